@@ -1,0 +1,96 @@
+cmake_minimum_required(VERSION 3.22)
+project(Kerf VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KERF_PORTABLE_ONLY "Build the portable kernel set alone, which needs no NASM" OFF)
+option(KERF_TESTS "Build the tests" OFF)
+option(KERF_BENCHMARKS "Build the benchmarks" OFF)
+option(KERF_WERROR "Treat warnings as errors" OFF)
+set(KERF_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+find_package(Threads REQUIRED)
+
+# A fused multiply-add happens only where the source says so, or bits would vary from tile to tile.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off;-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+if(KERF_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
+endif()
+if(KERF_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${KERF_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  add_link_options(-fsanitize=${KERF_SANITIZE})
+endif()
+
+# What every part of the library is compiled with. It must not need the C++ runtime.
+add_library(kerf_settings INTERFACE)
+target_include_directories(kerf_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(kerf_settings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fasynchronous-unwind-tables>")
+target_compile_definitions(kerf_settings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:KERF_VERSION=\"${PROJECT_VERSION}\">")
+
+add_library(kerf_objects OBJECT
+  kernel/portable/portable.cpp
+  kernel/sets.cpp
+  driver/batch.cpp
+  driver/engine.cpp
+  driver/gemm.cpp
+  driver/machine.cpp
+  driver/method.cpp
+  driver/plan.cpp
+  driver/pool.cpp
+  driver/prepacked.cpp
+  driver/report.cpp
+  driver/team.cpp
+  driver/thread_count.cpp
+  driver/workspace.cpp
+  interface/cblas_xerbla.cpp
+  interface/control.cpp
+  interface/errors.cpp
+  interface/gemm.cpp
+  interface/gemm_batch.cpp
+  interface/gemm_pack.cpp
+  interface/xerbla.cpp)
+target_link_libraries(kerf_objects PRIVATE kerf_settings)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE_ONLY)
+  set(KERF_X86 ON)
+  include(cmake/x86.cmake)
+endif()
+
+# The two libraries differ only in how they reach hwloc.
+add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> driver/topology.cpp)
+add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> driver/topology.cpp)
+target_compile_definitions(kerf_static PRIVATE KERF_STATIC)
+include(CheckIncludeFileCXX)
+check_include_file_cxx(hwloc.h KERF_HAS_HWLOC)
+foreach(library kerf kerf_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME kerf)
+  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:kerf_settings> Threads::Threads m)
+  if(KERF_HAS_HWLOC)
+    target_compile_definitions(${library} PRIVATE KERF_HWLOC)
+  endif()
+endforeach()
+
+set(exports ${PROJECT_SOURCE_DIR}/interface/exports.map)
+set_target_properties(kerf PROPERTIES SOVERSION 0 LINK_DEPENDS ${exports})
+target_link_libraries(kerf PRIVATE ${CMAKE_DL_LIBS})
+# -X drops the labels inside the assembly, which would hide its functions' names in a backtrace.
+target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,-z,noexecstack,-z,now,-X)
+
+if(KERF_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+  add_subdirectory(ctest)
+endif()
+if(KERF_BENCHMARKS)
+  add_subdirectory(benchmark)
+endif()

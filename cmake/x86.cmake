@@ -1,0 +1,24 @@
+# The x86 kernel sets. Only their own files get -m flags, so one binary runs on every x86-64 CPU.
+find_program(CMAKE_ASM_NASM_COMPILER nasm)
+if(NOT CMAKE_ASM_NASM_COMPILER)
+  message(FATAL_ERROR
+    "NASM was not found, and Kerf's x86-64 kernels are written in it. Install it (the package is "
+    "named nasm), or build the much slower portable kernels alone: make PORTABLE_ONLY=ON, or "
+    "cmake -DKERF_PORTABLE_ONLY=ON.")
+endif()
+enable_language(ASM_NASM)
+
+set(x86 ${PROJECT_SOURCE_DIR}/kernel/x86)
+set(avx_flags -mavx)
+set(avx2_flags -mavx2 -mfma)
+set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
+foreach(set avx avx2 avx512)
+  target_sources(kerf_objects PRIVATE ${x86}/${set}.cpp ${x86}/${set}_gemm.asm)
+  set_source_files_properties(${x86}/${set}.cpp PROPERTIES COMPILE_OPTIONS "${${set}_flags}")
+  set_source_files_properties(${x86}/${set}_gemm.asm PROPERTIES
+    INCLUDE_DIRECTORIES ${x86}
+    COMPILE_OPTIONS -w+error
+    OBJECT_DEPENDS "${x86}/microkernel.inc;${x86}/unwind.inc")
+endforeach()
+target_sources(kerf_objects PRIVATE ${x86}/cpu.cpp)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/kernel/sets.cpp PROPERTIES COMPILE_DEFINITIONS KERF_X86)

@@ -1,0 +1,29 @@
+// Many products of one shape: planned once, and shared out among threads whole.
+#pragma once
+
+#include "kernel/kernels.h"
+
+namespace kerf {
+
+// Where each product's operand is: evenly spaced, or listed.
+template <class T>
+struct Addresses {
+  T* first = nullptr;
+  Index stride = 0;
+  T* const* list = nullptr;
+
+  T* operator[](Index index) const { return list != nullptr ? list[index] : first + index * stride; }
+};
+
+// Whether `count` matrices, `stride` apart, follow one another or are stacked within the columns.
+constexpr bool are_apart(Index m, Index n, Index ld, Index stride, Index count) {
+  if (count <= 1 || m == 0 || n == 0) return true;
+  return stride >= (n - 1) * ld + m || (stride >= m && (count - 1) * stride + m <= ld);
+}
+
+// The addresses in `shape` are ignored.
+template <class T>
+void multiply_batch(const Product<T>& shape, Index count, Addresses<const T> a,
+                    Addresses<const T> b, Addresses<T> c, const Kernels<T>& kernels);
+
+}  // namespace kerf

@@ -1,0 +1,39 @@
+// Carries a caller's floating-point modes to a worker, and the worker's exceptions back.
+#pragma once
+
+#include <cfenv>
+
+namespace kerf {
+
+// A worker never traps, since it blocks every signal: the caller does, on raising its flags.
+class FloatModes {
+ public:
+#ifdef __x86_64__
+  // Kerf never uses the x87 unit, and its environment is slow to load.
+  void capture() { mxcsr_ = __builtin_ia32_stmxcsr(); }
+  void adopt() const { __builtin_ia32_ldmxcsr((mxcsr_ & ~kFlags) | kNoTraps); }
+  static int raised() { return static_cast<int>(__builtin_ia32_stmxcsr()) & FE_ALL_EXCEPT; }
+#else
+  void capture() { std::fegetenv(&modes_); }
+  void adopt() const {
+    std::fenv_t unused;
+    std::fesetenv(&modes_);
+    std::feholdexcept(&unused);
+  }
+  static int raised() { return std::fetestexcept(FE_ALL_EXCEPT); }
+#endif
+
+  static void raise(int flags) {
+    if ((flags & ~raised()) != 0) std::feraiseexcept(flags);
+  }
+
+ private:
+#ifdef __x86_64__
+  static constexpr unsigned kFlags = 0x3f, kNoTraps = 0x1f80;
+  unsigned mxcsr_ = 0;
+#else
+  std::fenv_t modes_{};
+#endif
+};
+
+}  // namespace kerf

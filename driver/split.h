@@ -1,0 +1,56 @@
+// Cutting a range into parts of nearly equal size, so that none is a sliver.
+#pragma once
+
+#include "kernel/view.h"
+
+namespace kerf {
+
+// Every part but the last is a whole number of units.
+class Split {
+ public:
+  static Split into(Range whole, Index parts, Index unit) {
+    if (parts == 1 || whole.size() <= unit) return {whole, 1, 1, unit};
+    const Index units = ceil_div(whole.size(), unit);
+    return {whole, min(parts, units), units, unit};
+  }
+
+  // As few parts as can be, none longer than `most`. A `most` under one unit is its own unit.
+  static Split by(Range whole, Index most, Index unit) {
+    if (whole.size() <= most) return {whole, 1, 1, unit};
+    unit = min(unit, most);
+    return into(whole, ceil_div(whole.size(), round_down(most, unit)), unit);
+  }
+
+  Index count() const { return count_; }
+  Range operator[](Index part) const { return {start_of(part), start_of(part + 1)}; }
+  // There may be fewer units than parts were asked for.
+  Range part_or_empty(Index part) const { return part < count_ ? (*this)[part] : Range{0, 0}; }
+
+  struct Iterator {
+    const Split* split;
+    Index part;
+
+    Range operator*() const { return (*split)[part]; }
+    void operator++() { ++part; }
+    bool operator!=(const Iterator& other) const { return part != other.part; }
+  };
+  Iterator begin() const { return {this, 0}; }
+  Iterator end() const { return {this, count_}; }
+
+ private:
+  Split(Range whole, Index count, Index units, Index unit)
+      : whole_(whole),
+        count_(count),
+        unit_(unit),
+        each_(count == 1 ? 1 : units / count),
+        longer_(count == 1 ? 0 : units % count) {}
+
+  Index start_of(Index part) const {
+    return part == count_ ? whole_.end : whole_.begin + (part * each_ + min(part, longer_)) * unit_;
+  }
+
+  Range whole_;
+  Index count_, unit_, each_, longer_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,71 @@
+// Small things from the operating system and the CPU: errno, the clock, and waiting.
+#pragma once
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <ctime>
+
+namespace kerf {
+
+// A BLAS call is not expected to change errno.
+class KeepErrno {
+ public:
+  KeepErrno() = default;
+  KeepErrno(const KeepErrno&) = delete;
+  KeepErrno& operator=(const KeepErrno&) = delete;
+  ~KeepErrno() { errno = saved_; }
+
+ private:
+  int saved_ = errno;
+};
+
+inline std::int64_t nanoseconds_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+// Sleeps while `word` holds `value`, or for `limit` at most. May return early.
+inline void sleep_on(std::atomic<int>& word, int value, const timespec* limit = nullptr) {
+  const KeepErrno keep;
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, limit);
+}
+
+inline void wake(std::atomic<int>& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1); }
+
+// Long enough to span the gaps between the calls of a factorization; short enough to pass for idle.
+constexpr std::int64_t kSpinNanoseconds = 500'000;
+
+// Spins until `ready()`, for kSpinNanoseconds at most, and says whether it is.
+template <class Ready>
+bool spin_until(Ready ready) {
+  constexpr int kPollsPerYield = 256;
+  for (std::int64_t deadline = 0;;) {
+    for (int poll = 0; poll < kPollsPerYield; ++poll) {
+      if (ready()) return true;
+#ifdef __x86_64__
+      __builtin_ia32_pause();
+#endif
+    }
+    const std::int64_t now = nanoseconds_now();
+    if (deadline == 0) deadline = now + kSpinNanoseconds;
+    if (now > deadline) return false;
+    sched_yield();  // The thread that we wait for may need this very core.
+  }
+}
+
+// Waits for work that another thread has already begun.
+template <class Ready>
+void wait_until(Ready ready) {
+  if (spin_until(ready)) return;
+  constexpr timespec kNap{0, 50'000};
+  for (std::atomic<int> never{0}; !ready();) sleep_on(never, 0, &kNap);
+}
+
+}  // namespace kerf

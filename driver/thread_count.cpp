@@ -1,0 +1,108 @@
+#include "driver/thread_count.h"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cctype>
+#include <cstdlib>
+
+#include "driver/pool.h"
+#include "driver/report.h"
+#include "driver/system.h"
+#include "driver/topology.h"
+
+namespace kerf {
+namespace {
+
+// Everything here is 0 until first needed. Threads that race to fill it in find the same values.
+constinit std::atomic<int> chosen_limit{0}, default_limit{0}, groups{0};
+constinit std::atomic<std::uint16_t> group_of_cpu[Topology::kMostCpus];
+
+// hwloc is read once, by one thread. Any other that cannot wait for it, which includes the child
+// of a fork made meanwhile, asks the kernel.
+void read_topology(Topology& topology) {
+  enum Stage : int { kUnread, kReading, kRead };
+  static constinit std::atomic<int> stage{kUnread};
+  static constinit Topology kept;
+  int seen = kUnread;
+  if (stage.compare_exchange_strong(seen, kReading)) {
+    if (!kept.read_from_hwloc()) kept.read_from_sysfs();
+    stage = seen = kRead;
+  }
+  if (seen == kRead) {
+    topology = kept;
+  } else {
+    topology.read_from_sysfs();
+  }
+}
+
+// Returns the cores that the process may use, and notes their L3 groups.
+int survey_cores() {
+  const KeepErrno keep;
+  cpu_set_t cpus{};
+  if (sched_getaffinity(getpid(), sizeof cpus, &cpus) != 0) {
+    // More CPUs than a mask holds.
+    for (int cpu = 0; cpu < min(sysconf(_SC_NPROCESSORS_ONLN), Topology::kMostCpus); ++cpu)
+      CPU_SET(cpu, &cpus);
+  }
+  if (CPU_COUNT(&cpus) <= 1) return groups = 1;
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  Topology topology;
+  read_topology(topology);
+  pthread_setcancelstate(cancel_state, nullptr);
+  for (int cpu = 0; cpu < Topology::kMostCpus; ++cpu)
+    if (CPU_ISSET(cpu, &cpus)) group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus);
+  groups = topology.l3_groups_in(cpus);
+  return topology.cores_in(cpus);
+}
+
+// 0 if the environment gives no count.
+int count_from_environment() {
+  static constinit std::atomic<bool> warned{false};
+  const char* value = secure_getenv("KERF_NUM_THREADS");
+  if (value == nullptr || *value == '\0') return 0;
+  const KeepErrno keep;
+  char* end = nullptr;
+  const Index count = std::strtol(value, &end, 10);
+  while (std::isspace(static_cast<unsigned char>(*end)) != 0) ++end;
+  if (count > 0 && *end == '\0') return static_cast<int>(min(count, kMostThreads));
+  if (!warned.exchange(true))
+    report("KERF_NUM_THREADS=%.40s is not a positive whole number; ignoring it", value);
+  return 0;
+}
+
+// A child often narrows its affinity before its first call.
+[[gnu::constructor]] void survey_again_after_forks() {
+  pthread_atfork(nullptr, nullptr, [] { default_limit = groups = 0; });
+}
+
+}  // namespace
+
+int thread_limit() {
+  if (const int chosen = chosen_limit.load(std::memory_order_relaxed); chosen != 0) return chosen;
+  int limit = default_limit.load(std::memory_order_relaxed);
+  if (limit == 0) {
+    limit = count_from_environment();
+    if (limit == 0) limit = survey_cores();
+    default_limit = limit;
+  }
+  return limit;
+}
+
+void set_thread_limit(int count) {
+  if (count <= 0) default_limit = 0;
+  chosen_limit = static_cast<int>(min(max(count, 0), kMostThreads));
+}
+
+int l3_groups() {
+  if (groups == 0) survey_cores();
+  return static_cast<int>(max(groups, 1));
+}
+
+int current_l3_group() {
+  const int cpu = sched_getcpu();
+  return cpu >= 0 && cpu < Topology::kMostCpus ? group_of_cpu[cpu].load() : 0;
+}
+
+}  // namespace kerf

@@ -1,0 +1,34 @@
+// What every kind of gemm call shares: the checks, and the fold into one column-major product.
+#pragma once
+
+#include "interface/errors.h"
+#include "kernel/kernels.h"
+
+namespace kerf {
+
+KERF_INLINE Fault check_gemm(Layout layout, Trans transa, Trans transb, Index m, Index n, Index k,
+                             Index lda, Index ldb, Index ldc) {
+  KERF_CHECK_FLAG(layout);
+  KERF_CHECK_FLAG(transa);
+  KERF_CHECK_FLAG(transb);
+  KERF_CHECK_SIZE(m);
+  KERF_CHECK_SIZE(n);
+  KERF_CHECK_SIZE(k);
+  KERF_CHECK_LD(lda, least_ld(layout, transa, m, k));
+  KERF_CHECK_LD(ldb, least_ld(layout, transb, k, n));
+  KERF_CHECK_LD(ldc, least_ld(layout, Trans::kNo, m, n));
+  return {};
+}
+
+// A row-major product is the column-major product of the transposes, in the other order.
+template <class T>
+KERF_INLINE Product<T> fold(Layout layout, Trans transa, Trans transb, Index m, Index n, Index k,
+                            T alpha, const T* a, Index lda, const T* b, Index ldb, T beta, T* c,
+                            Index ldc) {
+  const View<const T> first = view_of(Layout::kColumnMajor, transa, a, lda);
+  const View<const T> second = view_of(Layout::kColumnMajor, transb, b, ldb);
+  if (layout == Layout::kColumnMajor) return {m, n, k, alpha, beta, first, second, {c, 1, ldc}};
+  return {n, m, k, alpha, beta, second, first, {c, 1, ldc}};
+}
+
+}  // namespace kerf

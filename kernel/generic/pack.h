@@ -1,0 +1,152 @@
+// Copying, transposing and packing matrices, a vector at a time.
+#pragma once
+
+#include "kernel/generic/rows.h"
+#include "kernel/kernels.h"
+
+namespace kerf::KERF_SET {
+
+// One piece from each of the rows that begin the pieces of the vector, `offset` lanes on.
+template <class V, class Rows, class T>
+KERF_INLINE V gather_pieces(Rows rows, const T* from, Index stride, int lane) {
+  if constexpr (sizeof(V) == kPieceBytes) {
+    return load<V>(from + rows.row(0, lane) * stride);
+  } else {
+    return join(gather_pieces<Half<V>>(rows, from, stride, lane),
+                gather_pieces<Half<V>>(rows, from, stride, lane + kLanesOf<V> / 2));
+  }
+}
+
+// Copies as many rows as one vector holds, from a matrix whose rows are contiguous.
+template <class T, class Rows>
+KERF_INLINE void transpose_rows(Rows rows, View<const T> from, Index columns, T* to, Index ld) {
+  using V = typename Rows::V;
+  constexpr int kPiece = kPieceLanes<T>;
+  const auto square = [&](Index j) __attribute__((always_inline)) {
+    V v[kPiece];
+    KERF_UNROLL
+    for (int i = 0; i < kPiece; ++i)
+      v[i] = gather_pieces<V>(rows, from.data + j, from.row_stride, i);
+    transpose_pieces(v);
+    KERF_UNROLL
+    for (int i = 0; i < kPiece; ++i) rows.put(to + (j + i) * ld, 0, v[i]);
+  };
+  for (Index j = 0; j < columns - kPiece; j += kPiece) square(j);
+  square(columns - kPiece);
+}
+
+template <class T>
+void copy_elements(View<const T> from, Index rows, Index columns, T* to, Index ld) {
+  for (Index j = 0; j < columns; ++j)
+    for (Index i = 0; i < rows; ++i) to[i + j * ld] = from(i, j);
+}
+
+template <class T, class Rows>
+void copy_few_rows(View<const T> from, Index height, Index columns, T* to, Index ld) {
+  const Rows rows(height);
+  if (from.row_stride == 1 || Rows::kWidth == 1) {
+    for (Index j = 0; j < columns; ++j) rows.put(to + j * ld, 0, rows.get(from.at(0, j), 0));
+  } else if constexpr (Rows::kWidth > 1) {
+    transpose_rows(rows, from, columns, to, ld);
+  }
+}
+
+template <class T>
+void copy(View<const T> from, Index rows, Index columns, T* to, Index ld) {
+  constexpr Index kWidth = kLanes<T>;
+  const bool by_columns = from.row_stride == 1;
+  if (!by_columns && (from.column_stride != 1 || columns < kPieceLanes<T>))
+    return copy_elements(from, rows, columns, to, ld);
+  if (rows <= kWidth) {
+    static constexpr auto kFewRows =
+        table_by_size<kWidth>([]<int kRows>() { return &copy_few_rows<T, RowsFor<T, kRows>>; });
+    return kFewRows.entries[rows - 1](from, rows, columns, to, ld);
+  }
+  if (by_columns) {
+    for (Index j = 0; j < columns; ++j, to += ld) {
+      const T* column = from.at(0, j);
+      for (Index i = 0; i < rows - kWidth; i += kWidth) store(to + i, load<Vector<T>>(column + i));
+      store(to + rows - kWidth, load<Vector<T>>(column + rows - kWidth));
+    }
+    return;
+  }
+  for (Index next = 0; next < rows; next += kWidth) {
+    const Index i = min(next, rows - kWidth);
+    transpose_rows(WholeVectors<T, 1>(kWidth), from.from(i, 0), columns, to + i, ld);
+  }
+}
+
+// Packs whole panels from a matrix whose columns are contiguous. It takes a few columns at a time
+// from top to bottom, which both reads and writes whole cache lines in long runs.
+template <class T, int kWidth>
+void pack_columns(View<const T> from, Index panels, Index depth, T* to) {
+  using Rows = RowsFor<T, kWidth>;
+  constexpr Index kGroup = 8;
+  const Rows rows(kWidth);
+  const Index stride = from.column_stride;
+  for (Index first = 0; first < depth; first += kGroup) {
+    const Index count = min(kGroup, depth - first);
+    for (Index panel = 0; panel < panels; ++panel) {
+      const T* column = from.at(0, first) + panel * kWidth;
+      T* packed = to + (panel * depth + first) * kWidth;
+      for (Index j = 0; j < count; ++j, column += stride, packed += kWidth) {
+        KERF_UNROLL
+        for (Index line = 0; line < kWidth * kBytes<T>; line += kCacheLine)
+          __builtin_prefetch(add_bytes(column + kGroup * stride, line));
+        KERF_UNROLL
+        for (int i = 0; i < Rows::kVectors; ++i) rows.put(packed, i, rows.get(column, i));
+      }
+    }
+  }
+}
+
+template <class T, int kMr, int kNr>
+void pack(View<const T> from, Index rows, Index depth, Index width, T* to) {
+  Index done = 0;
+  if (from.row_stride == 1 && (width == kMr || width == kNr)) {
+    (width == kMr ? pack_columns<T, kMr> : pack_columns<T, kNr>)(from, rows / width, depth, to);
+    done = round_down(rows, width);
+  }
+  for (; done < rows; done += width)
+    copy(from.from(done, 0), min(width, rows - done), depth, to + done * depth, width);
+}
+
+template <class V, class T>
+KERF_INLINE void merge_vector(const T* sums, T alpha, T beta, T* c) {
+  V x = load<V>(sums);
+  if (alpha != 1) x *= alpha;
+  if (beta != 0) x = multiply_add(broadcast<V>(beta), load<V>(c), x);
+  store(c, x);
+}
+
+template <class T>
+void merge(View<const T> sums, Index rows, Index columns, T alpha, T beta, View<T> c) {
+  if (sums.row_stride != 1) {
+    // Turn the sums round first, a block at a time.
+    constexpr Index kRoom = 512;
+    T turned[kRoom];
+    const Index height = min(rows, kRoom / 8), width = kRoom / height;
+    for (Index j = 0; j < columns; j += width) {
+      for (Index i = 0; i < rows; i += height) {
+        const Index m = min(height, rows - i), n = min(width, columns - j);
+        copy(sums.from(i, j), m, n, turned, m);
+        merge<T>({turned, 1, m}, m, n, alpha, beta, c.from(i, j));
+      }
+    }
+    return;
+  }
+  if (sums.column_stride == rows && c.column_stride == rows) {
+    rows *= columns;
+    columns = 1;
+  }
+  for (Index j = 0; j < columns; ++j) {
+    const T* from = sums.at(0, j);
+    T* to = c.at(0, j);
+    Index i = 0;
+    for (; i + kLanes<T> <= rows; i += kLanes<T>)
+      merge_vector<Vector<T>>(from + i, alpha, beta, to + i);
+    for (; i < rows; ++i) merge_vector<T>(from + i, alpha, beta, to + i);
+  }
+}
+
+}  // namespace kerf::KERF_SET

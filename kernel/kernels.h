@@ -1,0 +1,84 @@
+// The table that each kernel set fills in: all that the driver knows about a CPU.
+//
+// Every product kernel ends an element the same way, so that it never matters which computed it:
+//   x = sum                 if alpha is 1, and alpha * sum otherwise
+//   c = x                   if beta is 0, and beta * c + x otherwise (fused where the set has FMA)
+#pragma once
+
+#include "kernel/view.h"
+
+namespace kerf {
+
+// Which way a kernel moves from one register tile to the next.
+enum class Walk { kAcross, kDown };
+
+// C = alpha * A * B + beta * C, with A of m × k and B of k × n. No size is zero.
+template <class T>
+struct Product {
+  Index m, n, k;
+  T alpha, beta;
+  View<const T> a, b;
+  View<T> c;
+  Walk walk = Walk::kAcross;
+  Index a_ahead = 0;  // While reading A, prefetch this many elements further on.
+};
+
+// A column of whole mr × nr tiles of C, from consecutive packed panels of A and one panel of B.
+// x86/microkernel.inc mirrors this layout.
+template <class T>
+struct Strip {
+  const T* a;
+  View<const T> b;
+  T* c;
+  Index ldc, k, tiles;
+  // What to prefetch meanwhile: from `ahead` on, so many bytes further for every four steps of k,
+  // and so many for every tile.
+  const void* ahead;
+  Index ahead_per_four_steps, ahead_per_tile;
+  T alpha;
+  alignas(8) T beta;
+};
+
+struct Tiling {
+  Index lanes;   // Elements in a vector.
+  Index mr, nr;  // The microkernel's tile.
+  Index kc;      // The depth of its panels. Changing it changes the bits of results.
+};
+
+template <class T>
+struct Kernels {
+  Tiling tiling;
+
+  // The outer-product form sums each element in the order of k, whatever the tile.
+  void (*packed_strip)(const Strip<T>&);   // B is a packed panel.
+  void (*strided_strip)(const Strip<T>&);  // B has any strides.
+  void (*outer)(const Product<T>&);        // Any sizes; A and C have contiguous columns.
+
+  // The dot-product form sums each element in `lanes` interleaved parts. A has contiguous rows, B
+  // has contiguous columns, and k is at least `lanes`.
+  void (*dot)(const Product<T>&);
+
+  // Copies a rows × depth matrix into panels of `width` rows, each with contiguous columns.
+  void (*pack)(View<const T> from, Index rows, Index depth, Index width, T* to);
+  // Copies a matrix with any strides into one with contiguous columns, `ld` apart.
+  void (*copy)(View<const T> from, Index rows, Index columns, T* to, Index ld);
+  // C = alpha * sums + beta * C. C has contiguous columns.
+  void (*merge)(View<const T> sums, Index rows, Index columns, T alpha, T beta, View<T> c);
+};
+
+struct KernelSet {
+  const char* name;
+  Kernels<float> s;
+  Kernels<double> d;
+
+  template <class T>
+  KERF_INLINE const Kernels<T>& of() const {
+    if constexpr (sizeof(T) == sizeof(float)) {
+      return s;
+    } else {
+      return d;
+    }
+  }
+};
+
+}  // namespace kerf

@@ -1,0 +1,48 @@
+// The portable set: 16-byte vectors from the compiler's extensions, for every other CPU.
+#define KERF_SET portable
+
+namespace kerf::portable {
+constexpr int kVectorBytes = 16;
+constexpr int kRegisters = 16;
+}  // namespace kerf::portable
+
+#include "kernel/generic/vector.h"
+
+namespace kerf::portable {
+
+// Never fused, even where the CPU could, so that the set gives the same bits on all of them.
+constexpr bool kHasFma = false;
+
+template <class V>
+KERF_INLINE V multiply_add(V a, V b, V c) {
+  return a * b + c;
+}
+
+template <class V>
+KERF_INLINE V in_register(V v) {
+  return v;
+}
+
+}  // namespace kerf::portable
+
+#include "kernel/generic/table.h"
+
+namespace kerf::portable {
+
+constexpr int kVectors = 2, kNr = 4;
+
+template <class T>
+void multiply_strip(const Strip<T>& s) {
+  constexpr Index kMr = Index{kVectors} * kLanes<T>;
+  const Product<T> p{kMr, kNr, s.k, s.alpha, s.beta, {s.a, 1, kMr}, s.b, {s.c, 1, s.ldc}};
+  for (Index i = 0; i < s.tiles * kMr; i += kMr)
+    outer_tiles<T, WholeVectors<T, kVectors>, kNr>(p, s.a + i * s.k, s.b.data, s.c + i, kMr, 1);
+}
+
+extern const KernelSet kSet = {
+    .name = "portable",
+    .s = make_kernels<float, kVectors, kNr>(384, multiply_strip, multiply_strip),
+    .d = make_kernels<double, kVectors, kNr>(256, multiply_strip, multiply_strip),
+};
+
+}  // namespace kerf::portable

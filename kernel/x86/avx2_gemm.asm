@@ -1,0 +1,42 @@
+; Haswell, Zen and later: 16 × 6 floats, 8 × 6 doubles.
+;
+; Twelve sums cover the latency of two FMA pipes. A step is 12 FMAs (6 cycles) and 8 loads
+; (4 cycles), and takes one cache line of A: the least traffic from L2 of any tile that fits.
+
+%define VECTOR ymm
+%assign VECTOR_BYTES 32
+%assign MV 2
+%assign NR 6
+
+%include "microkernel.inc"
+
+%define a_top    SPARE(0)
+%define a_bottom SPARE(1)
+%define b_even   SPARE(2)
+%define b_odd    SPARE(3)
+
+%assign A_PREFETCH 512      ; eight steps, about three times the latency of L2
+
+%macro TWO_COLUMNS 3
+        BROADCAST_B b_even, %1, %2
+        BROADCAST_B b_odd, %1, %3
+        FMA SUM(0, %2), a_top, b_even
+        FMA SUM(1, %2), a_bottom, b_even
+        FMA SUM(0, %3), a_top, b_odd
+        FMA SUM(1, %3), a_bottom, b_odd
+%endmacro
+
+%macro STEP 1
+        vmovups a_top, A_VECTOR(%1, 0)
+        vmovups a_bottom, A_VECTOR(%1, 1)
+        TWO_COLUMNS %1, 0, 1
+        prefetcht0 [a_panel + %1 * TILE_BYTES + A_PREFETCH - BIAS]
+        TWO_COLUMNS %1, 2, 3
+        TWO_COLUMNS %1, 4, 5
+%endmacro
+
+%macro ADD_SCALED 4
+        FMA %1, %2, %3
+%endmacro
+
+MICROKERNELS avx2
