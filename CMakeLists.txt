@@ -32,7 +32,9 @@ add_library(kerf_settings INTERFACE)
 target_include_directories(kerf_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-fno-math-errno>"
-  "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fasynchronous-unwind-tables>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fasynchronous-unwind-tables>"
+  # Merged loads of fields that were just stored one by one stall, and double a tiny call's time.
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>")
 target_compile_definitions(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:KERF_VERSION=\"${PROJECT_VERSION}\">")
 

@@ -24,7 +24,7 @@ void multiply_batch(const Product<T>& shape, Index count, Addresses<const T> a,
   };
   if (is_trivial(shape)) {
     for (Index index = 0; index < count; ++index)
-      scale<T>(shape.m, shape.n, shape.beta, {c[index], 1, shape.c.column_stride});
+      scale<T>(shape.m, shape.n, shape.beta, c[index], shape.c.column_stride);
     return;
   }
   const Shape each = problem_of(shape).shape(kernels.tiling);

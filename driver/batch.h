@@ -12,7 +12,9 @@ struct Addresses {
   Index stride = 0;
   T* const* list = nullptr;
 
-  T* operator[](Index index) const { return list != nullptr ? list[index] : first + index * stride; }
+  T* operator[](Index index) const {
+    return list != nullptr ? list[index] : first + index * stride;
+  }
 };
 
 // Whether `count` matrices, `stride` apart, follow one another or are stacked within the columns.

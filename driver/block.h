@@ -14,7 +14,7 @@ struct BlockProduct {
 
   // The part of C at (i, j), which must lie within one panel of each block.
   Product<T> part(Index i, Index rows, Index j, Index columns) const {
-    return {rows, columns, k, alpha, beta, a.from_row(i, k), b.from_row(j, k).transposed(),
+    return {rows,        columns, k, alpha, beta, a.from_row(i, k), b.from_row(j, k).transposed(),
             c.from(i, j)};
   }
 };
@@ -68,7 +68,12 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>
   if (p.a.in_panels() && plan.walk == Walk::kDown) return multiply_panels(p, kernels);
   const Index height = p.a.in_panels() ? p.a.width : p.m;
   const Index width = p.b.in_panels() ? p.b.width : p.n;
-  for (Index i = 0; i < p.m; i += height) {
+  Index i = 0;
+  if (p.a.in_panels() && p.n <= 2 && p.m >= 2 * height) {
+    i = round_down(p.m, 2 * height);
+    kernels.paired_panels(p.part(0, i, 0, p.n));
+  }
+  for (; i < p.m; i += height) {
     for (Index j = 0; j < p.n; j += width) {
       Product<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
       part.walk = plan.walk;

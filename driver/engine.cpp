@@ -32,8 +32,9 @@ class Engine {
     if (plan_.demand.threads > 1 && slices_.count() > 1 && run_slices_apart()) return;
     const Split rows = rows_of({0, p_.m}), columns = columns_of({0, p_.n});
     for_each_task(plan_.demand, rows.count() * columns.count(), [=, this](Index task, int seat) {
-      with_space(rows[task % rows.count()], columns[task / rows.count()], seat,
-                 [](const Engine& engine, Range r, Range c, T* space) { engine.finish(r, c, space); });
+      with_space(
+          rows[task % rows.count()], columns[task / rows.count()], seat,
+          [](const Engine& engine, Range r, Range c, T* space) { engine.finish(r, c, space); });
     });
   }
 
@@ -65,8 +66,8 @@ class Engine {
   // Computes a region of C.
   void finish(Range rows, Range columns, T* space) const {
     if (!plan_.method.gathers())
-      return sum(rows, columns, {0, p_.k}, {p_.c.from(rows.begin, columns.begin), p_.alpha, p_.beta},
-                 space);
+      return sum(rows, columns, {0, p_.k},
+                 {p_.c.from(rows.begin, columns.begin), p_.alpha, p_.beta}, space);
     const View<T> sums{space + footprint_.a + footprint_.b, 1,
                        one_panel_width(rows.size(), kernels_.tiling.lanes)};
     for (const Range slice : slices_) {
@@ -81,16 +82,18 @@ class Engine {
     T* all_sums = workspace.data<T>();
     if (all_sums == nullptr) return false;
     const Index each = round_up(p_.m * p_.n, 2 * kCacheLine / kBytes<T>);
-    const auto sums_of = [=, m = p_.m](Index slice) { return View<T>{all_sums + slice * each, 1, m}; };
+    const auto sums_of = [=, m = p_.m](Index slice) {
+      return View<T>{all_sums + slice * each, 1, m};
+    };
     const Split rows = rows_of({0, p_.m}), columns = columns_of({0, p_.n});
     const Index regions = rows.count() * columns.count();
     for_each_task(plan_.demand, slices_.count() * regions, [=, this](Index task, int seat) {
       const Index slice = task / regions, region = task % regions;
-      with_space(rows[region % rows.count()], columns[region / rows.count()], seat + 1,
-                 [&](const Engine& engine, Range r, Range c, T* space) {
-                   engine.sum(r, c, slices_[slice], {sums_of(slice).from(r.begin, c.begin), 1, 0},
-                              space);
-                 });
+      with_space(
+          rows[region % rows.count()], columns[region / rows.count()], seat + 1,
+          [&](const Engine& engine, Range r, Range c, T* space) {
+            engine.sum(r, c, slices_[slice], {sums_of(slice).from(r.begin, c.begin), 1, 0}, space);
+          });
     });
     for (Index slice = 0; slice < slices_.count(); ++slice)
       merge(sums_of(slice).read_only(), {0, p_.m}, {0, p_.n}, slices_[slice]);
@@ -102,7 +105,8 @@ class Engine {
     const Tiling& tiling = kernels_.tiling;
     const Split blocks = Split::by(rows, plan_.mc, row_unit(plan_, tiling));
     for (const Range depth : depths_of(slice, plan_.method)) {
-      const Block<T> b = fetch(p_.b, plan_.b, columns, depth, tiling.nr, kernels_, space + footprint_.a);
+      const Block<T> b =
+          fetch(p_.b, plan_.b, columns, depth, tiling.nr, kernels_, space + footprint_.a);
       const T beta = depth.begin == slice.begin ? target.beta : 1;
       for (const Range block : blocks) {
         const Block<T> a = fetch(p_.a, plan_.a, block, depth, tiling.mr, kernels_, space);
@@ -117,7 +121,8 @@ class Engine {
     const T beta = slice.begin == 0 ? p_.beta : 1;
     const View<T> c = p_.c.from(rows.begin, columns.begin);
     if (plan_.method.swapped) {
-      kernels_.merge(sums.transposed(), columns.size(), rows.size(), p_.alpha, beta, c.transposed());
+      kernels_.merge(sums.transposed(), columns.size(), rows.size(), p_.alpha, beta,
+                     c.transposed());
     } else {
       kernels_.merge(sums, rows.size(), columns.size(), p_.alpha, beta, c);
     }
@@ -134,8 +139,9 @@ class Engine {
 
 Plan plan_for(const Shape& shape, int most_threads) {
   const Method method = choose_method(shape);
-  const int threads =
-      most_threads == 1 ? 1 : static_cast<int>(min(most_threads, demand_for(method.cycles).threads));
+  const int threads = most_threads == 1
+                          ? 1
+                          : static_cast<int>(min(most_threads, demand_for(method.cycles).threads));
   return make_plan(shape, method, {caches(), threads, threads > 1 ? l3_groups() : 1});
 }
 

@@ -8,13 +8,18 @@ namespace kerf {
 
 // C = beta * C, where a beta of 0 does not read C.
 template <class T>
-void scale(Index m, Index n, T beta, View<T> c);
+void scale(Index m, Index n, T beta, T* c, Index ldc);
 
-// Whether a product is too brief for a plan to pay, and its A fits in L1 and on the stack.
+template <class T>
+KERF_INLINE bool a_fits_on_stack(const Product<T>& p) {
+  return (p.m * kBytes<T> + kCacheLine) * p.k <= kStackBytes;
+}
+
+// Whether a product is too brief for a plan or a second thread to pay.
 template <class T>
 KERF_INLINE bool is_small(const Product<T>& p) {
-  return (p.m | p.n | p.k) < 256 && (p.m * kBytes<T> + kCacheLine) * p.k <= kStackBytes &&
-         p.m * p.n * p.k * kBytes<T> <= 1 << 21;
+  return (p.m | p.n | p.k) < 256 && p.m * p.n * p.k * kBytes<T> <= 1 << 21 &&
+         (p.a.row_stride == 1 || a_fits_on_stack(p));
 }
 
 // Takes no lock, allocation or plan.
@@ -39,7 +44,7 @@ KERF_INLINE bool is_trivial(const Product<T>& p) {
 template <class T>
 KERF_INLINE void gemm(const Product<T>& p, const Kernels<T>& kernels) {
   if (is_trivial(p)) [[unlikely]]
-    return scale(p.m, p.n, p.beta, p.c);
+    return scale(p.m, p.n, p.beta, p.c.data, p.c.column_stride);
   // The tiniest products cannot spare even the choice of a form.
   if ((p.m | p.n | p.k) < 16 && p.a.row_stride == 1) return kernels.outer(p);
   if (is_small(p)) return multiply_small(p, kernels);

@@ -18,7 +18,8 @@ const KernelSet& find_set(const char* name, const char** complaint) {
     const auto named = std::ranges::find_if(
         all, [&](const Candidate& one) { return strcasecmp(one.set->name, name) == 0; });
     if (named != all.end() && named->runs_here()) return *named->set;
-    *complaint = named == all.end() ? "is not a kernel set of this build" : "cannot run on this CPU";
+    *complaint =
+        named == all.end() ? "is not a kernel set of this build" : "cannot run on this CPU";
   }
   return *std::ranges::find_if(all, [](const Candidate& one) { return one.runs_here(); })->set;
 }

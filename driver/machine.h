@@ -8,7 +8,7 @@
 namespace kerf {
 
 // Null until the first call. Tests switch sets here.
-extern std::atomic<const KernelSet*> chosen_set;
+[[gnu::visibility("hidden")]] extern std::atomic<const KernelSet*> chosen_set;
 
 // The set that `name` asks for, in any letter case, or else the best that this CPU runs, with the
 // reason in `complaint`. No name asks for the best.

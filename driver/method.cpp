@@ -13,7 +13,7 @@ constexpr Index kLatency = 4 * kCycle;
 // In the dot-product form every operand is a whole vector, often unaligned.
 constexpr Index kDotMultiplyAdd = 5;
 constexpr Index kDotTotal = 2 * kCycle;
-constexpr Index kMergeElement = kCycle, kMergeStart = 100 * kCycle;
+constexpr Index kMergeElement = kCycle + 2, kMergeStart = 100 * kCycle;
 
 // An operand above this size is taken to come from beyond L2. It is no machine's figure, since the
 // method must be the same on all.
@@ -34,7 +34,11 @@ Index outer_cost(const Shape& s) {
   Index step = vectors == 1 ? s.n * (kMultiplyAdd + 1) : vectors * s.n * kMultiplyAdd;
   if (s.k > kDepthUnit) step = max(step, kLatency);
   if (s.a.along_k) step += vectors * packing_cost(s, s.m);
-  if (!s.b.along_k && s.n > s.m) step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
+  // A stream of A costs a pass over C for every few columns.
+  if (streams_a(s) && bytes_of(s, s.m) > kNearBytes && s.k > 64) step += step / 12;
+  // Only the microkernel prefetches a B whose columns are scattered.
+  if (!s.b.along_k && s.n > s.m && s.k > kDepthUnit && !fills_panels(s))
+    step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
   return step * s.k + vectors * s.n * kCycle;
 }
 
@@ -65,7 +69,8 @@ Index outer_depth(const Shape& s) {
 
 // Long runs stream best. Two packed lines, or one of the longer kind, must fit on the stack.
 Index dot_depth(const Shape& s) {
-  return (s.a.along_k ? 16 << 10 : 2 << 10) / s.element_bytes;
+  const Index bytes = !s.a.along_k ? 2 << 10 : s.n <= 8 ? 16 << 10 : 4 << 10;
+  return bytes / s.element_bytes;
 }
 
 // When C is too small to share out, threads share k. Each slice must outweigh its merging.

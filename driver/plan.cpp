@@ -6,9 +6,16 @@
 namespace kerf {
 namespace {
 
-// Lines so far apart fall in only a few sets of L1, and evict one another.
-bool aliases(const Storage& storage, Index element_bytes, Index period = 1024) {
-  return storage.stride * element_bytes % period == 0;
+Index stride_bytes(const Shape& s, const Storage& storage) {
+  return storage.stride * s.element_bytes;
+}
+
+// Whether both operands stay in L2, and A is reused too little for packing to pay.
+bool is_near(const Shape& s, const Caches& caches) {
+  return !s.a.along_k && !s.a.prepacked && s.n <= 160 &&
+         (s.m + s.n) * s.k * s.element_bytes <= caches.l2 * 3 / 4 &&
+         s.m * s.n * s.element_bytes <= caches.l2 / 2 &&
+         (!aliases(stride_bytes(s, s.a)) || s.n <= 2 * s.tiling.nr);
 }
 
 void plan_dot(Plan& plan, const Shape& s, const Caches& caches) {
@@ -16,15 +23,18 @@ void plan_dot(Plan& plan, const Shape& s, const Caches& caches) {
   if (!s.a.along_k) plan.a = Packing::kLines, plan.mc = caches.l1 / 2 / line_bytes;
   if (!s.b.along_k) plan.b = Packing::kLines;
   plan.region_columns = max(12, caches.l2 / 2 / line_bytes);
-  // The hardware follows long rows by itself, unless it is interrupted by further passes.
-  const bool far = s.m * s.k * s.element_bytes > caches.l2;
-  if (s.a.along_k && far && (line_bytes < 2048 || s.n > 4)) plan.rows_ahead = line_bytes < 2048 ? 8 : 4;
+  const bool far = s.m >= 64 && s.m * s.k * s.element_bytes > caches.l2;
+  // The hardware follows long rows by itself, unless further passes keep interrupting it.
+  if (s.a.along_k && far && line_bytes < 1024) plan.rows_ahead = 8;
+  if (s.a.along_k && far && s.n > 4 && s.m * s.k * s.element_bytes > 32 * caches.l2)
+    plan.rows_ahead = 4;
 }
 
 // A is read once, in place, a few columns at a time, while a piece of C stays in L2.
 void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
   if (plan.method.kc < s.k) plan.region_rows = caches.l2 * 2 / (s.n * s.element_bytes);
-  if (s.m * plan.method.kc * s.element_bytes > caches.l1 && s.m * s.k * s.element_bytes > caches.l2 / 2)
+  if (s.m * plan.method.kc * s.element_bytes > caches.l1 &&
+      s.m * s.k * s.element_bytes > caches.l2 / 2)
     plan.rows_ahead = 6 * s.tiling.lanes;
   if (s.n <= s.tiling.nr || s.k <= kDepthUnit) plan.walk = Walk::kDown;
   if (plan.walk == Walk::kDown && s.n > s.tiling.nr)
@@ -35,8 +45,11 @@ void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
 void plan_short_a(Plan& plan, const Shape& s, const Caches& caches) {
   const Index vectors = s.vectors(s.m), tile = s.vectors(s.tiling.mr);
   const bool reused = s.n > 8 * s.tiling.nr;
-  const bool whole_tiles = s.m % s.tiling.mr == 0 || vectors > 2 * tile + 1;
-  if (reused && whole_tiles && s.k > kDepthUnit) {
+  if (reused && fills_panels(s) && s.k > kDepthUnit) {
+    if (!s.b.along_k && !s.b.prepacked && aliases(stride_bytes(s, s.b)) && vectors > tile) {
+      plan.b = Packing::kPanels;
+      plan.region_columns = caches.l2 / 4 / (plan.method.kc * s.element_bytes);
+    }
     plan.a = Packing::kPanels;
     plan.walk = Walk::kDown;
     return;
@@ -55,13 +68,16 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
   plan.mc = caches.l2 / 2 / line_bytes;
   // The microkernel reads B in place nearly as fast, so packing pays only over many tiles.
   const Index tiles = s.m / s.tiling.mr;
-  const bool scattered = s.b.along_k ? aliases(s.b, s.element_bytes, 4096) : plan.method.kc > kDepthUnit;
-  if (!s.b.prepacked && (scattered ? tiles >= (s.b.along_k ? 32 : 6) : s.m >= 12 * plan.mc))
-    plan.b = Packing::kPanels;
+  const bool far = s.n * s.k * s.element_bytes > caches.l2 / 2;
+  const bool scattered =
+      s.b.along_k ? stride_bytes(s, s.b) % 4096 == 0 : plan.method.kc > kDepthUnit;
+  const Index enough = !scattered ? 12 * plan.mc / s.tiling.mr : far && !s.b.along_k ? 6 : 32;
+  if (!s.b.prepacked && tiles >= enough) plan.b = Packing::kPanels;
   plan.region_columns = kTeamBufferBytes / line_bytes - s.tiling.mr;
   if (s.a.prepacked && s.n <= 12 * s.tiling.nr) {
     plan.walk = Walk::kAcross;
     plan.rows_ahead = s.tiling.mr;
+    plan.mc = s.m;
   }
 }
 
@@ -98,7 +114,8 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
   const Index parts = ceil_div(threads * each, plan.method.slices);
   const Grid unit{row_unit(plan, s.tiling), column_unit(s)};
   const Index lanes = s.tiling.lanes;
-  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + 16, plan.a == Packing::kNone ? 6 : 12};
+  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + 16,
+                      plan.a == Packing::kNone ? 6 : 12};
   const Grid grid = choose_grid(s.m, s.n, parts, unit, overhead);
   // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
   const auto cut = [](Index size, Index most, Index count, Index by) {
@@ -117,10 +134,18 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   plan.demand = {resources.threads, method.cycles};
   if (method.form == Form::kDot) {
     plan_dot(plan, s, caches);
+  } else if (is_near(s, caches)) {
+    if (s.m > 4 * s.n && s.k <= kDepthUnit) plan.walk = Walk::kDown;
   } else if (is_short(s)) {
     plan_short_a(plan, s, caches);
-  } else if (streams_a(s) && !(s.n > 2 * s.tiling.nr && method.kc > 8 && aliases(s.a, s.element_bytes))) {
+  } else if (streams_a(s) &&
+             !(s.n > 2 * s.tiling.nr && method.kc > 8 && aliases(stride_bytes(s, s.a)))) {
     plan_streaming_a(plan, s, caches);
+  } else if (s.a.along_k && s.n <= 8 * s.tiling.nr &&
+             s.n * s.k * s.element_bytes <= caches.l1 / 4) {
+    // Turning A round is much of the work, and is quickest into L1.
+    plan.a = Packing::kOnePanel;
+    plan.mc = caches.l1 / 2 / (s.k * s.element_bytes);
   } else {
     plan_panels(plan, s, caches);
   }
@@ -152,8 +177,10 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   // Each thread gets the same number of tasks, and at least two. A task packs its own block of A,
   // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
   const Index threads = ceil_div(plan.demand.threads, plan.teams);
-  const Index tasks = round_up(min(max(ceil_div(rows.size(), plan.mc), 2 * threads), kMostTeamTasks / 2), threads);
-  const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks, {mr, nr}, {mr / 2, 2 * nr});
+  const Index tasks =
+      round_up(min(max(ceil_div(rows.size(), plan.mc), 2 * threads), kMostTeamTasks / 2), threads);
+  const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
+                                      {mr, nr}, {mr / 2, 2 * nr});
   return {Split::into(rows, tasks_grid.down, mr), Split::by(columns, plan.region_columns, nr),
           tasks_grid.across, 2 * threads};
 }
@@ -181,12 +208,14 @@ Footprint footprint_of(const Plan& plan, const Shape& s) {
   const auto packed = [&](Packing packing, Index rows, Index tile) -> Index {
     if (packing == Packing::kNone) return 0;
     if (packing == Packing::kLines) return rows * line_stride(depth, s.element_bytes);
-    const Index padded = packing == Packing::kPanels ? round_up(rows, tile) : one_panel_width(rows, lanes);
+    const Index padded =
+        packing == Packing::kPanels ? round_up(rows, tile) : one_panel_width(rows, lanes);
     return round_up(padded * depth, kDepthUnit);
   };
-  return {s.a.prepacked ? 0 : packed(plan.a, plan.mc, s.tiling.mr),
-          packed(plan.b, plan.region_columns, s.tiling.nr),
-          plan.method.gathers() ? one_panel_width(plan.region_rows, lanes) * plan.region_columns : 0};
+  return {
+      s.a.prepacked ? 0 : packed(plan.a, plan.mc, s.tiling.mr),
+      packed(plan.b, plan.region_columns, s.tiling.nr),
+      plan.method.gathers() ? one_panel_width(plan.region_rows, lanes) * plan.region_columns : 0};
 }
 
 }  // namespace kerf

@@ -30,8 +30,18 @@ struct Shape {
   }
 };
 
+// Lines so many bytes apart fall in only a few sets of L1, and evict one another.
+constexpr bool aliases(Index stride_bytes) { return stride_bytes % 1024 == 0; }
+
 // Whether A has so few rows that a deep block of all of them stays in the cache.
-inline bool is_short(const Shape& s) { return !s.a.prepacked && s.m <= max(64, 8 * s.tiling.lanes); }
+inline bool is_short(const Shape& s) {
+  return !s.a.prepacked && s.m <= max(64, 8 * s.tiling.lanes);
+}
+
+// Whether packed panels of A would leave the microkernel little edge.
+inline bool fills_panels(const Shape& s) {
+  return s.vectors(s.m) > 2 * s.vectors(s.tiling.mr) + 1 || s.m % s.tiling.mr == 0;
+}
 
 // Whether A can be read in place, and serves too few columns for packing to pay.
 inline bool streams_a(const Shape& s) {
@@ -93,7 +103,9 @@ inline Split depths_of(Range slice, const Method& method) {
 
 // Regions and blocks begin at multiples of these.
 inline Index row_unit(const Plan& plan, const Tiling& tiling) {
-  return plan.a == Packing::kPanels ? tiling.mr : plan.method.form == Form::kDot ? 4 : 6 * tiling.lanes;
+  return plan.a == Packing::kPanels       ? tiling.mr
+         : plan.method.form == Form::kDot ? 4
+                                          : 6 * tiling.lanes;
 }
 inline Index column_unit(const Shape& shape) {
   return shape.b.prepacked ? shape.tiling.mr : shape.tiling.nr;

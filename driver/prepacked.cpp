@@ -22,18 +22,20 @@ constexpr Index kWidestPanelBytes = 192;
 }  // namespace
 
 Index prepacked_bytes(Index rows, Index k, Index element_bytes) {
-  return kBytes<Header> + kCacheLine + saturating_product(rows * element_bytes + kWidestPanelBytes, k);
+  return kBytes<Header> + kCacheLine +
+         saturating_product(rows * element_bytes + kWidestPanelBytes, k);
 }
 
 template <class T>
 void prepack(const PackedFor& purpose, T alpha, View<const T> from, T* buffer) {
   const auto after_header = reinterpret_cast<std::uintptr_t>(buffer) + sizeof(Header);
-  Header header{.magic = {kMagic[0], kMagic[1]},
-                .element_bytes = kBytes<T>,
-                .role = purpose.role,
-                .rows = purpose.rows,
-                .k = purpose.k,
-                .panels_offset = static_cast<Index>(sizeof(Header) + -after_header % kCacheLine) / kBytes<T>};
+  Header header{
+      .magic = {kMagic[0], kMagic[1]},
+      .element_bytes = kBytes<T>,
+      .role = purpose.role,
+      .rows = purpose.rows,
+      .k = purpose.k,
+      .panels_offset = static_cast<Index>(sizeof(Header) + -after_header % kCacheLine) / kBytes<T>};
   std::strncpy(header.set, purpose.set->name, sizeof header.set - 1);
   std::memcpy(header.alpha, &alpha, sizeof alpha);
   std::memcpy(buffer, &header, sizeof header);
@@ -46,8 +48,9 @@ void prepack(const PackedFor& purpose, T alpha, View<const T> from, T* buffer) {
   const Demand demand = demand_for(purpose.rows * purpose.k / 2);
   for_each_task(demand, depths.count() * blocks.count(), [&](Index task, int) {
     const Range rows = blocks[task % blocks.count()], depth = depths[task / blocks.count()];
-    kernels.pack(from.from(rows.begin, depth.begin), rows.size(), depth.size(), mr,
-                 buffer + header.panels_offset + prepacked_offset(purpose.rows, mr, rows.begin, depth));
+    kernels.pack(
+        from.from(rows.begin, depth.begin), rows.size(), depth.size(), mr,
+        buffer + header.panels_offset + prepacked_offset(purpose.rows, mr, rows.begin, depth));
   });
 }
 
@@ -59,9 +62,10 @@ Mismatch open_prepacked(const PackedFor& purpose, const T* buffer, Factor<T>& fa
     return Mismatch::kNotPacked;
   Header header;
   std::memcpy(&header, buffer, sizeof header);
-  if (std::strncmp(header.set, purpose.set->name, sizeof header.set) != 0) return Mismatch::kOtherSet;
-  if (header.element_bytes != kBytes<T> || header.role != purpose.role || header.rows != purpose.rows ||
-      header.k != purpose.k)
+  if (std::strncmp(header.set, purpose.set->name, sizeof header.set) != 0)
+    return Mismatch::kOtherSet;
+  if (header.element_bytes != kBytes<T> || header.role != purpose.role ||
+      header.rows != purpose.rows || header.k != purpose.k)
     return Mismatch::kOtherShape;
   T own_alpha;
   std::memcpy(&own_alpha, header.alpha, sizeof own_alpha);

@@ -28,9 +28,13 @@ template <class T>
 class Team {
  public:
   Team(const Problem<T>& problem, const Plan& plan, const Kernels<T>& kernels, int index)
-      : p_(problem), plan_(plan), kernels_(kernels), share_(share_of_team(problem.shape(kernels.tiling), plan, index)),
+      : p_(problem),
+        plan_(plan),
+        kernels_(kernels),
+        share_(share_of_team(problem.shape(kernels.tiling), plan, index)),
         depths_(depths_of({0, problem.k}, plan.method)) {
-    if (has_memory()) stages_done_ = new (workspace_.data<char>() + 2 * kTeamBufferBytes) Counter[share_.tasks()];
+    if (has_memory())
+      stages_done_ = new (workspace_.data<char>() + 2 * kTeamBufferBytes) Counter[share_.tasks()];
   }
 
   bool has_memory() const { return workspace_.data<T>() != nullptr; }
@@ -65,7 +69,8 @@ class Team {
   void pack(Index stage, Index piece) {
     multiplied_[stage % 2].wait_for(stage / 2 * share_.tasks());
     if (const Range columns = part_of(stage, piece, share_.pieces); columns.size() != 0)
-      fetch(p_.b, plan_.b, columns, depth_of(stage), kernels_.tiling.nr, kernels_, place_of(stage, columns));
+      fetch(p_.b, plan_.b, columns, depth_of(stage), kernels_.tiling.nr, kernels_,
+            place_of(stage, columns));
     packed_[stage % 2].count_one();
   }
 
@@ -85,10 +90,11 @@ class Team {
         const Block<T> a = fetch(p_.a, plan_.a, block, depth, tiling.mr, kernels_, a_space);
         wait_for_inputs();
         const Block<T> b = packed_block<T>(plan_.b, columns.size(), depth.size(), tiling.nr,
-                                                       tiling.lanes, place_of(stage, columns));
-        multiply_block<T>({block.size(), columns.size(), depth.size(), p_.alpha,
-                           depth.begin == 0 ? p_.beta : 1, a, b, p_.c.from(block.begin, columns.begin)},
-                          plan_, kernels_);
+                                           tiling.lanes, place_of(stage, columns));
+        multiply_block<T>(
+            {block.size(), columns.size(), depth.size(), p_.alpha, depth.begin == 0 ? p_.beta : 1,
+             a, b, p_.c.from(block.begin, columns.begin)},
+            plan_, kernels_);
       }
     }
     wait_for_inputs();
@@ -113,8 +119,8 @@ bool run_in_teams(const Problem<T>& problem, const Plan& plan, const Kernels<T>&
   // The caller's workspace holds its block of A, and after it the teams.
   const Workspace own;
   if (own.data<T>() == nullptr) return false;
-  auto* teams = reinterpret_cast<Team<T>*>(
-      own.data<T>() + footprint_of(plan, problem.shape(kernels.tiling)).a);
+  auto* teams = reinterpret_cast<Team<T>*>(own.data<T>() +
+                                           footprint_of(plan, problem.shape(kernels.tiling)).a);
   bool ready = true;
   for (int index = 0; index < plan.teams; ++index)
     ready &= (new (teams + index) Team<T>(problem, plan, kernels, index))->has_memory();
@@ -122,7 +128,8 @@ bool run_in_teams(const Problem<T>& problem, const Plan& plan, const Kernels<T>&
     // A thread starts with the team of its own L3. It joins others only when that has no more work.
     const auto work = [&](T* a_space) {
       const int first = plan.teams > 1 ? current_l3_group() : 0;
-      for (int turn = 0; turn < plan.teams; ++turn) teams[(first + turn) % plan.teams].work(a_space);
+      for (int turn = 0; turn < plan.teams; ++turn)
+        teams[(first + turn) % plan.teams].work(a_space);
     };
     run_together(plan.demand, [&](int seat) {
       if (seat == 0) return work(own.data<T>());

@@ -50,7 +50,7 @@ struct Hwloc {
   KERF_HWLOC_FUNCTIONS(KERF_MEMBER)
 
   bool usable() const {
-#define KERF_PRESENT(name) (name) != nullptr &&
+#define KERF_PRESENT(name) (name) != nullptr&&
     return KERF_HWLOC_FUNCTIONS(KERF_PRESENT) get_api_version() >> 16 == HWLOC_API_VERSION >> 16;
   }
 };
@@ -80,7 +80,8 @@ bool Topology::read_from_hwloc([[maybe_unused]] const char* synthetic) {
       const hwloc_obj* object = hwloc.get_obj_by_depth(machine, depth, index);
       if (object == nullptr) break;
       const int first = hwloc.bitmap_next(object->cpuset, -1);
-      for (int cpu = first; cpu >= 0 && cpu < kMostCpus; cpu = hwloc.bitmap_next(object->cpuset, cpu))
+      for (int cpu = first; cpu >= 0 && cpu < kMostCpus;
+           cpu = hwloc.bitmap_next(object->cpuset, cpu))
         leaders[cpu] = static_cast<std::uint16_t>(first + 1);
     }
   };

@@ -12,5 +12,6 @@
   std::vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
   cause[std::strcspn(cause, "\n")] = '\0';
-  kerf::report("%s: parameter %d is invalid%s%s", routine, position, *cause != '\0' ? ": " : "", cause);
+  kerf::report("%s: parameter %d is invalid%s%s", routine, position, *cause != '\0' ? ": " : "",
+               cause);
 }

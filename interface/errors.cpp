@@ -36,7 +36,8 @@ void reject(const Routine& routine, Fault fault) {
   char name[16] = "      ";
   std::size_t length = 0;
   for (; routine.name[length] != '_'; ++length)
-    name[length] = static_cast<char>(routine.name[length] - (std::islower(routine.name[length]) ? 'a' - 'A' : 0));
+    name[length] = static_cast<char>(routine.name[length] -
+                                     (std::islower(routine.name[length]) ? 'a' - 'A' : 0));
   const std::int64_t wide_position = position;  // Reads right as an integer of either size.
   xerbla_(name, reinterpret_cast<const int*>(&wide_position), std::strlen(name));
 }

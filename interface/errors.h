@@ -13,7 +13,7 @@ struct [[nodiscard]] Fault {
 // A value, or else a fault, in which case the caller gets 0.
 template <class Value>
 struct Checked : Fault {
-  Checked(Fault fault) : Fault(fault) {}  // NOLINT(google-explicit-constructor)
+  Checked(Fault fault) : Fault(fault) {}    // NOLINT(google-explicit-constructor)
   Checked(Value result) : value(result) {}  // NOLINT(google-explicit-constructor)
 
   Value value{};
@@ -33,10 +33,10 @@ struct Routine {
 
 #define KERF_REQUIRE(condition, sentence) \
   if (!(condition)) [[unlikely]]          \
-  return ::kerf::Fault { sentence }
+    return ::kerf::Fault { sentence }
 #define KERF_CHECK_FLAG(flag) KERF_REQUIRE(is_valid(flag), #flag " has an unknown value")
 #define KERF_CHECK_SIZE(size) KERF_REQUIRE((size) >= 0, #size " is negative")
-#define KERF_CHECK_LD(ld, least) KERF_REQUIRE((ld) >= max(1, least), #ld " is too small")
+#define KERF_CHECK_LD(ld, least) KERF_REQUIRE((ld) >= (least) && (ld) > 0, #ld " is too small")
 #define KERF_CHECK_ALL(checks)                                            \
   if (const Fault fault = checks; fault.sentence != nullptr) [[unlikely]] \
   return fault

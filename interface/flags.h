@@ -53,7 +53,8 @@ constexpr Index least_ld(Layout layout, Trans trans, Index rows, Index columns) 
 // op(X), conjugation aside.
 template <class T>
 constexpr View<T> view_of(Layout layout, Trans trans, T* data, Index ld) {
-  return by_columns(layout, trans) ? View<T>{data, 1, ld} : View<T>{data, ld, 1};
+  const bool columns = by_columns(layout, trans);
+  return {data, columns ? 1 : ld, columns ? ld : 1};
 }
 
 }  // namespace kerf

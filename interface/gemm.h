@@ -1,6 +1,8 @@
 // What every kind of gemm call shares: the checks, and the fold into one column-major product.
 #pragma once
 
+#include <utility>
+
 #include "interface/errors.h"
 #include "kernel/kernels.h"
 
@@ -25,10 +27,21 @@ template <class T>
 KERF_INLINE Product<T> fold(Layout layout, Trans transa, Trans transb, Index m, Index n, Index k,
                             T alpha, const T* a, Index lda, const T* b, Index ldb, T beta, T* c,
                             Index ldc) {
-  const View<const T> first = view_of(Layout::kColumnMajor, transa, a, lda);
-  const View<const T> second = view_of(Layout::kColumnMajor, transb, b, ldb);
-  if (layout == Layout::kColumnMajor) return {m, n, k, alpha, beta, first, second, {c, 1, ldc}};
-  return {n, m, k, alpha, beta, second, first, {c, 1, ldc}};
+  if (layout == Layout::kRowMajor) {
+    std::swap(transa, transb);
+    std::swap(m, n);
+    std::swap(a, b);
+    std::swap(lda, ldb);
+  }
+  constexpr Layout kColumns = Layout::kColumnMajor;
+  return {m,
+          n,
+          k,
+          alpha,
+          beta,
+          view_of(kColumns, transa, a, lda),
+          view_of(kColumns, transb, b, ldb),
+          {c, 1, ldc}};
 }
 
 }  // namespace kerf

@@ -13,24 +13,25 @@ Fault gemm_batch(const KernelSet& set, Layout layout, const Trans* transa, const
   KERF_CHECK_FLAG(layout);
   KERF_CHECK_SIZE(group_count);
   for (Index g = 0; g < group_count; ++g) {
-    KERF_CHECK_ALL(check_gemm(layout, transa[g], transb[g], m[g], n[g], k[g], lda[g], ldb[g], ldc[g]));
+    KERF_CHECK_ALL(
+        check_gemm(layout, transa[g], transb[g], m[g], n[g], k[g], lda[g], ldb[g], ldc[g]));
     KERF_REQUIRE(group_size[g] >= 0, "group_size is negative");
   }
   if (layout == Layout::kRowMajor) std::swap(a, b);
   for (Index g = 0, first = 0; g < group_count; first += group_size[g++]) {
-    const Product<T> shape = fold<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], nullptr,
-                                     lda[g], nullptr, ldb[g], beta[g], nullptr, ldc[g]);
-    multiply_batch<T>(shape, group_size[g], {.list = a + first}, {.list = b + first}, {.list = c + first},
-                  set.of<T>());
+    const Product<T> shape = fold<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g],
+                                     nullptr, lda[g], nullptr, ldb[g], beta[g], nullptr, ldc[g]);
+    multiply_batch<T>(shape, group_size[g], {.list = a + first}, {.list = b + first},
+                      {.list = c + first}, set.of<T>());
   }
   return {};
 }
 
 template <class T>
 Fault gemm_batch_strided(const KernelSet& set, Layout layout, Trans transa, Trans transb, Index m,
-                         Index n, Index k, T alpha, const T* a, Index lda, Index stridea, const T* b,
-                         Index ldb, Index strideb, T beta, T* c, Index ldc, Index stridec,
-                         Index batch_size) {
+                         Index n, Index k, T alpha, const T* a, Index lda, Index stridea,
+                         const T* b, Index ldb, Index strideb, T beta, T* c, Index ldc,
+                         Index stridec, Index batch_size) {
   KERF_CHECK_ALL(check_gemm(layout, transa, transb, m, n, k, lda, ldb, ldc));
   KERF_CHECK_SIZE(stridea);
   KERF_CHECK_SIZE(strideb);
@@ -38,14 +39,15 @@ Fault gemm_batch_strided(const KernelSet& set, Layout layout, Trans transa, Tran
   const Product<T> p = fold(layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   KERF_REQUIRE(are_apart(p.m, p.n, ldc, stridec, batch_size), "stridec makes the results overlap");
   if (layout == Layout::kRowMajor) std::swap(stridea, strideb);
-  multiply_batch<T>(p, batch_size, {p.a.data, stridea}, {p.b.data, strideb}, {c, stridec}, set.of<T>());
+  multiply_batch<T>(p, batch_size, {p.a.data, stridea}, {p.b.data, strideb}, {c, stridec},
+                    set.of<T>());
   return {};
 }
 
 }  // namespace
 
 #define KERF_BATCHES(letter, T)                                                                    \
-  KERF_CBLAS(letter##gemm_batch, (gemm_batch<T, Int>), layout, transa, transb, m, n, k, alpha, a, \
+  KERF_CBLAS(letter##gemm_batch, (gemm_batch<T, Int>), layout, transa, transb, m, n, k, alpha, a,  \
              lda, b, ldb, beta, c, ldc, group_count, group_size)                                   \
   KERF_CBLAS(letter##gemm_batch_strided, (gemm_batch_strided<T>), layout, transa, transb, m, n, k, \
              alpha, a, lda, stridea, b, ldb, strideb, beta, c, ldc, stridec, batch_size)

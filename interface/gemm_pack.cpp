@@ -9,8 +9,8 @@ namespace {
 
 constexpr Trans kPacked{151};
 
-PackedFor purpose_of(const KernelSet& set, Index element_bytes, Layout layout, Identifier identifier,
-                     Index m, Index n, Index k) {
+PackedFor purpose_of(const KernelSet& set, Index element_bytes, Layout layout,
+                     Identifier identifier, Index m, Index n, Index k) {
   return {&set, element_bytes, 2 * ordinal(layout) + ordinal(identifier),
           identifier == Identifier::kA ? m : n, k};
 }
@@ -24,15 +24,16 @@ Fault check_size(Identifier identifier, Index m, Index n, Index k) {
 }
 
 template <class T>
-Checked<std::size_t> pack_get_size(const KernelSet& /*set*/, Identifier identifier, Index m, Index n,
-                                   Index k) {
+Checked<std::size_t> pack_get_size(const KernelSet& /*set*/, Identifier identifier, Index m,
+                                   Index n, Index k) {
   KERF_CHECK_ALL(check_size(identifier, m, n, k));
-  return static_cast<std::size_t>(prepacked_bytes(identifier == Identifier::kA ? m : n, k, kBytes<T>));
+  return static_cast<std::size_t>(
+      prepacked_bytes(identifier == Identifier::kA ? m : n, k, kBytes<T>));
 }
 
 template <class T>
-Fault pack(const KernelSet& set, Layout layout, Identifier identifier, Trans trans, Index m, Index n,
-           Index k, T alpha, const T* src, Index ld, T* dest) {
+Fault pack(const KernelSet& set, Layout layout, Identifier identifier, Trans trans, Index m,
+           Index n, Index k, T alpha, const T* src, Index ld, T* dest) {
   KERF_CHECK_FLAG(layout);
   KERF_CHECK_ALL(check_size(identifier, m, n, k));
   KERF_CHECK_FLAG(trans);
@@ -61,9 +62,11 @@ Fault compute(const KernelSet& set, Layout layout, Trans transa, Trans transb, I
     return static_cast<int>(open_prepacked(purpose_of(set, kBytes<T>, layout, identifier, m, n, k),
                                            buffer, is_first ? p.a : p.b, p.alpha));
   };
-#define KERF_MISMATCHES(name)                                          \
+#define KERF_MISMATCHES(name)                                                                 \
   Fault{}, Fault{#name " was not packed"}, Fault{#name " was packed for another kernel set"}, \
-      Fault{#name " was packed for other sizes, or another type, layout or identifier"}
+      Fault {                                                                                 \
+#name " was packed for other sizes, or another type, layout or identifier"                \
+  }
   constexpr Fault kOfA[] = {KERF_MISMATCHES(a)}, kOfB[] = {KERF_MISMATCHES(b)};
   KERF_CHECK_ALL(a_packed ? kOfA[open(Identifier::kA, a)] : Fault{});
   KERF_CHECK_ALL(b_packed ? kOfB[open(Identifier::kB, b)] : Fault{});
@@ -80,10 +83,11 @@ Fault compute(const KernelSet& set, Layout layout, Trans transa, Trans transb, I
 
 }  // namespace
 
-#define KERF_PACKED(letter, T)                                                                     \
-  KERF_CBLAS(letter##gemm_pack_get_size, (pack_get_size<T>), identifier, m, n, k)                  \
-  KERF_CBLAS(letter##gemm_pack, (pack<T>), layout, identifier, trans, m, n, k, alpha, src, ld, dest) \
-  KERF_CBLAS(letter##gemm_compute, (compute<T>), layout, transa, transb, m, n, k, a, lda, b, ldb,  \
+#define KERF_PACKED(letter, T)                                                                    \
+  KERF_CBLAS(letter##gemm_pack_get_size, (pack_get_size<T>), identifier, m, n, k)                 \
+  KERF_CBLAS(letter##gemm_pack, (pack<T>), layout, identifier, trans, m, n, k, alpha, src, ld,    \
+             dest)                                                                                \
+  KERF_CBLAS(letter##gemm_compute, (compute<T>), layout, transa, transb, m, n, k, a, lda, b, ldb, \
              beta, c, ldc)
 KERF_PACKED(s, float)
 KERF_PACKED(d, double)

@@ -53,15 +53,18 @@ struct Kernels {
   void (*packed_strip)(const Strip<T>&);   // B is a packed panel.
   void (*strided_strip)(const Strip<T>&);  // B has any strides.
   void (*outer)(const Product<T>&);        // Any sizes; A and C have contiguous columns.
+  // n is 1 or 2, and A is an even number of whole packed panels. Memory is then the limit, and it
+  // serves two streams half again as fast as one.
+  void (*paired_panels)(const Product<T>&);
 
   // The dot-product form sums each element in `lanes` interleaved parts. A has contiguous rows, B
   // has contiguous columns, and k is at least `lanes`.
   void (*dot)(const Product<T>&);
 
   // Copies a rows × depth matrix into panels of `width` rows, each with contiguous columns.
-  void (*pack)(View<const T> from, Index rows, Index depth, Index width, T* to);
+  void (*pack)(const View<const T>& from, Index rows, Index depth, Index width, T* to);
   // Copies a matrix with any strides into one with contiguous columns, `ld` apart.
-  void (*copy)(View<const T> from, Index rows, Index columns, T* to, Index ld);
+  void (*copy)(const View<const T>& from, Index rows, Index columns, T* to, Index ld);
   // C = alpha * sums + beta * C. C has contiguous columns.
   void (*merge)(View<const T> sums, Index rows, Index columns, T alpha, T beta, View<T> c);
 };

@@ -40,7 +40,8 @@ template <class V>
 KERF_INLINE V keep_last(V v, Index count) {
   static constexpr auto kRamp = table_by_size<2 * kLanesOf<V>>(
       []<int kSize>() { return Lane<Mask<V>>{kSize > kLanesOf<V> ? -1 : 0}; });
-  return __builtin_bit_cast(V, __builtin_bit_cast(Mask<V>, v) & load<Mask<V>>(kRamp.entries + count));
+  return __builtin_bit_cast(V,
+                            __builtin_bit_cast(Mask<V>, v) & load<Mask<V>>(kRamp.entries + count));
 }
 
 template <int kRows, class T>

@@ -28,17 +28,21 @@ KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors],
     }
   }
   const Index ldc = p.c.column_stride;
-  if (p.beta != 0) {
-    const V beta = broadcast<V>(p.beta);
+  const auto add_old = [&](auto combine) __attribute__((always_inline)) {
     const T* old = c;
     KERF_UNROLL
     for (auto& column : sums) {
       KERF_UNROLL
-      for (int i = 0; i < Rows::kVectors; ++i)
-        column[i] = multiply_add(beta, rows.get(old, i), column[i]);
+      for (int i = 0; i < Rows::kVectors; ++i) column[i] = combine(rows.get(old, i), column[i]);
       old += ldc;
       keep_in_one_register(old);
     }
+  };
+  // The same bits either way, but some CPUs add on pipes of their own.
+  if (Rows::kVectors > 1 && p.beta == 1) {
+    add_old([](V old, V sum) { return old + sum; });
+  } else if (p.beta != 0) {
+    add_old([beta = broadcast<V>(p.beta)](V old, V sum) { return multiply_add(beta, old, sum); });
   }
   KERF_UNROLL
   for (auto& column : sums) {
@@ -49,8 +53,9 @@ KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors],
   }
 }
 
-template <class Rows, int kColumns, class T>
-KERF_INLINE void outer_tile(const Product<T>& p, const T* a, const T* b, T* c, Rows rows) {
+template <int kColumns, class T, class RowsOfA, class Rows>
+KERF_INLINE void outer_tile(const Product<T>& p, const T* a, const T* b, T* c, RowsOfA a_rows,
+                            Rows rows) {
   using V = typename Rows::V;
   V sums[kColumns][Rows::kVectors];
   KERF_UNROLL
@@ -59,16 +64,11 @@ KERF_INLINE void outer_tile(const Product<T>& p, const T* a, const T* b, T* c, R
     for (V& sum : column) sum = V{};
   }
   Lines<const T, kColumns> b_columns(b, p.b.column_stride);
-  Index steps = p.k;
-  do {
+  const Index a_step = p.a.column_stride, b_step = p.b.row_stride;
+  const auto step = [&]() __attribute__((always_inline)) {
     V a_column[Rows::kVectors];
     KERF_UNROLL
-    for (int i = 0; i < Rows::kVectors; ++i) a_column[i] = in_register(rows.get(a, i));
-    if constexpr (Rows::kVectors > 1) {
-      KERF_UNROLL
-      for (Index line = 0; line < kBytes<V> * Rows::kVectors; line += kCacheLine)
-        __builtin_prefetch(add_bytes(a + p.a_ahead, line));
-    }
+    for (int i = 0; i < Rows::kVectors; ++i) a_column[i] = in_register(a_rows.get(a, i));
     KERF_UNROLL
     for (int j = 0; j < kColumns; ++j) {
       const V factor = broadcast<V>(*b_columns[j]);
@@ -76,24 +76,44 @@ KERF_INLINE void outer_tile(const Product<T>& p, const T* a, const T* b, T* c, R
       for (int i = 0; i < Rows::kVectors; ++i)
         sums[j][i] = multiply_add(a_column[i], factor, sums[j][i]);
     }
-    a += p.a.column_stride;
+    a += a_step;
     keep_in_one_register(a);
-    b_columns.advance(p.b.row_stride);
-  } while (--steps != 0);
+    b_columns.advance(b_step);
+  };
+  Index steps = p.k;
+  if (Rows::kVectors > 1 && p.a_ahead != 0) {
+    const Index ahead = p.a_ahead;
+    do {
+      KERF_UNROLL
+      for (Index line = 0; line < kBytes<V> * Rows::kVectors; line += kCacheLine)
+        __builtin_prefetch(add_bytes(a + ahead, line));
+      step();
+    } while (--steps != 0);
+  } else {
+    // Not unrolled: the compiler would spill the fullest tiles.
+    do step();
+    while (--steps != 0);
+  }
   finish_tile(sums, rows, p, c);
 }
 
-// `count` tiles of one size, one after another along the product's walk.
+// Tiles of one size, one after another.
+struct Run {
+  int height;
+  Walk walk;
+  Index count;
+};
+
 template <class T, class Rows, int kColumns>
-void outer_tiles(const Product<T>& p, const T* a, const T* b, T* c, Index height, Index count) {
-  const Rows rows(height);
+void outer_tiles(const Product<T>& p, const T* a, const T* b, T* c, Run run) {
+  const Rows rows(run.height);
   while (true) {
     // Read anew for each tile: held in registers across the loop, these would be spilled.
     const Product<T>* fresh = &p;
     keep_in_one_register(fresh);
-    outer_tile<Rows, kColumns>(*fresh, a, b, c, rows);
-    if (--count == 0) return;
-    if (fresh->walk == Walk::kDown) {
+    outer_tile<kColumns>(*fresh, a, b, c, rows, rows);
+    if (--run.count == 0) return;
+    if (run.walk == Walk::kDown) {
       a += Rows::kVectors * Rows::kWidth;
       c += Rows::kVectors * Rows::kWidth;
     } else {
@@ -104,7 +124,7 @@ void outer_tiles(const Product<T>& p, const T* a, const T* b, T* c, Index height
 }
 
 template <class T>
-using OuterTiles = void (*)(const Product<T>&, const T*, const T*, T*, Index, Index);
+using OuterTiles = void (*)(const Product<T>&, const T*, const T*, T*, Run);
 
 // The tiles of one height, by width.
 template <class T>
@@ -131,7 +151,8 @@ template <class T>
 KERF_INLINE void outer_row(const Product<T>& p, Index i, Index rows, Index j, Index columns) {
   const TileFamily<T>& family = tile_family<T>(rows);
   const auto run = [&](Index width, Index count) {
-    family.by_width[width - 1](p, p.a.data + i, p.b.at(0, j), p.c.at(0, j) + i, rows, count);
+    family.by_width[width - 1](p, p.a.data + i, p.b.at(0, j), p.c.at(0, j) + i,
+                               {static_cast<int>(rows), Walk::kAcross, count});
     j += width * count;
   };
   if (columns <= family.widest) return run(columns, 1);
@@ -142,7 +163,7 @@ KERF_INLINE void outer_row(const Product<T>& p, Index i, Index rows, Index j, In
 }
 
 template <class T, int kVectors>
-[[gnu::noinline]] void outer_in_tiles_of(Product<T> p) {
+[[gnu::noinline]] void outer_in_tiles_of(const Product<T>& p) {
   constexpr Index kHeight = Index{kVectors} * kLanes<T>, kWidth = widest_tile(kVectors);
   // The last tile takes the rows that fill no vector.
   Cut down(ceil_div(p.m, kLanes<T>), kVectors);
@@ -157,14 +178,14 @@ template <class T, int kVectors>
   };
 
   if (p.walk == Walk::kAcross || down.whole == 0) {
-    p.walk = Walk::kAcross;
     for (Index i = 0; i < edge; i += kHeight) outer_row(p, i, kHeight, 0, p.n);
     return bottom_edge(0, p.n);
   }
   const auto& family = kTileFamily<T, WholeVectors<T, kVectors>>;
   Index j = 0;
   const auto column = [&](Index width) {
-    family.by_width[width - 1](p, p.a.data, p.b.at(0, j), p.c.at(0, j), kHeight, down.whole);
+    family.by_width[width - 1](p, p.a.data, p.b.at(0, j), p.c.at(0, j),
+                               {kHeight, Walk::kDown, down.whole});
     bottom_edge(j, width);
     j += width;
   };
@@ -175,11 +196,17 @@ template <class T, int kVectors>
 }
 
 template <class T>
+[[gnu::noinline]] void outer_in_one_row(const Product<T>& p) {
+  outer_row(p, 0, p.m, 0, p.n);
+}
+
+template <class T>
 void outer(const Product<T>& p) {
   if (p.m <= kMostVectors * kLanes<T>) {
     const TileFamily<T>& family = tile_family<T>(p.m);
-    if (p.n <= family.widest)
-      return family.by_width[p.n - 1](p, p.a.data, p.b.data, p.c.data, p.m, 1);
+    if (p.n > family.widest) return outer_in_one_row(p);
+    return family.by_width[p.n - 1](p, p.a.data, p.b.data, p.c.data,
+                                    {static_cast<int>(p.m), Walk::kAcross, 1});
   }
   // Tall tiles, unless shorter ones span all the columns at once, or, without FMA, hold more sums.
   constexpr int kTall = kMostVectors, kShort = kMostVectors - 1;
@@ -187,6 +214,30 @@ void outer(const Product<T>& p) {
   if (p.n > widest_tile(kTall) && (kShortHoldsMore || p.n <= widest_tile(kShort)))
     return outer_in_tiles_of<T, kShort>(p);
   outer_in_tiles_of<T, kTall>(p);
+}
+
+// The rows of two packed panels of kEach vectors.
+template <class T, int kEach>
+struct TwoPanels {
+  Index distance;
+
+  KERF_INLINE Vector<T> get(const T* column, int vector) const {
+    return load<Vector<T>>(column + vector / kEach * distance + vector % kEach * kLanes<T>);
+  }
+};
+
+template <class T, int kEach>
+void paired_panels(const Product<T>& p) {
+  constexpr Index kHeight = Index{2} * kEach * kLanes<T>;
+  const TwoPanels<T, kEach> a_rows{kHeight / 2 * p.k};
+  const WholeVectors<T, 2 * kEach> c_rows(kHeight);
+  for (Index i = 0; i < p.m; i += kHeight) {
+    if (p.n == 1) {
+      outer_tile<1>(p, p.a.data + i * p.k, p.b.data, p.c.data + i, a_rows, c_rows);
+    } else {
+      outer_tile<2>(p, p.a.data + i * p.k, p.b.data, p.c.data + i, a_rows, c_rows);
+    }
+  }
 }
 
 }  // namespace kerf::KERF_SET

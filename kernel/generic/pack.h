@@ -6,7 +6,7 @@
 
 namespace kerf::KERF_SET {
 
-// One piece from each of the rows that begin the pieces of the vector, `offset` lanes on.
+// A piece from the row in `lane`, and one from each row a whole number of pieces further on.
 template <class V, class Rows, class T>
 KERF_INLINE V gather_pieces(Rows rows, const T* from, Index stride, int lane) {
   if constexpr (sizeof(V) == kPieceBytes) {
@@ -17,42 +17,59 @@ KERF_INLINE V gather_pieces(Rows rows, const T* from, Index stride, int lane) {
   }
 }
 
-// Copies as many rows as one vector holds, from a matrix whose rows are contiguous.
-template <class T, class Rows>
-KERF_INLINE void transpose_rows(Rows rows, View<const T> from, Index columns, T* to, Index ld) {
+// Copies as many rows as one vector holds from a matrix whose rows are contiguous, a piece's worth
+// of columns at a time. With kPrefetch it fetches the rows two vectors further down meanwhile.
+template <bool kPrefetch = false, class T, class Rows>
+KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index columns, T* to,
+                                Index ld) {
   using V = typename Rows::V;
   constexpr int kPiece = kPieceLanes<T>;
-  const auto square = [&](Index j) __attribute__((always_inline)) {
+  const T* const last = from + columns - kPiece;
+  T* const last_to = to + (columns - kPiece) * ld;
+  for (Index turn = 0;; ++turn) {
+    keep_in_one_register(from);
     V v[kPiece];
     KERF_UNROLL
-    for (int i = 0; i < kPiece; ++i)
-      v[i] = gather_pieces<V>(rows, from.data + j, from.row_stride, i);
+    for (int i = 0; i < kPiece; ++i) v[i] = gather_pieces<V>(rows, from, stride, i);
     transpose_pieces(v);
     KERF_UNROLL
-    for (int i = 0; i < kPiece; ++i) rows.put(to + (j + i) * ld, 0, v[i]);
-  };
-  for (Index j = 0; j < columns - kPiece; j += kPiece) square(j);
-  square(columns - kPiece);
+    for (V column : v) {
+      rows.put(to, 0, column);
+      to += ld;
+      keep_in_one_register(to);
+    }
+    if (kPrefetch && turn % (kCacheLine / kPieceBytes) == 0) {
+      const T* next = from + 2 * Rows::kWidth * stride;
+      keep_in_one_register(next);
+      KERF_UNROLL
+      for (int i = 0; i < Rows::kWidth; ++i) __builtin_prefetch(next + rows.row(0, i) * stride);
+    }
+    if (from == last) return;
+    from += kPiece;
+    if (from > last) from = last, to = last_to;  // The last columns overlap backwards.
+  }
 }
 
 template <class T>
-void copy_elements(View<const T> from, Index rows, Index columns, T* to, Index ld) {
+void copy_elements(const View<const T>& from, Index rows, Index columns, T* to, Index ld) {
   for (Index j = 0; j < columns; ++j)
     for (Index i = 0; i < rows; ++i) to[i + j * ld] = from(i, j);
 }
 
 template <class T, class Rows>
-void copy_few_rows(View<const T> from, Index height, Index columns, T* to, Index ld) {
+void copy_few_rows(const View<const T>& from, Index height, Index columns, T* to, Index ld) {
   const Rows rows(height);
   if (from.row_stride == 1 || Rows::kWidth == 1) {
-    for (Index j = 0; j < columns; ++j) rows.put(to + j * ld, 0, rows.get(from.at(0, j), 0));
+    const T* first = from.data;
+    const Index stride = from.column_stride;
+    for (Index j = 0; j < columns; ++j) rows.put(to + j * ld, 0, rows.get(first + j * stride, 0));
   } else if constexpr (Rows::kWidth > 1) {
-    transpose_rows(rows, from, columns, to, ld);
+    transpose_rows(rows, from.data, from.row_stride, columns, to, ld);
   }
 }
 
 template <class T>
-void copy(View<const T> from, Index rows, Index columns, T* to, Index ld) {
+void copy(const View<const T>& from, Index rows, Index columns, T* to, Index ld) {
   constexpr Index kWidth = kLanes<T>;
   const bool by_columns = from.row_stride == 1;
   if (!by_columns && (from.column_stride != 1 || columns < kPieceLanes<T>))
@@ -70,9 +87,11 @@ void copy(View<const T> from, Index rows, Index columns, T* to, Index ld) {
     }
     return;
   }
+  const T* first = from.data;
+  const Index stride = from.row_stride;
   for (Index next = 0; next < rows; next += kWidth) {
     const Index i = min(next, rows - kWidth);
-    transpose_rows(WholeVectors<T, 1>(kWidth), from.from(i, 0), columns, to + i, ld);
+    transpose_rows(WholeVectors<T, 1>(kWidth), first + i * stride, stride, columns, to + i, ld);
   }
 }
 
@@ -100,11 +119,29 @@ void pack_columns(View<const T> from, Index panels, Index depth, T* to) {
   }
 }
 
+// Packs whole panels from a matrix whose rows are contiguous.
+template <class T, int kWidth>
+void pack_rows(View<const T> from, Index panels, Index depth, T* to) {
+  constexpr int kEach = min(kWidth, kLanes<T>);
+  for (Index panel = 0; panel < panels; ++panel) {
+    for (Index next = 0; next < kWidth; next += kEach) {
+      const Index i = min(next, kWidth - kEach);
+      transpose_rows<true>(RowsFor<T, kEach>(kEach), from.at(panel * kWidth + i, 0),
+                           from.row_stride, depth, to + panel * kWidth * depth + i, kWidth);
+    }
+  }
+}
+
 template <class T, int kMr, int kNr>
-void pack(View<const T> from, Index rows, Index depth, Index width, T* to) {
+void pack(const View<const T>& from, Index rows, Index depth, Index width, T* to) {
+  const bool by_columns = from.row_stride == 1;
   Index done = 0;
-  if (from.row_stride == 1 && (width == kMr || width == kNr)) {
-    (width == kMr ? pack_columns<T, kMr> : pack_columns<T, kNr>)(from, rows / width, depth, to);
+  if ((width == kMr || width == kNr) &&
+      (by_columns || (from.column_stride == 1 && depth >= kPieceLanes<T>))) {
+    const auto whole_panels = by_columns
+                                  ? (width == kMr ? pack_columns<T, kMr> : pack_columns<T, kNr>)
+                                  : (width == kMr ? pack_rows<T, kMr> : pack_rows<T, kNr>);
+    whole_panels(from, rows / width, depth, to);
     done = round_down(rows, width);
   }
   for (; done < rows; done += width)

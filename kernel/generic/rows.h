@@ -10,11 +10,11 @@
 namespace kerf::KERF_SET {
 
 // From (kCount - 1) * lanes + 1 to kCount * lanes rows, and at least one whole vector.
-template <class T, int kCount>
+template <class T, int kCount, int kLanesEach = kLanes<T>>
 class WholeVectors {
  public:
-  using V = Vector<T>;
-  static constexpr int kVectors = kCount, kWidth = kLanes<T>;
+  using V = Vector<T, kLanesEach>;
+  static constexpr int kVectors = kCount, kWidth = kLanesEach;
 
   KERF_INLINE explicit WholeVectors(Index rows) : last_(kCount == 1 ? 0 : rows - kWidth) {}
   KERF_INLINE Index row(int vector, int lane = 0) const {
@@ -63,27 +63,17 @@ class TwoHalves {
   Index second_;
 };
 
-template <class T>
-class OneRow {
- public:
-  using V = T;
-  static constexpr int kVectors = 1, kWidth = 1;
-
-  KERF_INLINE explicit OneRow(Index /*rows*/) {}
-  KERF_INLINE V get(const T* column, int /*vector*/) const { return *column; }
-  KERF_INLINE void put(T* column, int /*vector*/, V v) const { *column = v; }
-};
-
 template <class T, int kRows>
 constexpr auto choose_rows() {
   if constexpr (kRows == 1) {
-    return std::type_identity<OneRow<T>>();
+    return std::type_identity<WholeVectors<T, 1, 1>>();
   } else if constexpr (kRows >= kLanes<T>) {
     return std::type_identity<WholeVectors<T, ceil_div(kRows, kLanes<T>)>>();
   } else {
     constexpr int kPiece = kPieceLanes<T>;
     constexpr int kWidth = kRows <= kPiece ? kPiece : kRows <= 2 * kPiece ? 2 * kPiece : 4 * kPiece;
-    return std::type_identity<TwoHalves<T, kWidth>>();
+    return std::type_identity<
+        std::conditional_t<kRows == kWidth, WholeVectors<T, 1, kWidth>, TwoHalves<T, kWidth>>>();
   }
 }
 

@@ -36,7 +36,8 @@ void multiply_strip(const Strip<T>& s) {
   constexpr Index kMr = Index{kVectors} * kLanes<T>;
   const Product<T> p{kMr, kNr, s.k, s.alpha, s.beta, {s.a, 1, kMr}, s.b, {s.c, 1, s.ldc}};
   for (Index i = 0; i < s.tiles * kMr; i += kMr)
-    outer_tiles<T, WholeVectors<T, kVectors>, kNr>(p, s.a + i * s.k, s.b.data, s.c + i, kMr, 1);
+    outer_tiles<T, WholeVectors<T, kVectors>, kNr>(p, s.a + i * s.k, s.b.data, s.c + i,
+                                                   {kMr, Walk::kDown, 1});
 }
 
 extern const KernelSet kSet = {

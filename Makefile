@@ -1,0 +1,46 @@
+# The front door. CMakeLists.txt is the build.
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PORTABLE_ONLY ?= OFF
+WERROR ?= OFF
+MAKEFLAGS += --no-print-directory
+
+CONFIGURE = cmake -S . -B $(BUILD) -DKERF_PORTABLE_ONLY=$(PORTABLE_ONLY) -DKERF_WERROR=$(WERROR) \
+  --log-level=WARNING
+COMPILE = cmake --build $(BUILD) -j $(JOBS)
+TOOLS = g++ cmake libhwloc-dev $(if $(filter ON,$(PORTABLE_ONLY)),,nasm)
+
+.PHONY: all demo test bench lint format clean
+
+all:
+	$(CONFIGURE)
+	$(COMPILE) --target kerf kerf_static
+
+demo:
+	@scripts/require $(TOOLS) python3-numpy
+	@$(MAKE) all
+	/usr/bin/python3 benchmark/demo.py $(BUILD)/libkerf.so
+
+test:
+	@scripts/require $(TOOLS) libgtest-dev binutils
+	$(CONFIGURE) -DKERF_TESTS=ON
+	$(COMPILE)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+# For example: make bench PEER=/path/to/libmkl_rt.so ARGS=--benchmark_filter=batch
+bench:
+	@scripts/require $(TOOLS) libbenchmark-dev
+	$(CONFIGURE) -DKERF_BENCHMARKS=ON
+	$(COMPILE) --target kerf_benchmark
+	$(BUILD)/benchmark/kerf_benchmark $(if $(PEER),--peer=$(PEER)) $(ARGS)
+
+lint:
+	@scripts/require $(TOOLS) libgtest-dev libbenchmark-dev clang-format clang-tidy shellcheck python3-venv
+	$(CONFIGURE) -DKERF_TESTS=ON -DKERF_BENCHMARKS=ON
+	scripts/lint $(BUILD) $(JOBS)
+
+format:
+	git ls-files -z -co --exclude-standard '*.c' '*.cpp' '*.h' | xargs -0 clang-format -i
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,4 @@
+find_package(benchmark REQUIRED)
+add_executable(kerf_benchmark benchmark.cpp)
+# Static, so that none of Kerf's names can stand in for a peer's own.
+target_link_libraries(kerf_benchmark PRIVATE kerf_static benchmark::benchmark ${CMAKE_DL_LIBS})

@@ -1,0 +1,25 @@
+# A cross build has no GoogleTest library for its target, so it builds the one in this source tree.
+set(KERF_GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, to use instead of its library")
+if(KERF_GOOGLETEST_SOURCE)
+  set(BUILD_GMOCK OFF)
+  add_subdirectory(${KERF_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+add_executable(kerf_test ${sources})
+target_include_directories(kerf_test PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(kerf_test PRIVATE -O1 -ftree-vectorize)
+target_link_libraries(kerf_test PRIVATE kerf_static GTest::gtest_main)
+
+# One process for each kernel set, and one for the tests that take none.
+set(sets portable)
+if(KERF_X86)
+  list(APPEND sets avx avx2 avx512)
+endif()
+add_test(NAME unit COMMAND kerf_test --gtest_filter=-*/* --gtest_brief=1)
+foreach(set IN LISTS sets)
+  add_test(NAME unit.${set} COMMAND kerf_test --gtest_filter=*/${set} --gtest_brief=1)
+  set_tests_properties(unit.${set} PROPERTIES SKIP_REGULAR_EXPRESSION "this CPU cannot run")
+endforeach()

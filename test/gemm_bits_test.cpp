@@ -1,0 +1,70 @@
+// Promise 2: the same bits, whatever the threads, addresses, strides, caches or memory.
+#include "driver/gemm.h"
+#include "test/support/plan_kinds.h"
+
+namespace kerf::test {
+namespace {
+
+KERF_SUITE_ON_EVERY_SET(GemmBits);
+
+template <class T, class Check>
+void for_each_kind(Check check) {
+  for (auto [kind, call] : call_of_each_kind<T>()) {
+    if (!is_sampled(2) || testing::Test::HasFailure()) continue;
+    call.alpha = 0.7;
+    call.beta = -1.3;
+    SCOPED_TRACE(testing::Message() << kind << ": " << call);
+    kerf_set_num_threads(1);
+    const GemmData<T> data(call, Values::kRough);
+    check(call, data, run(call, data));
+  }
+}
+
+TEST_P(GemmBits, AnyThreadCount) {
+  for_real_types([]<class T>() {
+    for_each_kind<T>([](const GemmCall& g, const GemmData<T>& data, const Matrix<T>& alone) {
+      for (const int threads : {3, 2, 7, 64}) {
+        kerf_set_num_threads(threads);
+        EXPECT_TRUE(same_bits(run(g, data), alone)) << threads << " threads";
+        if (is_light()) break;
+      }
+    });
+  });
+}
+
+TEST_P(GemmBits, AnyAddressOrLeadingDimension) {
+  for_real_types([]<class T>() {
+    for_each_kind<T>([](GemmCall g, const GemmData<T>& data, const Matrix<T>& first) {
+      for (const int shift : {2, 5}) {
+        g.placement = {false, static_cast<std::size_t>(shift)};
+        g.spare = shift;
+        EXPECT_TRUE(same_bits(run(g, data), first)) << "shifted by " << shift;
+      }
+    });
+  });
+}
+
+TEST_P(GemmBits, AnyCachesOrTeamsOrNoWorkspaceAtAll) {
+  for_real_types([]<class T>() {
+    const Kernels<T>& kernels = kernel_set().of<T>();
+    for_each_kind<T>([&](const GemmCall& g, const GemmData<T>& data, const Matrix<T>& usual) {
+      kerf_set_num_threads(6);
+      for (const int variant : {0, 1, 2}) {
+        const GemmOperands<T> x(g, data);
+        const Product<T> p{g.m,       g.n,         g.k,         T(g.alpha),
+                           T(g.beta), x.a.input(), x.b.input(), x.c.output()};
+        if (is_small(p)) return;
+        const Shape shape = problem_of(p).shape(kernels.tiling);
+        const Method method = choose_method(shape);
+        Plan plan = variant == 0 ? make_plan(shape, method, {{16 << 10, 128 << 10}, 6, 3})
+                                 : make_plan(shape, method, {{48 << 10, 2 << 20}, 1, 1});
+        if (variant == 2) plan = fit_on_stack(plan, method.swapped ? shape.swapped() : shape);
+        execute(problem_of(p), plan, kernels);
+        EXPECT_TRUE(same_bits(x.c.result(), usual)) << "variant " << variant;
+      }
+    });
+  });
+}
+
+}  // namespace
+}  // namespace kerf::test

@@ -1,0 +1,47 @@
+// What the tests run on: kernel sets, thread counts, and how much work the machine can bear.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "driver/machine.h"
+#include "kerf.h"
+
+namespace kerf::test {
+
+// KERF_TEST_LIGHT thins out the sweeps, for emulators and instrumented builds.
+bool is_light();
+
+// Keeps every case at full effort, and about one in `one_in` of them otherwise.
+bool is_sampled(int one_in);
+
+// Runs a test on each kernel set. One that the CPU lacks is skipped, or fails if
+// KERF_TEST_REQUIRE names it.
+class OnEverySet : public testing::TestWithParam<Candidate> {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+};
+
+#define KERF_SUITE_ON_EVERY_SET(Suite)                                                           \
+  using Suite = ::kerf::test::OnEverySet;                                                        \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(candidates().begin(), candidates().end()), \
+                           [](const auto& one) { return std::string(one.param.set->name); })
+
+// Calls body.operator()<T>() for each type, until one fails.
+template <class... T, class Body>
+void for_types(Body body) {
+  ((testing::Test::HasFailure() ? void() : body.template operator()<T>()), ...);
+}
+
+template <class Body>
+void for_real_types(Body body) {
+  for_types<float, double>(body);
+}
+
+}  // namespace kerf::test
+
+namespace kerf {
+inline void PrintTo(const Candidate& candidate, std::ostream* out) { *out << candidate.set->name; }
+}  // namespace kerf

@@ -1,0 +1,97 @@
+// One gemm call, from its description to its checked result.
+#pragma once
+
+#include <ostream>
+
+#include "cblas.h"
+#include "test/support/environment.h"
+#include "test/support/matrix.h"
+
+namespace kerf::test {
+
+// The s or the d routine of one name.
+template <class T, class Single, class Double>
+constexpr auto by_type(Single single, Double twice) {
+  if constexpr (std::is_same_v<T, float>) {
+    return single;
+  } else {
+    return twice;
+  }
+}
+
+#define CBLAS(name) by_type<T>(cblas_s##name, cblas_d##name)
+
+struct GemmCall {
+  int m, n, k;
+  int form = 0;  // Bit 0 transposes A, bit 1 transposes B, bit 2 is row-major.
+  double alpha = 1, beta = 1;
+  int spare = 0;  // Added to each leading dimension.
+  Placement placement{};
+
+  CBLAS_TRANSPOSE transa() const { return (form & 1) != 0 ? CblasTrans : CblasNoTrans; }
+  CBLAS_TRANSPOSE transb() const { return (form & 2) != 0 ? CblasTrans : CblasNoTrans; }
+  CBLAS_LAYOUT layout() const { return (form & 4) != 0 ? CblasRowMajor : CblasColMajor; }
+  bool by_columns(CBLAS_TRANSPOSE trans = CblasNoTrans) const {
+    return (layout() == CblasColMajor) == (trans == CblasNoTrans);
+  }
+};
+
+constexpr int kForms = 8;
+
+inline std::ostream& operator<<(std::ostream& out, const GemmCall& g) {
+  return out << "GemmCall{" << g.m << ", " << g.n << ", " << g.k << ", " << g.form << ", "
+             << g.alpha << ", " << g.beta << ", " << g.spare << ", {" << g.placement.at_end << ", "
+             << g.placement.gap << "}} on " << kerf_get_num_threads() << " threads";
+}
+
+template <class T>
+struct GemmData {
+  Matrix<T> a, b, c;
+
+  GemmData(const GemmCall& g, Values values, unsigned seed = 1) {
+    std::minstd_rand random(seed);
+    a = random_matrix<T>(g.m, g.k, values, random);
+    b = random_matrix<T>(g.k, g.n, values, random);
+    c = random_matrix<T>(g.m, g.n, values, random);
+  }
+
+  template <class Wide = T>
+  Matrix<Wide> answer(const GemmCall& g) const {
+    return product<Wide>(T(g.alpha), a, b, T(g.beta), c);
+  }
+};
+
+template <class T>
+struct GemmOperands {
+  Operand<T> a, b, c;
+
+  GemmOperands(const GemmCall& g, const GemmData<T>& data)
+      : a(data.a, g.by_columns(g.transa()), g.spare, g.placement),
+        b(data.b, g.by_columns(g.transb()), g.spare, g.placement),
+        c(data.c, g.by_columns(), g.spare, g.placement) {}
+
+  void multiply(const GemmCall& g) const {
+    CBLAS(gemm)
+    (g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, T(g.alpha), a.read_only(), a.ld(),
+     b.read_only(), b.ld(), T(g.beta), c.data(), c.ld());
+  }
+};
+
+template <class T>
+Matrix<T> run(const GemmCall& g, const GemmData<T>& data) {
+  const GemmOperands<T> operands(g, data);
+  operands.multiply(g);
+  return operands.c.result();
+}
+
+template <class T>
+testing::AssertionResult is_right(const GemmCall& g, const GemmData<T>& data) {
+  return same_values(run(g, data), data.answer(g)) << " in " << sizeof(T) << "-byte " << g;
+}
+
+template <class T>
+testing::AssertionResult is_right(const GemmCall& g) {
+  return is_right(g, GemmData<T>(g, Values::kExact));
+}
+
+}  // namespace kerf::test

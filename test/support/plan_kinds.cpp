@@ -1,0 +1,67 @@
+#include "test/support/plan_kinds.h"
+
+#include "driver/gemm.h"
+#include "interface/gemm.h"
+
+namespace kerf::test {
+
+std::string kind_of(const Plan& plan) {
+  constexpr const char* kPackings[] = {"none", "panels", "one-panel", "lines"};
+  std::string kind = plan.method.form == Form::kDot ? "dot" : "outer";
+  if (plan.method.swapped) kind += " swapped";
+  kind = kind + " A:" + kPackings[static_cast<int>(plan.a)] +
+         " B:" + kPackings[static_cast<int>(plan.b)];
+  if (plan.method.slices > 1) kind += " sliced";
+  if (plan.teams != 0) kind += " teams";
+  if (plan.walk == Walk::kDown) kind += " down";
+  if (plan.rows_ahead != 0) kind += " prefetched";
+  return kind;
+}
+
+template <class T>
+std::string kind_of(const GemmCall& g) {
+  const auto ld = [&](CBLAS_TRANSPOSE trans, int rows, int columns) {
+    return (trans == CblasNoTrans ? rows : columns) + g.spare;
+  };
+  const Product<T> p =
+      fold<T>(Layout::kColumnMajor, Trans(g.transa()), Trans(g.transb()), g.m, g.n, g.k, 1, nullptr,
+              ld(g.transa(), g.m, g.k), nullptr, ld(g.transb(), g.k, g.n), 1, nullptr, g.m);
+  if (is_small(p)) return "small";
+  const Shape shape = problem_of(p).shape(kernel_set().of<T>().tiling);
+  const int before = kerf_get_num_threads();
+  kerf_set_num_threads(kSweepThreads);
+  const Plan plan = plan_for(shape);
+  kerf_set_num_threads(before);
+  return kind_of(plan);
+}
+
+template <class T>
+std::map<std::string, GemmCall> call_of_each_kind() {
+  // With one spare element, 255 and 1023 give strides that alias.
+  constexpr int kSizes[] = {1, 3, 7, 16, 21, 37, 67, 125, 255, 531, 1023, 2111, 8999, 40009};
+  const auto effort = [](const GemmCall& g) {
+    return Index{g.m} * g.n * g.k + 32 * (Index{g.m} * g.n + Index{g.m + g.n} * g.k);
+  };
+  const Index most = is_light() ? 80'000'000 : 600'000'000;
+  std::map<std::string, GemmCall> cheapest;
+  for (const int m : kSizes) {
+    for (const int n : kSizes) {
+      for (const int k : kSizes) {
+        for (int form = 0; form < 4; ++form) {
+          const GemmCall call{m, n, k, form, -2, 3, 1};
+          if (effort(call) > most) continue;
+          GemmCall& known = cheapest.try_emplace(kind_of<T>(call), call).first->second;
+          if (effort(call) < effort(known)) known = call;
+        }
+      }
+    }
+  }
+  return cheapest;
+}
+
+template std::string kind_of<float>(const GemmCall&);
+template std::string kind_of<double>(const GemmCall&);
+template std::map<std::string, GemmCall> call_of_each_kind<float>();
+template std::map<std::string, GemmCall> call_of_each_kind<double>();
+
+}  // namespace kerf::test
