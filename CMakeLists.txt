@@ -44,14 +44,20 @@ add_library(kerf_objects OBJECT
   driver/batch.cpp
   driver/engine.cpp
   driver/gemm.cpp
+  driver/level1.cpp
+  driver/level2.cpp
+  driver/level3.cpp
   driver/machine.cpp
+  driver/matrix_copy.cpp
   driver/method.cpp
   driver/plan.cpp
   driver/pool.cpp
   driver/prepacked.cpp
+  driver/recipe.cpp
   driver/report.cpp
   driver/team.cpp
   driver/thread_count.cpp
+  driver/triangular.cpp
   driver/workspace.cpp
   interface/cblas_xerbla.cpp
   interface/control.cpp
@@ -59,7 +65,16 @@ add_library(kerf_objects OBJECT
   interface/gemm.cpp
   interface/gemm_batch.cpp
   interface/gemm_pack.cpp
-  interface/xerbla.cpp)
+  interface/level1.cpp
+  interface/level2.cpp
+  interface/level2_update.cpp
+  interface/level3.cpp
+  interface/lsame.cpp
+  interface/matrix_copy.cpp
+  interface/summary.cpp
+  interface/trace.cpp
+  interface/xerbla.cpp
+  interface/xerbla_forms.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE_ONLY)

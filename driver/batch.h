@@ -1,7 +1,7 @@
 // Many products of one shape: planned once, and shared out among threads whole.
 #pragma once
 
-#include "kernel/kernels.h"
+#include "driver/level3.h"
 
 namespace kerf {
 
@@ -23,9 +23,16 @@ constexpr bool are_apart(Index m, Index n, Index ld, Index stride, Index count) 
   return stride >= (n - 1) * ld + m || (stride >= m && (count - 1) * stride + m <= ld);
 }
 
-// The addresses in `shape` are ignored.
 template <class T>
-void multiply_batch(const Product<T>& shape, Index count, Addresses<const T> a,
-                    Addresses<const T> b, Addresses<T> c, const Kernels<T>& kernels);
+struct Batch {
+  Product<T> shape;  // Its addresses are ignored.
+  bool conjugate_a, conjugate_b;
+  Index count;
+  Addresses<const T> a, b;
+  Addresses<T> c;
+};
+
+template <class T>
+void multiply_batch(const KernelSet& set, const Batch<T>& batch);
 
 }  // namespace kerf

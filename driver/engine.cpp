@@ -46,6 +46,10 @@ class Engine {
     return Split::by(all, plan_.region_columns, column_unit(p_.shape(kernels_.tiling)));
   }
 
+  Outline outline_of(Range rows, Range columns) const {
+    return p_.outline.from(rows.begin, columns.begin);
+  }
+
   // Calls work(engine, rows, columns, space) for the region, or, short of memory, for parts of it.
   template <class Work>
   void with_space(Range rows, Range columns, int seat, Work work) const {
@@ -65,6 +69,7 @@ class Engine {
 
   // Computes a region of C.
   void finish(Range rows, Range columns, T* space) const {
+    if (outline_of(rows, columns).misses(rows.size(), columns.size())) return;
     if (!plan_.method.gathers())
       return sum(rows, columns, {0, p_.k},
                  {p_.c.from(rows.begin, columns.begin), p_.alpha, p_.beta}, space);
@@ -109,10 +114,12 @@ class Engine {
           fetch(p_.b, plan_.b, columns, depth, tiling.nr, kernels_, space + footprint_.a);
       const T beta = depth.begin == slice.begin ? target.beta : 1;
       for (const Range block : blocks) {
+        const Outline outline = outline_of(block, columns);
+        if (outline.misses(block.size(), columns.size())) continue;
         const Block<T> a = fetch(p_.a, plan_.a, block, depth, tiling.mr, kernels_, space);
-        multiply_block<T>({block.size(), columns.size(), depth.size(), target.alpha, beta, a, b,
-                           target.c.from(block.begin - rows.begin, 0)},
-                          plan_, kernels_);
+        multiply_part<T>({block.size(), columns.size(), depth.size(), target.alpha, beta, a, b,
+                          target.c.from(block.begin - rows.begin, 0)},
+                         outline, plan_, kernels_);
       }
     }
   }
@@ -124,7 +131,8 @@ class Engine {
       kernels_.merge(sums.transposed(), columns.size(), rows.size(), p_.alpha, beta,
                      c.transposed());
     } else {
-      kernels_.merge(sums, rows.size(), columns.size(), p_.alpha, beta, c);
+      merge_part(sums, rows.size(), columns.size(), p_.alpha, beta, c, outline_of(rows, columns),
+                 kernels_);
     }
   }
 

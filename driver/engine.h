@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/factor.h"
+#include "driver/part.h"
 
 namespace kerf {
 
@@ -12,10 +13,12 @@ struct Problem {
   T alpha, beta;
   Factor<T> a, b;
   View<T> c;
+  Outline outline{};
 
   Shape shape(const Tiling& tiling) const {
-    return {m, n, k, a.storage(), b.storage(), kBytes<T>, tiling};
+    return {m, n, k, a.storage(), b.storage(), kBytes<T>, tiling, outline.part != Part::kAll};
   }
+  // Only a problem on all of C is ever swapped.
   Problem swapped() const { return {n, m, k, alpha, beta, b, a, c.transposed()}; }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/plan.h"
+#include "driver/recipe.h"
 
 namespace kerf {
 
@@ -11,11 +12,12 @@ struct Factor {
   View<const T> view;
   // If not 0, `view.data` is so many rows already packed, as `prepacked_offset` lays them out.
   Index prepacked_rows = 0;
+  const Recipe<T>* recipe = nullptr;  // If not null, `view` is its source.
 
   Storage storage() const {
     if (prepacked_rows != 0) return {false, 0, true};
     const bool along_k = view.row_stride != 1;
-    return {along_k, along_k ? view.row_stride : view.column_stride};
+    return {along_k, along_k ? view.row_stride : view.column_stride, false, recipe != nullptr};
   }
 };
 
@@ -56,10 +58,15 @@ Block<T> fetch(const Factor<T>& factor, Packing packing, Range rows, Range depth
     const Index offset = prepacked_offset(factor.prepacked_rows, mr, rows.begin, depth);
     return {{factor.view.data + offset, 1, mr}, mr};
   }
-  const View<const T> from = factor.view.from(rows.begin, depth.begin);
-  if (packing == Packing::kNone) return {from};
+  if (packing == Packing::kNone) return {factor.view.from(rows.begin, depth.begin)};
   const Block<T> block =
       packed_block(packing, rows.size(), depth.size(), tile, kernels.tiling.lanes, space);
+  if (factor.recipe != nullptr) {
+    pack_by_recipe(*factor.recipe, factor.view, rows, depth, block.view.column_stride, kernels,
+                   space);
+    return block;
+  }
+  const View<const T> from = factor.view.from(rows.begin, depth.begin);
   if (packing == Packing::kLines) {
     kernels.copy(from.transposed(), depth.size(), rows.size(), space, block.view.row_stride);
   } else {

@@ -1,4 +1,4 @@
-// Carries a caller's floating-point modes to a worker, and the worker's exceptions back.
+// A thread's floating-point modes and flags: to carry to a worker and back, or to restore.
 #pragma once
 
 #include <cfenv>
@@ -12,6 +12,8 @@ class FloatModes {
   // Kerf never uses the x87 unit, and its environment is slow to load.
   void capture() { mxcsr_ = __builtin_ia32_stmxcsr(); }
   void adopt() const { __builtin_ia32_ldmxcsr((mxcsr_ & ~kFlags) | kNoTraps); }
+  void restore() const { __builtin_ia32_ldmxcsr(mxcsr_); }
+  bool traps_on_range() const { return (mxcsr_ & kNoRangeTraps) != kNoRangeTraps; }
   static int raised() { return static_cast<int>(__builtin_ia32_stmxcsr()) & FE_ALL_EXCEPT; }
 #else
   void capture() { std::fegetenv(&modes_); }
@@ -20,6 +22,8 @@ class FloatModes {
     std::fesetenv(&modes_);
     std::feholdexcept(&unused);
   }
+  void restore() const { std::fesetenv(&modes_); }
+  static bool traps_on_range() { return (fegetexcept() & (FE_OVERFLOW | FE_UNDERFLOW)) != 0; }
   static int raised() { return std::fetestexcept(FE_ALL_EXCEPT); }
 #endif
 
@@ -29,7 +33,7 @@ class FloatModes {
 
  private:
 #ifdef __x86_64__
-  static constexpr unsigned kFlags = 0x3f, kNoTraps = 0x1f80;
+  static constexpr unsigned kFlags = 0x3f, kNoTraps = 0x1f80, kNoRangeTraps = 0xc00;
   unsigned mxcsr_ = 0;
 #else
   std::fenv_t modes_{};

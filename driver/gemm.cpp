@@ -1,5 +1,8 @@
 #include "driver/gemm.h"
 
+#include "driver/level1.h"
+#include "driver/level2.h"
+
 namespace kerf {
 namespace {
 
@@ -19,17 +22,7 @@ template <class T>
                  {p.c.data, 1, p.c.column_stride}});
 }
 
-}  // namespace
-
-template <class T>
-void scale(Index m, Index n, T beta, T* c, Index ldc) {
-  if (beta == 1 || m == 0) return;
-  for (Index j = 0; j < n; ++j) {
-    T* column = c + j * ldc;
-    for (Index i = 0; i < m; ++i) column[i] = beta == 0 ? 0 : beta * column[i];
-  }
-}
-
+// Takes no lock, allocation or plan.
 template <class T>
 void multiply_small(const Product<T>& p, const Kernels<T>& kernels) {
   const Index lanes = kernels.tiling.lanes;
@@ -45,16 +38,31 @@ void multiply_small(const Product<T>& p, const Kernels<T>& kernels) {
 }
 
 template <class T>
-void multiply_planned(const Product<T>& p, const Kernels<T>& kernels) {
-  const Problem<T> problem = problem_of(p);
-  execute(problem, plan_for(problem.shape(kernels.tiling)), kernels);
+[[gnu::noinline]] void multiply_otherwise(const Product<T>& p, const KernelSet& set) {
+  if (is_trivial(p)) {
+    for (Index j = 0; j < p.n && p.m != 0; ++j)
+      Level1<T>::scale_output(set, p.m, p.beta, {p.c.at(0, j), 1});
+  } else if (needs_plan(p)) {
+    const Problem<T> problem = problem_of(p);
+    execute(problem, plan_for(problem.shape(set.of<T>().tiling)), set.of<T>());
+  } else if (p.n == 1) {
+    multiply_vector<T>(set, p.m, p.k, p.alpha, p.a, false, {p.b.data, p.b.row_stride}, p.beta,
+                       {p.c.data, 1});
+  } else {
+    multiply_vector<T>(set, p.n, p.k, p.alpha, p.b.transposed(), false,
+                       {p.a.data, p.a.column_stride}, p.beta, {p.c.data, p.c.column_stride});
+  }
 }
 
-#define KERF_INSTANTIATE(T)                                           \
-  template void scale(Index, Index, T, T*, Index);                    \
-  template void multiply_small(const Product<T>&, const Kernels<T>&); \
-  template void multiply_planned(const Product<T>&, const Kernels<T>&);
-KERF_INSTANTIATE(float)
-KERF_INSTANTIATE(double)
+}  // namespace
+
+template <class T>
+void gemm_of_any_size(const Product<T>& p, const KernelSet& set) {
+  if (is_small(p) && !is_trivial(p) && !is_matrix_vector(p)) return multiply_small(p, set.of<T>());
+  multiply_otherwise(p, set);
+}
+
+template void gemm_of_any_size(const Product<float>&, const KernelSet&);
+template void gemm_of_any_size(const Product<double>&, const KernelSet&);
 
 }  // namespace kerf

@@ -1,4 +1,4 @@
-// C = alpha * A * B + beta * C, for any sizes: the entrance to the driver.
+// Real C = alpha * A * B + beta * C, for any sizes: the entrance to the driver.
 #pragma once
 
 #include "driver/engine.h"
@@ -6,9 +6,11 @@
 
 namespace kerf {
 
-// C = beta * C, where a beta of 0 does not read C.
+// Whether there is nothing to multiply.
 template <class T>
-void scale(Index m, Index n, T beta, T* c, Index ldc);
+KERF_INLINE bool is_trivial(const Product<T>& p) {
+  return p.m == 0 || p.n == 0 || p.k == 0 || p.alpha == 0;
+}
 
 template <class T>
 KERF_INLINE bool a_fits_on_stack(const Product<T>& p) {
@@ -22,9 +24,16 @@ KERF_INLINE bool is_small(const Product<T>& p) {
          (p.a.row_stride == 1 || a_fits_on_stack(p));
 }
 
-// Takes no lock, allocation or plan.
+// Whether level 2 does it better.
 template <class T>
-void multiply_small(const Product<T>& p, const Kernels<T>& kernels);
+KERF_INLINE bool is_matrix_vector(const Product<T>& p) {
+  return (p.m == 1 || p.n == 1) && p.k >= 16;
+}
+
+template <class T>
+KERF_INLINE bool needs_plan(const Product<T>& p) {
+  return !is_trivial(p) && !is_matrix_vector(p) && !is_small(p);
+}
 
 template <class T>
 KERF_INLINE Problem<T> problem_of(const Product<T>& p) {
@@ -32,23 +41,14 @@ KERF_INLINE Problem<T> problem_of(const Product<T>& p) {
 }
 
 template <class T>
-void multiply_planned(const Product<T>& p, const Kernels<T>& kernels);
-
-// Whether there is nothing to multiply.
-template <class T>
-KERF_INLINE bool is_trivial(const Product<T>& p) {
-  return p.m == 0 || p.n == 0 || p.k == 0 || p.alpha == 0;
-}
+void gemm_of_any_size(const Product<T>& p, const KernelSet& set);
 
 // Sizes may be 0. C must have contiguous columns.
 template <class T>
-KERF_INLINE void gemm(const Product<T>& p, const Kernels<T>& kernels) {
-  if (is_trivial(p)) [[unlikely]]
-    return scale(p.m, p.n, p.beta, p.c.data, p.c.column_stride);
-  // The tiniest products cannot spare even the choice of a form.
-  if ((p.m | p.n | p.k) < 16 && p.a.row_stride == 1) return kernels.outer(p);
-  if (is_small(p)) return multiply_small(p, kernels);
-  multiply_planned(p, kernels);
+KERF_INLINE void gemm(const Product<T>& p, const KernelSet& set) {
+  // The tiniest products cannot spare even the choice of a path.
+  if ((p.m | p.n | p.k) < 16 && p.a.row_stride == 1 && !is_trivial(p)) return set.of<T>().outer(p);
+  gemm_of_any_size(p, set);
 }
 
 }  // namespace kerf

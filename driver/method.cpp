@@ -33,7 +33,7 @@ Index outer_cost(const Shape& s) {
   // One vector of rows needs a broadcast for every multiply-add.
   Index step = vectors == 1 ? s.n * (kMultiplyAdd + 1) : vectors * s.n * kMultiplyAdd;
   if (s.k > kDepthUnit) step = max(step, kLatency);
-  if (s.a.along_k) step += vectors * packing_cost(s, s.m);
+  if (s.a.along_k || s.a.must_pack) step += vectors * packing_cost(s, s.m);
   // A stream of A costs a pass over C for every few columns.
   if (streams_a(s) && bytes_of(s, s.m) > kNearBytes && s.k > 64) step += step / 12;
   // Only the microkernel prefetches a B whose columns are scattered.
@@ -102,15 +102,17 @@ Method choose_method(const Shape& given) {
     // Packed panels are as wide as the vectors of A.
     method.swapped = !given.a.prepacked;
     if (method.swapped) cost = swapped_cost;
-  } else {
+  } else if (!given.a.must_pack && !given.b.must_pack) {
     // A near tie goes to the plain form, which needs no second pass.
-    if (swapped_cost + swapped_cost / 32 < cost) cost = swapped_cost, method.swapped = true;
+    if (!given.triangular && swapped_cost + swapped_cost / 32 < cost)
+      cost = swapped_cost, method.swapped = true;
     if (given.k >= given.tiling.lanes && dot_cost(capped) < cost) {
       cost = dot_cost(capped);
       // The longer operand streams, as A.
       method = {.form = Form::kDot, .swapped = given.n > given.m};
     }
   }
+  if (given.triangular) cost /= 2;
   const Shape s = method.swapped ? given.swapped() : given;
   method.kc = min(method.form == Form::kDot ? dot_depth(s) : outer_depth(s), s.k);
   // Memory moves no faster than a few bytes a cycle, however little arithmetic they need.

@@ -12,7 +12,7 @@ Index stride_bytes(const Shape& s, const Storage& storage) {
 
 // Whether both operands stay in L2, and A is reused too little for packing to pay.
 bool is_near(const Shape& s, const Caches& caches) {
-  return !s.a.along_k && !s.a.prepacked && s.n <= 160 &&
+  return s.a.has_columns() && s.n <= 160 &&
          (s.m + s.n) * s.k * s.element_bytes <= caches.l2 * 3 / 4 &&
          s.m * s.n * s.element_bytes <= caches.l2 / 2 &&
          (!aliases(stride_bytes(s, s.a)) || s.n <= 2 * s.tiling.nr);
@@ -55,7 +55,7 @@ void plan_short_a(Plan& plan, const Shape& s, const Caches& caches) {
     return;
   }
   const bool ragged = s.a.stride != round_up(s.m, s.tiling.lanes) && s.m > s.tiling.lanes;
-  if (s.a.along_k || (reused && ragged)) plan.a = Packing::kOnePanel;
+  if (!s.a.has_columns() || (reused && ragged)) plan.a = Packing::kOnePanel;
   // Across, each strip of rows makes its own pass over B and C, so they must be near.
   const Index column_bytes = (s.m + plan.method.kc) * s.element_bytes;
   if (vectors > tile + 1 && s.n * column_bytes > caches.l2 / 2) plan.walk = Walk::kDown;
@@ -103,14 +103,15 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
 void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
   constexpr Index kCyclesWorthATeam = 2'000'000;
-  if (plan.b == Packing::kPanels && !plan.method.gathers() && s.m >= s.n / 4 &&
-      plan.method.cycles >= kCyclesWorthATeam) {
+  if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.method.gathers() &&
+      s.m >= s.n / 4 && plan.method.cycles >= kCyclesWorthATeam) {
     plan.teams = static_cast<int>(min(resources.l3_groups, threads));
     return;
   }
   // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
   constexpr Index kCyclesPerSpareTask = 1'000'000;
-  const Index each = min(max(plan.method.cycles / threads / kCyclesPerSpareTask, 1), 4);
+  const Index each =
+      s.triangular ? 4 : min(max(plan.method.cycles / threads / kCyclesPerSpareTask, 1), 4);
   const Index parts = ceil_div(threads * each, plan.method.slices);
   const Grid unit{row_unit(plan, s.tiling), column_unit(s)};
   const Index lanes = s.tiling.lanes;
@@ -141,14 +142,22 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   } else if (streams_a(s) &&
              !(s.n > 2 * s.tiling.nr && method.kc > 8 && aliases(stride_bytes(s, s.a)))) {
     plan_streaming_a(plan, s, caches);
-  } else if (s.a.along_k && s.n <= 8 * s.tiling.nr &&
+  } else if (!s.a.has_columns() && !s.a.prepacked && s.n <= 8 * s.tiling.nr &&
              s.n * s.k * s.element_bytes <= caches.l1 / 4) {
-    // Turning A round is much of the work, and is quickest into L1.
+    // Packing A is much of the work, and is quickest into L1.
     plan.a = Packing::kOnePanel;
     plan.mc = caches.l1 / 2 / (s.k * s.element_bytes);
   } else {
     plan_panels(plan, s, caches);
   }
+  if (s.b.must_pack && plan.b == Packing::kNone) {
+    plan.b = Packing::kPanels;
+    plan.walk = Walk::kDown;
+    if (plan.mc >= s.m) plan.region_columns = caches.l2 / 4 / (method.kc * s.element_bytes);
+  }
+  if (plan.b == Packing::kPanels)
+    plan.region_columns =
+        min(plan.region_columns, kTeamBufferBytes / (method.kc * s.element_bytes) - s.tiling.mr);
   if (method.gathers()) {
     // The sums stay in L2 until they are merged.
     const Index room = caches.l2 / 2 / s.element_bytes;
@@ -178,7 +187,9 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
   const Index threads = ceil_div(plan.demand.threads, plan.teams);
   const Index tasks =
-      round_up(min(max(ceil_div(rows.size(), plan.mc), 2 * threads), kMostTeamTasks / 2), threads);
+      round_up(min(max(ceil_div(rows.size(), plan.mc), (s.triangular ? 4 : 2) * threads),
+                   kMostTeamTasks / 2),
+               threads);
   const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
                                       {mr, nr}, {mr / 2, 2 * nr});
   return {Split::into(rows, tasks_grid.down, mr), Split::by(columns, plan.region_columns, nr),
@@ -187,8 +198,9 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
 
 Plan fit_on_stack(Plan plan, const Shape& s) {
   if (plan.a == Packing::kPanels && !s.a.prepacked) plan.a = Packing::kOnePanel;
-  if (plan.a == Packing::kOnePanel && !s.a.along_k) plan.a = Packing::kNone;
-  if (plan.method.form == Form::kOuter) plan.b = Packing::kNone;
+  if (plan.a == Packing::kOnePanel && s.a.has_columns()) plan.a = Packing::kNone;
+  if (plan.method.form == Form::kOuter)
+    plan.b = s.b.must_pack ? Packing::kOnePanel : Packing::kNone;
   plan.rows_ahead = 0;
   plan.region_rows = plan.mc = s.a.prepacked ? s.tiling.mr : 2 * s.tiling.lanes;
   plan.region_columns = s.b.prepacked ? s.tiling.mr : 16;

@@ -14,6 +14,10 @@ struct Storage {
   bool along_k;  // Its rows are contiguous, and otherwise its columns.
   Index stride;  // From one such line to the next, in elements.
   bool prepacked = false;
+  bool must_pack = false;
+
+  // Whether the outer-product form can take it as A where it lies.
+  bool has_columns() const { return !along_k && !prepacked && !must_pack; }
 };
 
 struct Shape {
@@ -21,9 +25,10 @@ struct Shape {
   Storage a, b;
   Index element_bytes;
   Tiling tiling;
+  bool triangular = false;  // Only about half of C is wanted.
 
   // The same product transposed, in which A and B trade places.
-  Shape swapped() const { return {n, m, k, b, a, element_bytes, tiling}; }
+  Shape swapped() const { return {n, m, k, b, a, element_bytes, tiling, triangular}; }
   // How many it takes to hold so many elements.
   Index vectors(Index elements) const {
     return (elements + tiling.lanes - 1) >> std::countr_zero(static_cast<unsigned>(tiling.lanes));
@@ -44,9 +49,7 @@ inline bool fills_panels(const Shape& s) {
 }
 
 // Whether A can be read in place, and serves too few columns for packing to pay.
-inline bool streams_a(const Shape& s) {
-  return !s.a.along_k && !s.a.prepacked && !is_short(s) && s.n <= 56;
-}
+inline bool streams_a(const Shape& s) { return s.a.has_columns() && !is_short(s) && s.n <= 56; }
 
 enum class Form { kOuter, kDot };
 

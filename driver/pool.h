@@ -22,6 +22,9 @@ struct Demand {
 // The threads that a job of so many cycles deserves.
 Demand demand_for(Index cycles);
 
+// The same for a job that only moves so many bytes.
+KERF_INLINE Demand demand_for_traffic(Index bytes) { return demand_for(bytes / 24); }
+
 // Calls work(context, seat) on this thread with seat 0, and on whichever workers turn up with
 // seats from 1. Each call must return only when there is nothing left to claim.
 void run_together(Demand demand, void (*work)(void* context, int seat), void* context);

@@ -76,7 +76,10 @@ class Team {
 
   void multiply(Index stage, Index task, T* a_space) {
     const Tiling& tiling = kernels_.tiling;
-    const Range rows = share_.rows[task / share_.across], depth = depth_of(stage);
+    // In a triangle the longest tasks go first, so that the stage ends evenly.
+    const Index row = task / share_.across, last_row = share_.rows.count() - 1;
+    const Range rows = share_.rows[p_.outline.part == Part::kLower ? last_row - row : row],
+                depth = depth_of(stage);
     const Range columns = part_of(stage, task % share_.across, share_.across);
     bool waited = false;
     const auto wait_for_inputs = [&] {
@@ -87,14 +90,16 @@ class Team {
     };
     if (rows.size() != 0 && columns.size() != 0) {
       for (const Range block : Split::by(rows, plan_.mc, tiling.mr)) {
+        const Outline outline = p_.outline.from(block.begin, columns.begin);
+        if (outline.misses(block.size(), columns.size())) continue;
         const Block<T> a = fetch(p_.a, plan_.a, block, depth, tiling.mr, kernels_, a_space);
         wait_for_inputs();
         const Block<T> b = packed_block<T>(plan_.b, columns.size(), depth.size(), tiling.nr,
                                            tiling.lanes, place_of(stage, columns));
-        multiply_block<T>(
+        multiply_part<T>(
             {block.size(), columns.size(), depth.size(), p_.alpha, depth.begin == 0 ? p_.beta : 1,
              a, b, p_.c.from(block.begin, columns.begin)},
-            plan_, kernels_);
+            outline, plan_, kernels_);
       }
     }
     wait_for_inputs();

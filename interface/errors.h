@@ -1,6 +1,8 @@
 // Checking arguments, and reporting a bad one.
 #pragma once
 
+#include <string_view>
+
 #include "interface/flags.h"
 
 namespace kerf {
@@ -24,7 +26,21 @@ struct Routine {
   const char* name;
   const char* parameters;  // "m, n, k"
   bool is_fortran;
+  bool has_wide_integers;
 };
+
+using Parameter = std::string_view;
+
+// Calls visit(index, name) for each, from 0.
+template <class Visit>
+void for_each_parameter(const Routine& routine, Visit visit) {
+  int index = 0;
+  for (const char* name = routine.parameters; *name != '\0'; name += __builtin_strspn(name, ", ")) {
+    const Parameter parameter(name, __builtin_strcspn(name, ","));
+    visit(index++, parameter);
+    name += parameter.size();
+  }
+}
 
 // Through xerbla_ or cblas_xerbla.
 [[gnu::cold]] void reject(const Routine& routine, Fault fault);
@@ -37,6 +53,7 @@ struct Routine {
 #define KERF_CHECK_FLAG(flag) KERF_REQUIRE(is_valid(flag), #flag " has an unknown value")
 #define KERF_CHECK_SIZE(size) KERF_REQUIRE((size) >= 0, #size " is negative")
 #define KERF_CHECK_LD(ld, least) KERF_REQUIRE((ld) >= (least) && (ld) > 0, #ld " is too small")
+#define KERF_CHECK_INCREMENT(increment) KERF_REQUIRE((increment) != 0, #increment " is zero")
 #define KERF_CHECK_ALL(checks)                                            \
   if (const Fault fault = checks; fault.sentence != nullptr) [[unlikely]] \
   return fault

@@ -1,23 +1,36 @@
 // The flags of BLAS calls, with CBLAS's values, and how they fold into views.
 #pragma once
 
-#include "kernel/view.h"
+#include "kernel/banded.h"
 
 namespace kerf {
 
 enum class Layout : int { kRowMajor = 101, kColumnMajor };
 enum class Trans : int { kNo = 111, kYes, kConjugate };
+enum class Uplo : int { kUpper = 121, kLower };
+enum class Diag : int { kNonUnit = 131, kUnit };
+enum class Side : int { kLeft = 141, kRight };
+// The matrix copies take a fourth choice.
+enum class CopyTrans : int { kNo = 111, kYes, kConjugate, kConjugateOnly };
 enum class Identifier : int { kA = 161, kB };
 
 // A flag's valid values start at kFirst, one for each letter. Fortran passes the letter.
 template <class Flag>
 struct FlagTraits;
 
-// clang-format off
-template <> struct FlagTraits<Layout> { static constexpr int kFirst = 101; static constexpr char kLetters[] = "RC"; };
-template <> struct FlagTraits<Trans>  { static constexpr int kFirst = 111; static constexpr char kLetters[] = "NTC"; };
-template <> struct FlagTraits<Identifier> { static constexpr int kFirst = 161; static constexpr char kLetters[] = "AB"; };
-// clang-format on
+#define KERF_FLAG(Flag, first, letters)         \
+  template <>                                   \
+  struct FlagTraits<Flag> {                     \
+    static constexpr int kFirst = first;        \
+    static constexpr char kLetters[] = letters; \
+  };
+KERF_FLAG(Layout, 101, "RC")
+KERF_FLAG(Trans, 111, "NTC")
+KERF_FLAG(CopyTrans, 111, "NTCR")
+KERF_FLAG(Uplo, 121, "UL")
+KERF_FLAG(Diag, 131, "NU")
+KERF_FLAG(Side, 141, "LR")
+KERF_FLAG(Identifier, 161, "AB")
 
 template <class Flag>
 constexpr unsigned kValuesOf = sizeof FlagTraits<Flag>::kLetters - 1;
@@ -55,6 +68,12 @@ template <class T>
 constexpr View<T> view_of(Layout layout, Trans trans, T* data, Index ld) {
   const bool columns = by_columns(layout, trans);
   return {data, columns ? 1 : ld, columns ? ld : 1};
+}
+
+// With a negative increment, a vector starts at the high end of its memory.
+template <class T>
+KERF_INLINE Strided<T> vector_of(T* data, Index n, Index increment) {
+  return {increment < 0 ? data + (1 - n) * increment : data, increment};
 }
 
 }  // namespace kerf

@@ -1,6 +1,7 @@
 #include "interface/gemm.h"
 
 #include "driver/gemm.h"
+#include "driver/level3.h"
 #include "interface/export.h"
 
 namespace kerf {
@@ -12,7 +13,13 @@ KERF_INLINE Fault checked_gemm(const KernelSet& set, Layout layout, Trans transa
                                const T* b, Index ldb, T beta, T* c, Index ldc) {
   const auto run = [&](Layout known) __attribute__((always_inline))->Fault {
     KERF_CHECK_ALL(check_gemm(known, transa, transb, m, n, k, lda, ldb, ldc));
-    gemm(fold(known, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc), set.of<T>());
+    const Product<T> p = fold(known, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    if constexpr (kIsComplex<T>) {
+      const auto [first, second] = conjugations(known, transa, transb);
+      multiply<T>(set, p.m, p.n, k, alpha, {p.a, first}, {p.b, second}, beta, p.c);
+    } else {
+      gemm(p, set);
+    }
     return {};
   };
   // A copy for each layout spares tiny calls a dozen selections.
@@ -23,10 +30,14 @@ KERF_INLINE Fault checked_gemm(const KernelSet& set, Layout layout, Trans transa
 
 }  // namespace
 
-#define KERF_GEMM(letter, T)                                                                    \
-  KERF_MATRIX_ROUTINE(letter##gemm, checked_gemm<T>, transa, transb, m, n, k, alpha, a, lda, b, \
-                      ldb, beta, c, ldc)
-KERF_GEMM(s, float)
-KERF_GEMM(d, double)
+#define KERF_GEMM_NAMED(name, T)                                                               \
+  KERF_MATRIX_ROUTINE(name, (checked_gemm<T>), transa, transb, m, n, k, alpha, a, lda, b, ldb, \
+                      beta, c, ldc)
+#define KERF_GEMM(letter, T) KERF_GEMM_NAMED(letter##gemm, T)
+KERF_ALL_TYPES(KERF_GEMM)
+
+// Three real products in place of four would cost accuracy, so this is plain gemm.
+#define KERF_GEMM3M(letter, T) KERF_GEMM_NAMED(letter##gemm3m, T)
+KERF_COMPLEX_TYPES(KERF_GEMM3M)
 
 }  // namespace kerf

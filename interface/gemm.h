@@ -44,4 +44,10 @@ KERF_INLINE Product<T> fold(Layout layout, Trans transa, Trans transb, Index m, 
           {c, 1, ldc}};
 }
 
+// Whether each factor of the folded product is conjugated.
+KERF_INLINE std::pair<bool, bool> conjugations(Layout layout, Trans transa, Trans transb) {
+  if (layout == Layout::kRowMajor) std::swap(transa, transb);
+  return {transa == Trans::kConjugate, transb == Trans::kConjugate};
+}
+
 }  // namespace kerf

@@ -21,8 +21,14 @@ Fault gemm_batch(const KernelSet& set, Layout layout, const Trans* transa, const
   for (Index g = 0, first = 0; g < group_count; first += group_size[g++]) {
     const Product<T> shape = fold<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g],
                                      nullptr, lda[g], nullptr, ldb[g], beta[g], nullptr, ldc[g]);
-    multiply_batch<T>(shape, group_size[g], {.list = a + first}, {.list = b + first},
-                      {.list = c + first}, set.of<T>());
+    const auto [conjugate_a, conjugate_b] = conjugations(layout, transa[g], transb[g]);
+    multiply_batch<T>(set, {shape,
+                            conjugate_a,
+                            conjugate_b,
+                            group_size[g],
+                            {.list = a + first},
+                            {.list = b + first},
+                            {.list = c + first}});
   }
   return {};
 }
@@ -39,8 +45,14 @@ Fault gemm_batch_strided(const KernelSet& set, Layout layout, Trans transa, Tran
   const Product<T> p = fold(layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   KERF_REQUIRE(are_apart(p.m, p.n, ldc, stridec, batch_size), "stridec makes the results overlap");
   if (layout == Layout::kRowMajor) std::swap(stridea, strideb);
-  multiply_batch<T>(p, batch_size, {p.a.data, stridea}, {p.b.data, strideb}, {c, stridec},
-                    set.of<T>());
+  const auto [conjugate_a, conjugate_b] = conjugations(layout, transa, transb);
+  multiply_batch<T>(set, {p,
+                          conjugate_a,
+                          conjugate_b,
+                          batch_size,
+                          {p.a.data, stridea},
+                          {p.b.data, strideb},
+                          {c, stridec}});
   return {};
 }
 
@@ -51,7 +63,6 @@ Fault gemm_batch_strided(const KernelSet& set, Layout layout, Trans transa, Tran
              lda, b, ldb, beta, c, ldc, group_count, group_size)                                   \
   KERF_CBLAS(letter##gemm_batch_strided, (gemm_batch_strided<T>), layout, transa, transb, m, n, k, \
              alpha, a, lda, stridea, b, ldb, strideb, beta, c, ldc, stridec, batch_size)
-KERF_BATCHES(s, float)
-KERF_BATCHES(d, double)
+KERF_ALL_TYPES(KERF_BATCHES)
 
 }  // namespace kerf

@@ -74,7 +74,7 @@ Fault compute(const KernelSet& set, Layout layout, Trans transa, Trans transb, I
   const Kernels<T>& kernels = set.of<T>();
   plain.alpha = p.alpha;
   if (is_trivial(plain) || (!a_packed && !b_packed)) {
-    gemm(plain, kernels);
+    gemm(plain, set);
   } else {
     execute(p, plan_for(p.shape(kernels.tiling)), kernels);
   }
@@ -89,7 +89,6 @@ Fault compute(const KernelSet& set, Layout layout, Trans transa, Trans transb, I
              dest)                                                                                \
   KERF_CBLAS(letter##gemm_compute, (compute<T>), layout, transa, transb, m, n, k, a, lda, b, ldb, \
              beta, c, ldc)
-KERF_PACKED(s, float)
-KERF_PACKED(d, double)
+KERF_REAL_TYPES(KERF_PACKED)
 
 }  // namespace kerf

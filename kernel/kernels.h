@@ -5,7 +5,7 @@
 //   c = x                   if beta is 0, and beta * c + x otherwise (fused where the set has FMA)
 #pragma once
 
-#include "kernel/view.h"
+#include "kernel/typed_kernels.h"
 
 namespace kerf {
 
@@ -39,6 +39,14 @@ struct Strip {
   alignas(8) T beta;
 };
 
+// A complex element a is packed as the two columns z and i z, where z = alpha * a.
+template <class R>
+struct Expansion {
+  Complex<R> alpha;
+  bool conjugate;    // a is conjugated first.
+  bool conjugate_b;  // The second column is -i z, which conjugates the other factor.
+};
+
 struct Tiling {
   Index lanes;   // Elements in a vector.
   Index mr, nr;  // The microkernel's tile.
@@ -67,6 +75,17 @@ struct Kernels {
   void (*copy)(const View<const T>& from, Index rows, Index columns, T* to, Index ld);
   // C = alpha * sums + beta * C. C has contiguous columns.
   void (*merge)(View<const T> sums, Index rows, Index columns, T alpha, T beta, View<T> c);
+
+  // Like `copy`, for the factors of a complex product: each column becomes two real ones. `expand`
+  // doubles the rows too, and `split` parts the real from the imaginary.
+  void (*expand)(const View<const Complex<T>>& from, Index rows, Index columns,
+                 const Expansion<T>& how, T* to, Index ld);
+  void (*split)(const View<const Complex<T>>& from, Index rows, Index columns, bool conjugate,
+                T* to, Index ld);
+
+  RealKernels<T> vectors;
+  TypedKernels<T> on_real;
+  TypedKernels<Complex<T>> on_complex;
 };
 
 struct KernelSet {
@@ -74,12 +93,22 @@ struct KernelSet {
   Kernels<float> s;
   Kernels<double> d;
 
+  // The kernels of T's precision.
   template <class T>
-  KERF_INLINE const Kernels<T>& of() const {
-    if constexpr (sizeof(T) == sizeof(float)) {
+  KERF_INLINE const Kernels<Real<T>>& of() const {
+    if constexpr (sizeof(Real<T>) == sizeof(float)) {
       return s;
     } else {
       return d;
+    }
+  }
+
+  template <class T>
+  KERF_INLINE const TypedKernels<T>& typed() const {
+    if constexpr (kIsComplex<T>) {
+      return of<T>().on_complex;
+    } else {
+      return of<T>().on_real;
     }
   }
 };

@@ -72,10 +72,9 @@ TEST_P(Batch, StridedProductsHaveTheBitsOfSingleCalls) {
                   ldb = std::max(1, g.by_columns(g.transb()) ? g.k : g.n);
         const int ldc = g.by_columns() ? g.m : g.n, strideb = shared != 0 ? 0 : b.ld();
         kerf_set_num_threads(1);
-        for (Index i = 0; i < count; ++i)
-          CBLAS(gemm)
-          (g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, T(0.7), a.read_only() + i * a.ld(),
-           lda, b.read_only() + i * strideb, ldb, T(-1.3), singly.data() + i * singly.ld(), ldc);
+        for (Index i = 0; i < count; ++i) CBLAS(gemm)
+        (g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, T(0.7), a.read_only() + i * a.ld(), lda,
+         b.read_only() + i * strideb, ldb, T(-1.3), singly.data() + i * singly.ld(), ldc);
         kerf_set_num_threads(2 + g.form % 3);
         CBLAS(gemm_batch_strided)
         (g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, T(0.7), a.read_only(), lda, a.ld(),

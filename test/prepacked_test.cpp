@@ -91,9 +91,9 @@ TEST(PrepackedArguments, TheWrongBufferIsReported) {
 
   KernelSet other = kernel_set();
   other.name = "another";
-  chosen_set = &other;
+  use_set(&other);
   EXPECT_EQ(use(a.data(), 4, 6), "cblas_sgemm_compute 7: a was packed for another ker");
-  chosen_set = nullptr;
+  use_set(nullptr);
 }
 
 TEST(PrepackedArguments, BadSizesAreReported) {

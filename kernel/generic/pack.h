@@ -53,7 +53,7 @@ KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index co
 template <class T>
 void copy_elements(const View<const T>& from, Index rows, Index columns, T* to, Index ld) {
   for (Index j = 0; j < columns; ++j)
-    for (Index i = 0; i < rows; ++i) to[i + j * ld] = from(i, j);
+    for (Index i = 0; i < rows; ++i) store(to + i + j * ld, load<T>(from.at(i, j)));
 }
 
 template <class T, class Rows>

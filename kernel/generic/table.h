@@ -2,14 +2,30 @@
 #pragma once
 
 #include "kernel/generic/dot.h"
+#include "kernel/generic/level2.h"
 #include "kernel/generic/outer.h"
-#include "kernel/generic/pack.h"
+#include "kernel/generic/pack_complex.h"
+#include "kernel/generic/triangular.h"
 #include "kernel/kernels.h"
 
 namespace kerf::KERF_SET {
 
 template <class T>
 using Microkernel = void(const Strip<T>&);
+
+template <class T>
+constexpr TypedKernels<T> kTypedKernels = {.dot = vector_dot<T>,
+                                           .axpy = axpy<T>,
+                                           .axpby = axpby<T>,
+                                           .scal = scal<T>,
+                                           .amax = amax<T>,
+                                           .multiply = multiply<T>,
+                                           .multiply_transposed = multiply_transposed<T>,
+                                           .multiply_mirrored = multiply_mirrored<T>,
+                                           .update = update<T>,
+                                           .triangular = triangular<T>,
+                                           .triangular_panel = triangular_panel<T>,
+                                           .panel_vectors = kPanelVectors<T>};
 
 // The microkernels' tile is kVectors × kNr, on panels `kc` deep.
 template <class T, int kVectors, int kNr>
@@ -23,7 +39,12 @@ constexpr Kernels<T> make_kernels(Index kc, Microkernel<T>* packed, Microkernel<
           .dot = dot<T>,
           .pack = pack<T, kMr, kNr>,
           .copy = copy<T>,
-          .merge = merge<T>};
+          .merge = merge<T>,
+          .expand = expand<T>,
+          .split = split<T>,
+          .vectors = {asum<T>, sum_of_squares<T>, dot_in_double<T>, rotate<T>, swap<T>},
+          .on_real = kTypedKernels<T>,
+          .on_complex = kTypedKernels<Complex<T>>};
 }
 
 }  // namespace kerf::KERF_SET

@@ -19,6 +19,13 @@ KERF_INLINE V multiply_add(V a, V b, V c) {
 }
 
 template <class V>
+KERF_INLINE unsigned equal_lanes(V a, V b) {
+  unsigned bits = 0;
+  for (int lane = 0; lane < kLanesOf<V>; ++lane) bits |= unsigned{a[lane] == b[lane]} << lane;
+  return bits;
+}
+
+template <class V>
 KERF_INLINE V in_register(V v) {
   return v;
 }

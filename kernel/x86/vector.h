@@ -29,7 +29,13 @@ KERF_INLINE __m128d low_half(__m256d v) { return _mm256_castpd256_pd128(v); }
 KERF_INLINE __m128 high_half(__m256 v) { return _mm256_extractf128_ps(v, 1); }
 KERF_INLINE __m128d high_half(__m256d v) { return _mm256_extractf128_pd(v, 1); }
 
+// Bit i says whether the vectors are equal in lane i.
+KERF_INLINE unsigned equal_lanes(__m256 a, __m256 b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)); }
+KERF_INLINE unsigned equal_lanes(__m256d a, __m256d b) { return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_EQ_OQ)); }
+
 #ifdef __AVX512F__
+KERF_INLINE unsigned equal_lanes(__m512 a, __m512 b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
+KERF_INLINE unsigned equal_lanes(__m512d a, __m512d b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
 KERF_INLINE __m512 multiply_add(__m512 a, __m512 b, __m512 c) { return _mm512_fmadd_ps(a, b, c); }
 KERF_INLINE __m512d multiply_add(__m512d a, __m512d b, __m512d c) { return _mm512_fmadd_pd(a, b, c); }
 KERF_INLINE __m512 join(__m256 low, __m256 high) { return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1); }

@@ -3,7 +3,14 @@
 #include <cstdlib>
 #include <random>
 
+#include "interface/trace.h"
+
 namespace kerf::test {
+
+void use_set(const KernelSet* set) {
+  chosen_set = set;
+  untraced_set = nullptr;
+}
 
 bool is_light() {
   static const bool light = std::getenv("KERF_TEST_LIGHT") != nullptr;
@@ -22,12 +29,12 @@ void OnEverySet::SetUp() {
     ASSERT_FALSE(required != nullptr && name == required) << "this CPU cannot run " << name;
     GTEST_SKIP() << "this CPU cannot run " << name;
   }
-  chosen_set = GetParam().set;
+  use_set(GetParam().set);
   kerf_set_num_threads(1);
 }
 
 void OnEverySet::TearDown() {
-  chosen_set = nullptr;
+  use_set(nullptr);
   kerf_set_num_threads(0);
 }
 

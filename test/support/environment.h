@@ -10,6 +10,9 @@
 
 namespace kerf::test {
 
+// Null lets the library choose again.
+void use_set(const KernelSet* set);
+
 // KERF_TEST_LIGHT thins out the sweeps, for emulators and instrumented builds.
 bool is_light();
 

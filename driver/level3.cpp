@@ -1,0 +1,100 @@
+#include "driver/level3.h"
+
+#include <utility>
+
+#include "driver/block.h"
+#include "driver/gemm.h"
+#include "driver/level1.h"
+#include "driver/level2.h"
+
+namespace kerf {
+namespace {
+
+template <class T>
+void scale_part(const KernelSet& set, Index m, Index n, T beta, View<T> c, Part part) {
+  for (Index j = 0; j < n && beta != T(1); ++j) {
+    const Range rows = Outline{part}.rows_of(j, m);
+    Level1<T>::scale_output(set, rows.size(), beta, {c.at(rows.begin, j), 1});
+  }
+}
+
+// A small problem needs no plan: whatever must be packed goes on the stack, whole. False, with
+// nothing done, if it is not small.
+template <class R>
+[[gnu::noinline]] bool multiply_on_stack(const Problem<R>& p, const Kernels<R>& kernels) {
+  const Index lanes = kernels.tiling.lanes;
+  if ((p.m | p.n | p.k) >= 256 || p.m * p.n * p.k * kBytes < R >> 1 << 21) return false;
+  const bool pack_a = p.a.recipe != nullptr || p.a.view.row_stride != 1,
+             pack_b = p.b.recipe != nullptr;
+  const Index a_size = pack_a ? one_panel_width(p.m, lanes) * p.k : 0;
+  if ((a_size + (pack_b ? one_panel_width(p.n, lanes) * p.k : 0)) * kBytes < R >> kStackBytes)
+    return false;
+  StackSpace<R> space;
+  const auto whole = [&](const Factor<R>& factor, bool pack, Index rows, R* to) {
+    return fetch(factor, pack ? Packing::kOnePanel : Packing::kNone, {0, rows}, {0, p.k}, 0,
+                 kernels, to);
+  };
+  static constexpr Plan kDirect{.method = {.form = Form::kOuter}};
+  multiply_part<R>({p.m, p.n, p.k, p.alpha, p.beta, whole(p.a, pack_a, p.m, space.data),
+                    whole(p.b, pack_b, p.n, space.data + a_size), p.c},
+                   p.outline, kDirect, kernels);
+  return true;
+}
+
+}  // namespace
+
+template <class T>
+void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const Input<T>& a,
+              const Input<T>& b, T beta, View<T> c, Part part) {
+  using R = Real<T>;
+  if (c.row_stride != 1)
+    return multiply(set, n, m, k, alpha, b.transposed(), a.transposed(), beta, c.transposed(),
+                    transposed(part));
+  if (m == 0 || n == 0) return;
+  if (k == 0 || alpha == T(0)) return scale_part(set, m, n, beta, c, part);
+  const bool general =
+      a.symmetry == Symmetry::kNone && b.symmetry == Symmetry::kNone && part == Part::kAll;
+  if constexpr (!kIsComplex<T>) {
+    if (general) return gemm<T>({m, n, k, alpha, beta, a.view, b.view, c}, set);
+  } else if (general && n == 1 && !b.conjugated) {
+    return multiply_vector<T>(set, m, k, alpha, a.view, a.conjugated,
+                              {b.view.data, b.view.row_stride}, beta, {c.data, 1});
+  } else if (general && m == 1 && !a.conjugated) {
+    return multiply_vector<T>(set, n, k, alpha, b.view.transposed(), b.conjugated,
+                              {a.view.data, a.view.column_stride}, beta, {c.data, c.column_stride});
+  }
+
+  // The kernels take real scalars. A complex beta is applied first, and a complex alpha in packing.
+  if (imaginary(beta) != 0) scale_part(set, m, n, std::exchange(beta, 1), c, part);
+  const Complex<R> packed_alpha = imaginary(alpha) != 0 ? std::exchange(alpha, 1) : T(1);
+  const Recipe<R> a_recipe{kIsComplex<T> ? Encoding::kExpanded : Encoding::kReal,
+                           a.symmetry,
+                           a.lower,
+                           {packed_alpha, a.conjugated, b.conjugated}};
+  const Recipe<R> b_recipe{
+      kIsComplex<T> ? Encoding::kSplit : Encoding::kReal, b.symmetry, !b.lower, {1, false, false}};
+  Problem<R> p{m * kParts<T>,
+               n,
+               k * kParts<T>,
+               real(alpha),
+               real(beta),
+               {.view = {parts_of(a.view.data), a.view.row_stride, a.view.column_stride}},
+               {.view = {parts_of(b.view.data), b.view.column_stride, b.view.row_stride}},
+               {parts_of(c.data), 1, c.column_stride * kParts<T>},
+               {part, kParts<T>}};
+  if (kIsComplex<T> || a.symmetry != Symmetry::kNone) p.a.recipe = &a_recipe;
+  if (b.symmetry != Symmetry::kNone || (kIsComplex<T> && b.view.row_stride != 1)) {
+    p.b.recipe = &b_recipe;
+  } else {
+    p.b.view.row_stride *= kParts<T>;  // Contiguous complex columns are split as they lie.
+  }
+  const Kernels<R>& kernels = set.of<T>();
+  if (!multiply_on_stack(p, kernels)) execute(p, plan_for(p.shape(kernels.tiling)), kernels);
+}
+
+#define KERF_INSTANTIATE(T)                                                         \
+  template void multiply(const KernelSet&, Index, Index, Index, T, const Input<T>&, \
+                         const Input<T>&, T, View<T>, Part);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

@@ -1,0 +1,128 @@
+#include "interface/trace.h"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "driver/float_modes.h"
+#include "driver/machine.h"
+#include "driver/report.h"
+#include "driver/system.h"
+#include "interface/summary.h"
+
+namespace kerf {
+
+constinit std::atomic<const KernelSet*> untraced_set{nullptr};
+
+namespace {
+
+enum class Verbosity { kUnread, kOff, kCalls, kSummary };
+
+Verbosity verbosity() {
+  static constinit std::atomic<Verbosity> known{Verbosity::kUnread};
+  Verbosity seen = known.load(std::memory_order_relaxed);
+  if (seen != Verbosity::kUnread) return seen;
+  const char* value = secure_getenv("KERF_VERBOSE");
+  const auto is = [value](const char* word) {
+    return value != nullptr && strcasecmp(value, word) == 0;
+  };
+  const Verbosity wanted = is("1")         ? Verbosity::kCalls
+                           : is("summary") ? Verbosity::kSummary
+                                           : Verbosity::kOff;
+  const bool senseless = wanted == Verbosity::kOff && value != nullptr && !is("") && !is("0");
+  if (known.compare_exchange_strong(seen, wanted) && senseless)
+    report("KERF_VERBOSE=%.40s is not 0, 1 or summary; ignoring it", value);
+  return wanted;
+}
+
+class Line {
+ public:
+  [[gnu::format(printf, 2, 3)]] void add(const char* format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int wanted = std::vsnprintf(text_ + length_, sizeof text_ - length_, format, arguments);
+    va_end(arguments);
+    // Whatever the program's locale, numbers have a point.
+    std::replace(text_ + length_, text_ + std::strlen(text_), ',', '.');
+    length_ = std::min(length_ + std::max(wanted, 0), sizeof text_ - 1);
+  }
+
+  // With enough digits to read the same value back.
+  template <class R>
+  void add_scalar(const Argument& argument) {
+    constexpr int kDigits = sizeof(R) == sizeof(float) ? 9 : 17;
+    Complex<R> value;
+    std::memcpy(&value, argument.scalar, sizeof value);
+    add("%.*g", kDigits, double{value.re});
+    if (argument.is_complex) add("%+.*gi", kDigits, double{value.im});
+  }
+
+  void add(Parameter name, const Argument& argument) {
+    if (argument.kind == Argument::kHidden) return;
+    add(" %.*s=", static_cast<int>(name.size()), name.data());
+    if (argument.kind == Argument::kLetter) add("%c", static_cast<char>(argument.integer));
+    if (argument.kind == Argument::kInteger) add("%lld", static_cast<long long>(argument.integer));
+    if (argument.kind == Argument::kSingle) add_scalar<float>(argument);
+    if (argument.kind == Argument::kDouble) add_scalar<double>(argument);
+  }
+
+  const char* text() const { return text_; }
+
+ private:
+  char text_[480] = "";
+  std::size_t length_ = 0;
+};
+
+// Formatting must leave no mark on the program.
+class Unnoticed : KeepErrno {
+ public:
+  Unnoticed() {
+    modes_.capture();
+    modes_.adopt();
+  }
+  ~Unnoticed() { modes_.restore(); }
+
+ private:
+  FloatModes modes_;
+};
+
+}  // namespace
+
+TracedCall::TracedCall(const Routine& routine, const Argument* arguments, int count)
+    : routine_(routine), arguments_(arguments + count) {
+  for_each_parameter(routine, [&](int, Parameter) { --arguments_; });
+  if (verbosity() == Verbosity::kOff) {
+    untraced_set.store(&kernel_set(), std::memory_order_relaxed);
+  } else if (verbosity() == Verbosity::kSummary) {
+    started_ = nanoseconds_now();
+  } else {
+    const Unnoticed unnoticed;
+    Line line;
+    for_each_parameter(routine,
+                       [&](int index, Parameter name) { line.add(name, arguments_[index]); });
+    report("%s%s", routine.name, line.text());
+  }
+}
+
+TracedCall::~TracedCall() {
+  if (started_ == 0) return;
+  const std::int64_t elapsed = nanoseconds_now() - started_;
+  const KeepErrno keep;
+  // A shape is the flags and sizes, without the strides and scalars.
+  Line shape;
+  Sizes sizes;
+  for_each_parameter(routine_, [&](int index, Parameter name) {
+    const Argument& argument = arguments_[index];
+    if (argument.kind != Argument::kLetter && argument.kind != Argument::kInteger) return;
+    if (name.starts_with("ld") || name.starts_with("inc") || name.starts_with("stride")) return;
+    shape.add(name, argument);
+    sizes.note(name, argument.integer);
+  });
+  add_to_summary(routine_, shape.text(), flops_of(routine_, sizes), elapsed);
+}
+
+}  // namespace kerf

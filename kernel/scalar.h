@@ -1,0 +1,78 @@
+// The four scalar types, spoken of alike. Complex arithmetic is spelled out, as in Fortran:
+// std::complex would call out of line to tell one NaN from another.
+#pragma once
+
+#include <type_traits>
+
+#include "kernel/view.h"
+
+namespace kerf {
+
+// Laid out, and returned, like the complex types of C and Fortran.
+template <class R>
+struct Complex {
+  R re, im;
+
+  Complex() = default;
+  KERF_INLINE constexpr Complex(R real, R imaginary = 0) : re(real), im(imaginary) {}
+
+  // clang-format off
+  KERF_INLINE friend constexpr bool operator==(Complex x, Complex y) { return x.re == y.re && x.im == y.im; }
+  KERF_INLINE friend constexpr Complex operator-(Complex x) { return {-x.re, -x.im}; }
+  KERF_INLINE friend constexpr Complex operator+(Complex x, Complex y) { return {x.re + y.re, x.im + y.im}; }
+  KERF_INLINE friend constexpr Complex operator-(Complex x, Complex y) { return {x.re - y.re, x.im - y.im}; }
+  KERF_INLINE friend constexpr Complex operator*(R x, Complex y) { return {x * y.re, x * y.im}; }
+  // clang-format on
+  KERF_INLINE friend constexpr Complex operator*(Complex x, Complex y) {
+    return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+  }
+
+  // Smith's method, which never squares the divisor.
+  KERF_INLINE friend constexpr Complex operator/(Complex x, Complex y) {
+    if ((y.re < 0 ? -y.re : y.re) < (y.im < 0 ? -y.im : y.im)) x = {x.im, -x.re}, y = {y.im, -y.re};
+    const R ratio = y.im / y.re, size = y.re + y.im * ratio;
+    return {(x.re + x.im * ratio) / size, (x.im - x.re * ratio) / size};
+  }
+};
+
+template <class T>
+constexpr bool kIsComplex = !std::is_floating_point_v<T>;
+
+// Real numbers in an element.
+template <class T>
+constexpr int kParts = kIsComplex<T> ? 2 : 1;
+
+// clang-format off
+template <class R> KERF_INLINE constexpr R real(R x) { return x; }
+template <class R> KERF_INLINE constexpr R real(Complex<R> x) { return x.re; }
+template <class R> KERF_INLINE constexpr R imaginary(R /*x*/) { return 0; }
+template <class R> KERF_INLINE constexpr R imaginary(Complex<R> x) { return x.im; }
+template <class R> KERF_INLINE constexpr R conjugate(R x, bool /*wanted*/ = true) { return x; }
+template <class R> KERF_INLINE constexpr Complex<R> conjugate(Complex<R> x, bool wanted = true) { return {x.re, wanted ? -x.im : x.im}; }
+
+// The BLAS's cheap measure of size: |re| + |im|.
+KERF_INLINE float magnitude(float x) { return __builtin_fabsf(x); }
+KERF_INLINE double magnitude(double x) { return __builtin_fabs(x); }
+template <class R> KERF_INLINE R magnitude(Complex<R> x) { return magnitude(x.re) + magnitude(x.im); }
+// clang-format on
+
+template <class T>
+using Real = decltype(real(std::remove_const_t<T>()));
+
+// alpha * x, where a real alpha does not mix the parts of x, and so makes no NaN of an Inf.
+template <class T>
+KERF_INLINE constexpr T scaled(T alpha, T x) {
+  return imaginary(alpha) == 0 ? real(alpha) * x : alpha * x;
+}
+
+// The same memory, as real numbers.
+template <class T>
+KERF_INLINE auto* parts_of(T* elements) {
+  return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Real<T>, Real<T>>*>(
+      elements);
+}
+
+#define KERF_FOR_EACH_TYPE(apply) \
+  apply(float) apply(double) apply(Complex<float>) apply(Complex<double>)
+
+}  // namespace kerf
