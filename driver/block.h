@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/factor.h"
-#include "driver/part.h"
+#include "kernel/outline.h"
 
 namespace kerf {
 
@@ -96,17 +96,6 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>
   }
 }
 
-// Merges those sums that are within the outline into C.
-template <class T>
-void merge_part(View<const T> sums, Index m, Index n, T alpha, T beta, View<T> c, Outline outline,
-                const Kernels<T>& kernels) {
-  if (outline.covers(m, n)) return kernels.merge(sums, m, n, alpha, beta, c);
-  for (Index j = 0; j < n; ++j) {
-    const Range rows = outline.rows_of(j, m);
-    kernels.merge(sums.from(rows.begin, j), rows.size(), 1, alpha, beta, c.from(rows.begin, j));
-  }
-}
-
 // Computes only what is within the outline. Tiles that the diagonal crosses are summed aside.
 template <class T>
 void multiply_part(const BlockProduct<T>& p, Outline outline, const Plan& plan,
@@ -116,10 +105,8 @@ void multiply_part(const BlockProduct<T>& p, Outline outline, const Plan& plan,
   const Tiling& tiling = kernels.tiling;
   const bool lower = outline.part == Part::kLower;
   const bool direct = !p.a.in_panels() && plan.method.form == Form::kOuter;
-  const Index width = direct && !p.b.in_panels() ? 4 : tiling.nr;
+  const Index width = direct && !p.b.in_panels() ? kWidest : tiling.nr;
   const Index unit = p.a.in_panels() ? tiling.mr : direct ? tiling.lanes : 4;
-  Plan down = plan;
-  down.walk = Walk::kDown;
   for (Index j = 0; j < p.n;) {
     Range columns{j, min(j + width, p.n)};
     const Outline here = outline.from(0, j);
@@ -131,20 +118,16 @@ void multiply_part(const BlockProduct<T>& p, Outline outline, const Plan& plan,
       const Range first = here.rows_of(0, p.m), last = here.rows_of(columns.size() - 1, p.m);
       Range crossed = lower ? Range{first.begin, last.begin} : Range{first.end, last.end};
       crossed = {round_down(crossed.begin, unit), min(round_up(crossed.end, unit), p.m)};
-      // A direct tile of one vector would leave the pipes waiting.
-      if (direct && lower) crossed.end = min(max(crossed.end, crossed.begin + 3 * unit), p.m);
-      if (direct && !lower)
-        crossed.begin = max(min(crossed.begin, round_up(crossed.end, unit) - 3 * unit), 0);
       const Range inside = lower ? Range{crossed.end, p.m} : Range{0, crossed.begin};
       if (crossed.size() != 0) {
         alignas(kCacheLine) T sums[kTallest * kWidest];
         BlockProduct<T> aside = p.block(crossed, columns);
         aside.alpha = 1, aside.beta = 0, aside.c = {sums, 1, kTallest};
-        multiply_block(aside, down, kernels);
-        merge_part<T>({sums, 1, kTallest}, aside.m, aside.n, p.alpha, p.beta,
-                      p.c.from(crossed.begin, j), here.from(crossed.begin, 0), kernels);
+        multiply_block(aside, plan, kernels);
+        kernels.merge({sums, 1, kTallest}, aside.m, aside.n, p.alpha, p.beta,
+                      p.c.from(crossed.begin, j), here.from(crossed.begin, 0));
       }
-      if (inside.size() != 0) multiply_block(p.block(inside, columns), down, kernels);
+      if (inside.size() != 0) multiply_block(p.block(inside, columns), plan, kernels);
     }
     j = columns.end;
   }

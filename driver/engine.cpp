@@ -128,11 +128,11 @@ class Engine {
     const T beta = slice.begin == 0 ? p_.beta : 1;
     const View<T> c = p_.c.from(rows.begin, columns.begin);
     if (plan_.method.swapped) {
-      kernels_.merge(sums.transposed(), columns.size(), rows.size(), p_.alpha, beta,
-                     c.transposed());
+      kernels_.merge(sums.transposed(), columns.size(), rows.size(), p_.alpha, beta, c.transposed(),
+                     {});
     } else {
-      merge_part(sums, rows.size(), columns.size(), p_.alpha, beta, c, outline_of(rows, columns),
-                 kernels_);
+      kernels_.merge(sums, rows.size(), columns.size(), p_.alpha, beta, c,
+                     outline_of(rows, columns));
     }
   }
 

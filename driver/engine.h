@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/factor.h"
-#include "driver/part.h"
+#include "kernel/outline.h"
 
 namespace kerf {
 

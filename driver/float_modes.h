@@ -13,7 +13,6 @@ class FloatModes {
   void capture() { mxcsr_ = __builtin_ia32_stmxcsr(); }
   void adopt() const { __builtin_ia32_ldmxcsr((mxcsr_ & ~kFlags) | kNoTraps); }
   void restore() const { __builtin_ia32_ldmxcsr(mxcsr_); }
-  bool traps_on_range() const { return (mxcsr_ & kNoRangeTraps) != kNoRangeTraps; }
   static int raised() { return static_cast<int>(__builtin_ia32_stmxcsr()) & FE_ALL_EXCEPT; }
 #else
   void capture() { std::fegetenv(&modes_); }
@@ -23,7 +22,6 @@ class FloatModes {
     std::feholdexcept(&unused);
   }
   void restore() const { std::fesetenv(&modes_); }
-  static bool traps_on_range() { return (fegetexcept() & (FE_OVERFLOW | FE_UNDERFLOW)) != 0; }
   static int raised() { return std::fetestexcept(FE_ALL_EXCEPT); }
 #endif
 
@@ -33,7 +31,7 @@ class FloatModes {
 
  private:
 #ifdef __x86_64__
-  static constexpr unsigned kFlags = 0x3f, kNoTraps = 0x1f80, kNoRangeTraps = 0xc00;
+  static constexpr unsigned kFlags = 0x3f, kNoTraps = 0x1f80;
   unsigned mxcsr_ = 0;
 #else
   std::fenv_t modes_{};

@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "driver/float_modes.h"
 #include "driver/pool.h"
 #include "driver/split.h"
 
@@ -59,30 +58,6 @@ auto sum_of(Index n, Term term) {
 template <class T>
 Real<T> squared(T x) {
   return kIsComplex<T> ? real(x) * real(x) + imaginary(x) * imaginary(x) : real(x) * real(x);
-}
-
-// Scales by a power of two that brings the largest part near 1, so that no square is out of range.
-template <class T>
-[[gnu::noinline]] Real<T> careful_nrm2(Index n, Strided<const T> x) {
-  using R = Real<T>;
-  using Limits = std::numeric_limits<R>;
-  R largest = 0;
-  for (Index i = 0; i < n; ++i) {
-    for (const R part : {real(x[i]), imaginary(x[i])}) {
-      if (std::isnan(part)) return part;
-      if (magnitude(part) > largest) largest = magnitude(part);
-    }
-  }
-  if (largest == 0 || std::isinf(largest)) return largest;
-  const int exponent = static_cast<int>(
-      min(max(std::ilogb(largest), Limits::min_exponent), Limits::max_exponent - 2));
-  const R down = std::scalbn(R(1), -exponent),
-          negligible = largest * down * Limits::epsilon() * Limits::epsilon();
-  const double sum = sum_of(n, [&](Index i) -> double {
-    const T element = down * x[i];
-    return magnitude(element) < negligible ? 0 : squared(element);
-  });
-  return static_cast<R>(std::sqrt(sum)) / down;
 }
 
 }  // namespace
@@ -190,24 +165,43 @@ Real<T> Level1<T>::asum(const KernelSet& set, Index n, In x) {
       kSum);
 }
 
-// The plain sum of squares is nearly always in range, so it is tried first.
 template <class T>
 Real<T> Level1<T>::nrm2(const KernelSet& set, Index n, In x) {
-  using Limits = std::numeric_limits<R>;
-  FloatModes before;
-  before.capture();
-  if (before.traps_on_range()) return careful_nrm2(n, x);
+  using Limits = SquareLimits<R>;
   const auto squares = [=, &set](Index i, Index count) {
     return set.of<T>().vectors.sum_of_squares(count * kParts<T>, parts_of(&x[i]));
   };
-  const R sum = x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum)
-                              : sum_of(n, [=](Index i) { return squared(x[i]); });
-  // Above this, squares that were flushed to zero cannot matter.
-  constexpr R kLeast = Limits::min() / (Limits::epsilon() * Limits::epsilon());
-  if (std::isgreaterequal(sum, kLeast) && sum <= Limits::max()) [[likely]]
-    return std::sqrt(sum);
-  before.restore();
-  return careful_nrm2(n, x);
+  const auto square = [=](Index i) {
+    const auto of = [](R part) {
+      return squared(Limits::clamp(magnitude(part), Limits::kLeast, Limits::kMost));
+    };
+    return kIsComplex<T> ? of(real(x[i])) + of(imaginary(x[i])) : of(real(x[i]));
+  };
+  return norm_from(x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum) : sum_of(n, square), n,
+                   x);
+}
+
+// Scales by a power of two that brings the largest part near 1, so that no square is out of range.
+template <class T>
+Real<T> Level1<T>::careful_nrm2(Index n, In x) {
+  using Limits = std::numeric_limits<R>;
+  R largest = 0;
+  for (Index i = 0; i < n; ++i) {
+    for (const R part : {real(x[i]), imaginary(x[i])}) {
+      if (std::isnan(part)) return part;
+      if (magnitude(part) > largest) largest = magnitude(part);
+    }
+  }
+  if (largest == 0 || std::isinf(largest)) return largest;
+  const int exponent = static_cast<int>(
+      min(max(std::ilogb(largest), Limits::min_exponent), Limits::max_exponent - 2));
+  const R down = std::scalbn(R(1), -exponent),
+          negligible = largest * down * Limits::epsilon() * Limits::epsilon();
+  const double sum = sum_of(n, [&](Index i) -> double {
+    const T element = down * x[i];
+    return magnitude(element) < negligible ? 0 : squared(element);
+  });
+  return static_cast<R>(std::sqrt(sum)) / down;
 }
 
 template <class T>

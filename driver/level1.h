@@ -1,6 +1,9 @@
 // Level 1. Short contiguous vectors go straight to a kernel; the rest is out of line.
 #pragma once
 
+#include <cmath>
+#include <limits>
+
 #include "kernel/kernels.h"
 
 namespace kerf {
@@ -30,6 +33,19 @@ struct Level1 {
   static R nrm2(const KernelSet& set, Index n, In x);
   // As the kernel of that name.
   static Index amax(const KernelSet& set, Index n, In x);
+
+  // The norm of x, given the sum of its squares within SquareLimits.
+  KERF_INLINE static R norm_from(R sum, Index n, In x) {
+    using Limits = SquareLimits<R>;
+    constexpr R kNegligible =
+        32 * Limits::kLeast * Limits::kLeast / std::numeric_limits<R>::epsilon();
+    if (sum > static_cast<R>(n) * kNegligible && sum < Limits::kMost * Limits::kMost) [[likely]]
+      return std::sqrt(sum);
+    return careful_nrm2(n, {x.data, x.stride});
+  }
+
+ private:
+  [[gnu::noinline]] static R careful_nrm2(Index n, In x);
 };
 
 double dot_in_double(const KernelSet& set, Index n, Strided<const float> x, Strided<const float> y);

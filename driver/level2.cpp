@@ -1,8 +1,12 @@
 #include "driver/level2.h"
 
+#include <bit>
+#include <utility>
+
 #include "driver/level1.h"
 #include "driver/pool.h"
 #include "driver/split.h"
+#include "driver/workspace.h"
 
 namespace kerf {
 namespace {
@@ -45,20 +49,150 @@ Split blocks_of(Range all, bool copied) {
   return Split::by(all, copied ? kCopiedBlock<T> : all.size(), kBlockUnit);
 }
 
-// `passes` is how often each stored element crosses the memory bus.
 template <class T>
-Demand demand_of(const Banded<T>& a, Index passes = 1) {
-  const Index rows = min(a.m, a.below + a.above + 1);
-  const bool triangle = a.below <= 0 || a.above <= 0;
-  return demand_for_traffic(rows * a.n * kBytes<T> * passes / (triangle && rows == a.m ? 2 : 1));
+Index bytes_in(const Banded<T>& a) {
+  const Index rows = max(0, min(a.m, a.below + a.above + 1));
+  const bool triangle = (a.below == 0 || a.above == 0) && rows == a.m;
+  return rows * a.n * kBytes<T> / (triangle ? 2 : 1);
 }
 
-// Calls work(range) over parts of `all`, with `each` parts for every thread that is worth having.
-template <class Work>
-void share(Demand demand, Range all, Index each, Work work) {
-  if (demand.threads == 1) return work(all);
-  const Split parts = Split::into(all, demand.threads * each, kBlockUnit);
-  for_each_task(demand, parts.count(), [=](Index part, int) { work(parts[part]); });
+// Programs pass over one matrix again and again. Each pass runs against the one before, and so
+// begins with what is still in the cache. No result depends on the direction.
+bool next_direction() {
+  static constinit std::atomic<bool> backwards{false};
+  const bool now = !backwards.load(std::memory_order_relaxed);
+  backwards.store(now, std::memory_order_relaxed);
+  return now;
+}
+
+// Calls work(columns) over a matrix whose columns are independent. `passes` is how often each
+// element crosses the memory bus.
+template <class T, class Work>
+void in_column_parts(const Banded<T>& a, Index passes, Work work) {
+  constexpr Index kPartBytes = 64 << 10, kMostParts = 256;
+  const Index bytes = bytes_in(a);
+  if (bytes <= 5 * kPartBytes) return work(Range{0, a.n});
+  const Demand demand = demand_for_traffic(bytes * passes);
+  const Split parts =
+      Split::into({0, a.n}, round_up(min(bytes / kPartBytes, kMostParts), demand.threads), 8);
+  for_each_task(
+      demand, parts.count(), [=](Index part, int) { work(parts[part]); }, next_direction());
+}
+
+// Columns that add to the same part of y are cut into slices, fixed by the shape, whose sums are
+// kept apart and then added in order. That part of y is at most this long, to fit on the stack.
+template <class T>
+constexpr Index kLongestSums = kStackBytes / kBytes<T>;
+
+template <class T>
+Index slices_of(const Banded<T>& a) {
+  constexpr Index kSliceBytes = 128 << 10, kLeastColumns = 64, kMostSlices = 64;
+  const Index most = min(min(bytes_in(a) / kSliceBytes, a.n / kLeastColumns), kMostSlices);
+  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(max(most, 1))));
+}
+
+template <class T, class Work>
+[[gnu::noinline]] void add_slices_on_stack(const KernelSet& set, Index slices, Index length, T* y,
+                                           Work work) {
+  StackSpace<T> sums;
+  for (Index slice = 0; slice < slices; ++slice) {
+    work(slice, sums.data);
+    Level1<Real<T>>::axpy(set, length * kParts<T>, 1, {parts_of(sums.data), 1}, {parts_of(y), 1});
+  }
+}
+
+// add(slice, sums) adds one slice's share to `length` sums.
+template <class T, class Add>
+void add_slices(const KernelSet& set, Index bytes, Index slices, Index length, T* y, Add add) {
+  if (slices == 1) return add(0, y);
+  const auto work = [=, &set](Index slice, T* sums) {
+    Level1<T>::scale_output(set, length, 0, {sums, 1});
+    add(slice, sums);
+  };
+  const Workspace workspace;
+  T* all = workspace.data<T>();
+  if (all == nullptr) return add_slices_on_stack(set, slices, length, y, work);
+  const Index each = round_up(length, 2 * kCacheLine / kBytes<T>);
+  for_each_task(
+      demand_for_traffic(bytes), slices, [=](Index slice, int) { work(slice, all + slice * each); },
+      next_direction());
+  for (Index slice = 0; slice < slices; ++slice)
+    Level1<Real<T>>::axpy(set, length * kParts<T>, 1, {parts_of(all + slice * each), 1},
+                          {parts_of(y), 1});
+}
+
+// Threads divide y, and each of its elements sees the same operations however many they are. That
+// holds only in a rectangle: a band's ragged ends depend on where it is cut.
+template <class T>
+[[gnu::noinline]] void multiply_by_rows(const KernelSet& set, const Banded<const T>& a,
+                                        bool conjugated, T alpha, Strided<const T> x,
+                                        Strided<T> y) {
+  const Demand demand = a.is_rectangle() ? demand_for_traffic(bytes_in(a)) : Demand{1, 0};
+  // Threads with less than a few cache lines of each column would fetch one another's.
+  const Split parts = Split::into(
+      {0, a.m}, min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine))), kBlockUnit);
+  for_each_task(demand, parts.count(), [=, &set](Index part, int) {
+    for (const Range rows : blocks_of<T>(parts[part], y.stride != 1)) {
+      Contiguous<T> own(y, rows);
+      set.typed<T>().multiply(a.block(rows, {0, a.n}), conjugated, alpha, x, own.data());
+    }
+  });
+}
+
+template <class T>
+[[gnu::noinline]] void multiply_transposed(const KernelSet& set, const Banded<const T>& a,
+                                           bool conjugated, T alpha, Strided<const T> x, T beta,
+                                           Strided<T> y) {
+  const Split blocks = blocks_of<T>({0, a.m}, x.stride != 1);
+  if (blocks.count() > 1) Level1<T>::scale_output(set, a.n, std::exchange(beta, 1), y);
+  for (const Range rows : blocks) {
+    Contiguous<const T> own(x, rows);
+    const Range columns =
+        blocks.count() > 1 ? a.block(rows, {0, a.n}).columns_with_rows() : Range{0, a.n};
+    if (columns.size() <= 0) continue;
+    const Banded<const T> block = a.block(rows, columns);
+    const auto work = [=, &set, input = own.data()](Range part) {
+      set.typed<T>().multiply_transposed(block.block({0, block.m}, part), conjugated, alpha, input,
+                                         beta, y.from(columns.begin + part.begin));
+    };
+    block.is_rectangle() ? in_column_parts(block, 1, work) : work({0, block.n});
+  }
+}
+
+// One block of a symmetric product. Its columns are sliced so that each slice has the same area.
+template <class T>
+void multiply_mirrored(const KernelSet& set, const Banded<const T>& a, const Mirrored<T>& p,
+                       bool in_slices) {
+  const Index slices = in_slices ? slices_of(a) : 1;
+  const bool on_diagonal = p.x_rows == p.x_columns;
+  const auto start_of = [=](Index slice) {
+    if (slice == 0 || slice == slices) return slice == 0 ? 0 : a.n;
+    if (!on_diagonal) return round_down(a.n * slice / slices, 8);
+    const Index area = a.n * a.n * (a.above == 0 ? slices - slice : slice) / slices;
+    Index side = a.n;
+    while (side * side > area) side = (side + area / side) / 2;
+    return round_down(a.above == 0 ? a.n - side : side, 8);
+  };
+  add_slices(set, 3 * bytes_in(a) / 2, slices, a.m, p.y_rows, [=, &set](Index slice, T* sums) {
+    const Range stored = a.columns_with_rows();
+    set.typed<T>().multiply_mirrored(
+        a, {max(start_of(slice), stored.begin), min(start_of(slice + 1), stored.end)},
+        {p.alpha, p.conjugated, p.x_rows, p.x_columns, sums, on_diagonal ? sums : p.y_columns});
+  });
+}
+
+template <class T>
+[[gnu::noinline]] void multiply_mirrored_on_copies(const KernelSet& set, const Banded<const T>& a,
+                                                   Range rows, Range columns, bool conjugated,
+                                                   T alpha, Strided<const T> x, Strided<T> y) {
+  const bool on_diagonal = rows.begin == columns.begin;
+  const Range beside = on_diagonal ? Range{0, 0} : columns;
+  Contiguous<const T> x_rows(x, rows), x_columns(x, beside);
+  Contiguous<T> y_rows(y, rows), y_columns(y, beside);
+  multiply_mirrored<T>(set, a.block(rows, columns),
+                       {alpha, conjugated, x_rows.data(), (on_diagonal ? x_rows : x_columns).data(),
+                        y_rows.data(), (on_diagonal ? y_rows : y_columns).data()},
+                       false);
 }
 
 // Out of line, which keeps the copy out of the frames of the recursion.
@@ -71,88 +205,46 @@ template <class T>
 
 }  // namespace
 
-// Threads divide y, so that each of its elements sees the same operations however many they are.
-// That holds only in a rectangle: a band's ragged ends depend on where it is cut.
 template <class T>
 [[gnu::noinline]] void Level2<T>::multiply(const KernelSet& set, const Matrix& a, bool transposed,
                                            bool conjugated, T alpha, In x, T beta, Out y) {
-  const TypedKernels<T>& kernels = set.typed<T>();
-  if (alpha == T(0)) return Level1<T>::scale_output(set, transposed ? a.n : a.m, beta, y);
-  Demand demand = a.is_rectangle() ? demand_of(a) : Demand{1, 0};
-  if (!transposed) {
-    // Threads with less than a few cache lines of each column would fetch one another's.
-    demand.threads =
-        static_cast<int>(min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine))));
-    return share(demand, {0, a.m}, 1, [=, &kernels, &set](Range part) {
-      for (const Range rows : blocks_of<T>(part, y.stride != 1)) {
-        Contiguous<T> own(y, rows);
-        Level1<T>::scale_output(set, rows.size(), beta, {own.data(), 1});
-        kernels.multiply(a.block(rows, {0, a.n}), conjugated, alpha, x, own.data());
-      }
-    });
-  }
-  share(demand, {0, a.n}, 1, [=, &kernels, &set](Range part) {
-    const Split blocks = blocks_of<T>({0, a.m}, x.stride != 1);
-    if (blocks.count() > 1) Level1<T>::scale_output(set, part.size(), beta, y.from(part.begin));
-    for (const Range rows : blocks) {
-      Contiguous<const T> own(x, rows);
-      Range columns = part;
-      if (blocks.count() > 1)
-        columns = {max(part.begin, rows.begin - a.below), min(part.end, rows.end + a.above)};
-      if (columns.size() <= 0) continue;
-      kernels.multiply_transposed(a.block(rows, columns), conjugated, alpha, own.data(),
-                                  blocks.count() > 1 ? T(1) : beta, y.from(columns.begin));
-    }
+  if (transposed && alpha != T(0))
+    return multiply_transposed(set, a, conjugated, alpha, x, beta, y);
+  Level1<T>::scale_output(set, transposed ? a.n : a.m, beta, y);
+  if (alpha == T(0)) return;
+  const Index slices =
+      a.is_rectangle() && y.stride == 1 && a.m <= kLongestSums<T> ? slices_of(a) : 1;
+  if (slices == 1) return multiply_by_rows(set, a, conjugated, alpha, x, y);
+  const Split columns = Split::into({0, a.n}, slices, 8);
+  add_slices(set, bytes_in(a), slices, a.m, y.data, [=, &set](Index slice, T* sums) {
+    set.typed<T>().multiply(a.block({0, a.m}, columns[slice]), conjugated, alpha,
+                            x.from(columns[slice].begin), sums);
   });
 }
 
-// A block off the diagonal adds to two parts of y. Blocks (i, j) with the same i + j, modulo their
-// count, touch different parts, so each such round runs in parallel, and the rounds go in order.
 template <class T>
 void Level2<T>::multiply_symmetric(const KernelSet& set, const Matrix& a, bool conjugated, T alpha,
                                    In x, T beta, Out y) {
-  Level1<T>::scale_output(set, a.n, beta, y);
+  if (beta != T(1)) Level1<T>::scale_output(set, a.n, beta, y);
   if (alpha == T(0)) return;
-  for (Index j = 0; j < a.n; ++j) y[j] = y[j] + scaled(alpha, real(a.column(j)[j]) * x[j]);
   const Index band = max(a.below, a.above);
-  if (band == 0) return;
   const bool lower = a.above == 0, copied = x.stride != 1 || y.stride != 1;
-  const Matrix strict{a.data, a.m, a.n, a.ld, a.growth, lower ? band : -1, lower ? -1 : band};
-  const auto kernel = set.typed<T>().multiply_mirrored;
-  const bool wide = band >= a.n / 2;
-  // Columns stay long enough to stream well.
-  const Index rounds = wide && a.n * kBytes<T> >= 4096 ? min(max(a.n / 2048 * 2, 4), 64) : 1;
-  if (rounds == 1 && !copied)
-    return kernel(strict, {alpha, conjugated, !conjugated, x.data, x.data, y.data, y.data});
-
-  const Split blocks = Split::by(
-      {0, a.n}, min(round_up(ceil_div(a.n, rounds), kBlockUnit), copied ? kCopiedBlock<T> : a.n),
-      kBlockUnit);
-  const auto multiply_block = [=](Index later, Index earlier) {
-    const Range rows = blocks[lower ? later : earlier], columns = blocks[lower ? earlier : later];
-    const Range beside = later == earlier ? Range{0, 0} : columns;
-    Contiguous<const T> x_rows(x, rows), x_columns(x, columns);
-    Contiguous<T> y_rows(y, rows), y_columns(y, beside);
-    kernel(strict.block(rows, columns),
-           {alpha, conjugated, !conjugated, x_rows.data(), x_columns.data(), y_rows.data(),
-            later == earlier ? y_rows.data() : y_columns.data()});
-  };
-  const Index count = blocks.count();
-  if (rounds == 1) {
-    for (Index j = 0; j < count; ++j)
-      for (Index i = j; i < count && blocks[i].begin < blocks[j].end + band; ++i)
-        multiply_block(i, j);
-    return;
-  }
-  Demand demand = demand_of(a, 2);
-  demand.cycles /= count;
-  for (Index round = 0; round < count; ++round) {
-    // The pairs that add up to `round` come first, then those that add up to `round + count`.
-    const Index first_kind = round / 2 + 1, pairs = first_kind + (round + count) / 2 - round;
-    for_each_task(demand, pairs, [=](Index pair, int) {
-      const Index earlier = pair < first_kind ? pair : round + 1 + pair - first_kind;
-      multiply_block((round + count - earlier) % count, earlier);
-    });
+  if (!copied && (is_small(a) || band < a.n / 2))
+    return set.typed<T>().multiply_mirrored(a, {0, a.n},
+                                            {alpha, conjugated, x.data, x.data, y.data, y.data});
+  const Split blocks = Split::by({0, a.n}, copied ? kCopiedBlock<T> : kLongestSums<T>, kBlockUnit);
+  for (Index j = 0; j < blocks.count(); ++j) {
+    for (Index i = j; i < blocks.count() && blocks[i].begin < blocks[j].end + band; ++i) {
+      const Range rows = blocks[lower ? i : j], columns = blocks[lower ? j : i];
+      if (copied) {
+        multiply_mirrored_on_copies(set, a, rows, columns, conjugated, alpha, x, y);
+      } else {
+        multiply_mirrored<T>(set, a.block(rows, columns),
+                             {alpha, conjugated, &x[rows.begin], &x[columns.begin], &y[rows.begin],
+                              &y[columns.begin]},
+                             true);
+      }
+    }
   }
 }
 
@@ -162,16 +254,16 @@ void Level2<T>::update(const KernelSet& set, const Banded<T>& a, const OuterTerm
   const OuterTerm<T> first = terms[0], last = terms[count - 1];
   const bool copied =
       first.x.stride != 1 || last.x.stride != 1 || first.conjugate_x || last.conjugate_x;
-  share(demand_of(a, 2), {0, a.n}, a.is_rectangle() ? 1 : 4, [=, &set](Range columns) {
-    for (const Range rows : blocks_of<T>({0, a.m}, copied)) {
-      Contiguous<const T> x1(first.x, rows, first.conjugate_x),
-          x2(last.x, count == 2 ? rows : Range{0, 0}, last.conjugate_x);
-      const RankOne<T> both[] = {
-          {first.alpha, x1.data(), first.y.from(columns.begin), first.conjugate_y},
-          {last.alpha, x2.data(), last.y.from(columns.begin), last.conjugate_y}};
-      set.typed<T>().update(a.block(rows, columns), both, count);
-    }
-  });
+  for (const Range rows : blocks_of<T>({0, a.m}, copied)) {
+    Contiguous<const T> x1(first.x, rows, first.conjugate_x),
+        x2(last.x, count == 2 ? rows : Range{0, 0}, last.conjugate_x);
+    const Banded<T> block = a.block(rows, {0, a.n});
+    in_column_parts(block, 2, [=, &set, x1 = x1.data(), x2 = x2.data()](Range columns) {
+      const RankOne<T> both[] = {{first.alpha, x1, first.y.from(columns.begin), first.conjugate_y},
+                                 {last.alpha, x2, last.y.from(columns.begin), last.conjugate_y}};
+      set.typed<T>().update(block.block({0, block.m}, columns), both, count);
+    });
+  }
 }
 
 // A large triangle is two smaller ones and a rectangle, which threads can share.
@@ -179,7 +271,7 @@ template <class T>
 void Level2<T>::triangular(const KernelSet& set, const Matrix& a, TriangularForm form, bool solve,
                            Out x) {
   const bool wide = max(a.below, a.above) >= a.n - 1 && a.growth == 0;
-  if (a.n <= kCopiedBlock<T> || (!wide && x.stride == 1)) {
+  if (a.n <= (x.stride == 1 ? kLongestSums<T> / 2 : kCopiedBlock<T>) || (!wide && x.stride == 1)) {
     if (x.stride != 1) return triangular_on_copy(set, a, form, solve, x);
     return set.typed<T>().triangular(a, form, solve, x.data);
   }

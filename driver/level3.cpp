@@ -41,11 +41,55 @@ template <class R>
   return true;
 }
 
+// A triangle this small is quickest cut from the whole square.
+constexpr Index kTinyTriangle = 16;
+
+template <class T>
+[[gnu::noinline]] void multiply_tiny_triangle(const KernelSet& set, Index n, Index k, T alpha,
+                                              const View<const T>& a, const View<const T>& b,
+                                              T beta, const View<T>& c, Part part) {
+  alignas(kCacheLine) T square[kTinyTriangle * kTinyTriangle];
+  gemm<T>({n,
+           n,
+           k,
+           1,
+           0,
+           {a.data, a.row_stride, a.column_stride},
+           {b.data, b.row_stride, b.column_stride},
+           {square, 1, kTinyTriangle}},
+          set);
+  set.of<T>().merge({square, 1, kTinyTriangle}, n, n, alpha, beta, c, {part});
+}
+
+// The direct path of complex gemm, for sizes under 16 and a real alpha and beta.
+template <class T>
+[[gnu::noinline]] void multiply_tiny_complex(const Kernels<Real<T>>& kernels, Index m, Index n,
+                                             Index k, Real<T> alpha, const Input<T>& a,
+                                             const Input<T>& b, Real<T> beta, const View<T>& c) {
+  using R = Real<T>;
+  constexpr Index kRoom = 32;
+  alignas(kCacheLine) R expanded[kRoom * kRoom], split[kRoom / 2 * kRoom];
+  kernels.expand(a.view, m, k, {1, a.conjugated, b.conjugated}, expanded, kRoom);
+  const bool in_place = b.view.row_stride == 1;
+  if (!in_place)
+    kernels.split({b.view.data, b.view.column_stride, b.view.row_stride}, n, k, false, split,
+                  kRoom / 2);
+  kernels.outer({2 * m,
+                 n,
+                 2 * k,
+                 alpha,
+                 beta,
+                 {expanded, 1, kRoom},
+                 {in_place ? parts_of(b.view.data) : split, in_place ? 1 : kRoom / 2,
+                  in_place ? 2 * b.view.column_stride : 1},
+                 {parts_of(c.data), 1, 2 * c.column_stride}});
+}
+
 }  // namespace
 
 template <class T>
 void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const Input<T>& a,
-              const Input<T>& b, T beta, View<T> c, Part part) {
+              const Input<T>& b, T beta, const View<T>& c, Part part) {
   using R = Real<T>;
   if (c.row_stride != 1)
     return multiply(set, n, m, k, alpha, b.transposed(), a.transposed(), beta, c.transposed(),
@@ -56,6 +100,10 @@ void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const In
       a.symmetry == Symmetry::kNone && b.symmetry == Symmetry::kNone && part == Part::kAll;
   if constexpr (!kIsComplex<T>) {
     if (general) return gemm<T>({m, n, k, alpha, beta, a.view, b.view, c}, set);
+    if (part != Part::kAll && n <= kTinyTriangle)
+      return multiply_tiny_triangle(set, n, k, alpha, a.view, b.view, beta, c, part);
+  } else if (general && (m | n | k) < 16 && imaginary(alpha) == 0 && imaginary(beta) == 0) {
+    return multiply_tiny_complex(set.of<T>(), m, n, k, real(alpha), a, b, real(beta), c);
   } else if (general && n == 1 && !b.conjugated) {
     return multiply_vector<T>(set, m, k, alpha, a.view, a.conjugated,
                               {b.view.data, b.view.row_stride}, beta, {c.data, 1});
@@ -94,7 +142,7 @@ void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const In
 
 #define KERF_INSTANTIATE(T)                                                         \
   template void multiply(const KernelSet&, Index, Index, Index, T, const Input<T>&, \
-                         const Input<T>&, T, View<T>, Part);
+                         const Input<T>&, T, const View<T>&, Part);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

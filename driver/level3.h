@@ -1,8 +1,8 @@
 // Every level-3 product but trmm, for all four types, as a real problem for the one engine.
 #pragma once
 
-#include "driver/part.h"
 #include "driver/recipe.h"
+#include "kernel/outline.h"
 
 namespace kerf {
 
@@ -19,7 +19,7 @@ struct Input {
 // C = alpha * A * B + beta * C, in a part of C. Sizes may be 0. Every view has one stride of 1.
 template <class T>
 void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const Input<T>& a,
-              const Input<T>& b, T beta, View<T> c, Part part = Part::kAll);
+              const Input<T>& b, T beta, const View<T>& c, Part part = Part::kAll);
 
 // About how long one core takes for a general product.
 template <class T>

@@ -51,7 +51,7 @@ Index dot_cost(const Shape& s) {
 
 Index outer_depth(const Shape& s) {
   const Index bytes = bytes_of(s, s.m);
-  if (s.a.prepacked) return s.tiling.kc;
+  if (s.a.prepacked || s.b.must_pack) return s.tiling.kc;
   if (streams_a(s) && bytes > kNearBytes) {
     // Each column in flight is a stream for the prefetchers and a page for the TLB. The more
     // arithmetic there is for each, the more of them can be kept up with.

@@ -153,7 +153,6 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   if (s.b.must_pack && plan.b == Packing::kNone) {
     plan.b = Packing::kPanels;
     plan.walk = Walk::kDown;
-    if (plan.mc >= s.m) plan.region_columns = caches.l2 / 4 / (method.kc * s.element_bytes);
   }
   if (plan.b == Packing::kPanels)
     plan.region_columns =

@@ -39,7 +39,8 @@ void run_together(Demand demand, Work work) {
 // the same in every call, so that it finds its data in its cache. Then it helps the others.
 class Claims {
  public:
-  Claims(Index count, int seats) : count_(count), shares_(min(min(seats, kMostShares), count)) {
+  Claims(Index count, int seats, bool backwards)
+      : count_(count), shares_(min(min(seats, kMostShares), count)), backwards_(backwards) {
     for (Index share = 0; share < shares_; ++share) next_[share].value = start_of(share);
   }
 
@@ -50,7 +51,7 @@ class Claims {
       const std::atomic_ref<Index> next(next_[share].value);
       while (next.load(std::memory_order_relaxed) < end) {
         const Index claimed = next.fetch_add(1, std::memory_order_relaxed);
-        if (claimed < end) task(claimed, seat);
+        if (claimed < end) task(backwards_ ? start_of(share) + end - 1 - claimed : claimed, seat);
       }
     }
   }
@@ -64,18 +65,19 @@ class Claims {
   Index start_of(Index share) const { return count_ * share / shares_; }
 
   Index count_, shares_;
+  bool backwards_;
   Counter next_[kMostShares];
 };
 
-// Calls task(index, seat) for every index below `count`.
+// Calls task(index, seat) for every index below `count`: each share in order, or backwards.
 template <class Task>
-void for_each_task(Demand demand, Index count, Task task) {
+void for_each_task(Demand demand, Index count, Task task, bool backwards = false) {
   demand.threads = static_cast<int>(min(demand.threads, count));
   if (demand.threads <= 1) {
-    for (Index index = 0; index < count; ++index) task(index, 0);
+    for (Index index = 0; index < count; ++index) task(backwards ? count - 1 - index : index, 0);
     return;
   }
-  Claims claims(count, demand.threads);
+  Claims claims(count, demand.threads, backwards);
   run_together(demand, [&claims, task](int seat) mutable { claims.work(seat, task); });
 }
 

@@ -19,6 +19,25 @@ namespace {
 template <class T>
 constexpr Index kLargestOrder = 128 / kParts<T>;
 
+// A recursive factorization makes most of its calls this small.
+template <class T>
+void apply_by_elements(const TriangularProblem<T>& p, Real<T> alpha) {
+  for (Index turn = 0; turn < p.order; ++turn) {
+    const Index j = p.upper == p.solve ? turn : p.order - 1 - turn;
+    const Range others = p.upper ? Range{0, j} : Range{j + 1, p.order};
+    for (Index i = 0; i < p.count; ++i) {
+      T sum = 0;
+      for (Index l = others.begin; l < others.end; ++l)
+        sum = sum + p.x(i, l) * conjugate(p.t(l, j), p.conjugated);
+      T own = p.solve ? alpha * p.x(i, j) - sum : p.x(i, j);
+      if (!p.unit)
+        own = p.solve ? own / conjugate(p.t(j, j), p.conjugated)
+                      : own * conjugate(p.t(j, j), p.conjugated);
+      p.x(i, j) = p.solve ? own : alpha * (own + sum);
+    }
+  }
+}
+
 template <class T>
 void apply_row_by_row(const KernelSet& set, const TriangularProblem<T>& p, Real<T> alpha) {
   const bool by_columns = p.t.row_stride == 1, lower = by_columns != p.upper;
@@ -119,6 +138,8 @@ void apply_triangle(const KernelSet& set, const TriangularProblem<T>& p, T alpha
     if (alpha == T(0)) return;
     alpha = 1;
   }
+  if ((p.count | p.order) < 8 && p.count * p.order * p.order <= 64)
+    return apply_by_elements(p, real(alpha));
   if (p.count == 1) return apply_row_by_row(set, p, real(alpha));
   apply_by_halves(set, p, real(alpha));
 }

@@ -111,6 +111,9 @@ KERF_INLINE Real<T> asum(const KernelSet& set, Index n, const T* x, Index incx) 
 
 template <class T>
 KERF_INLINE Real<T> nrm2(const KernelSet& set, Index n, const T* x, Index incx) {
+  if (is_plain<T>(n, incx))
+    return Level1<T>::norm_from(set.of<T>().vectors.sum_of_squares(n * kParts<T>, parts_of(x)), n,
+                                {x, 1});
   return n > 0 ? Level1<T>::nrm2(set, n, vector_of(x, n, incx)) : 0;
 }
 

@@ -28,8 +28,8 @@ Fault gemmtr(const KernelSet& set, Layout layout, Uplo uplo, Trans transa, Trans
 }
 
 // For the routines with a square A on one side of B.
-Fault check_sided(Layout layout, Side side, Uplo uplo, Trans transa, Diag diag, Index m, Index n,
-                  Index lda, Index ldb) {
+KERF_INLINE Fault check_sided(Layout layout, Side side, Uplo uplo, Trans transa, Diag diag, Index m,
+                              Index n, Index lda, Index ldb) {
   KERF_CHECK_FLAG(layout);
   KERF_CHECK_FLAG(side);
   KERF_CHECK_FLAG(uplo);
@@ -107,14 +107,14 @@ template <class T, bool kSolve>
 Fault trmm(const KernelSet& set, Layout layout, Side side, Uplo uplo, Trans transa, Diag diag,
            Index m, Index n, T alpha, const T* a, Index lda, T* b, Index ldb) {
   KERF_CHECK_ALL(check_sided(layout, side, uplo, transa, diag, m, n, lda, ldb));
-  const View<const T> t = view_of(layout, transa, a, lda);
-  const View<T> x = view_of(layout, Trans::kNo, b, ldb);
+  // A triangle on the left is one on the right, with both matrices read in the other layout.
   const bool left = side == Side::kLeft, upper = (uplo == Uplo::kUpper) == (transa == Trans::kNo);
-  apply_triangle<T>(
-      set,
-      {left ? n : m, left ? m : n, left ? x.transposed() : x, left ? t.transposed() : t,
-       upper != left, transa == Trans::kConjugate, diag == Diag::kUnit, kSolve},
-      alpha);
+  if (left) layout = layout == Layout::kRowMajor ? Layout::kColumnMajor : Layout::kRowMajor;
+  apply_triangle<T>(set,
+                    {left ? n : m, left ? m : n, view_of(layout, Trans::kNo, b, ldb),
+                     view_of(layout, transa, a, lda), upper != left, transa == Trans::kConjugate,
+                     diag == Diag::kUnit, kSolve},
+                    alpha);
   return {};
 }
 

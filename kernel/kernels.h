@@ -5,6 +5,7 @@
 //   c = x                   if beta is 0, and beta * c + x otherwise (fused where the set has FMA)
 #pragma once
 
+#include "kernel/outline.h"
 #include "kernel/typed_kernels.h"
 
 namespace kerf {
@@ -73,8 +74,10 @@ struct Kernels {
   void (*pack)(const View<const T>& from, Index rows, Index depth, Index width, T* to);
   // Copies a matrix with any strides into one with contiguous columns, `ld` apart.
   void (*copy)(const View<const T>& from, Index rows, Index columns, T* to, Index ld);
-  // C = alpha * sums + beta * C. C has contiguous columns.
-  void (*merge)(View<const T> sums, Index rows, Index columns, T alpha, T beta, View<T> c);
+  // C = alpha * sums + beta * C, within the outline. C has contiguous columns, and so do the sums,
+  // unless the outline is all of C.
+  void (*merge)(const View<const T>& sums, Index rows, Index columns, T alpha, T beta,
+                const View<T>& c, const Outline& outline);
 
   // Like `copy`, for the factors of a complex product: each column becomes two real ones. `expand`
   // doubles the rows too, and `split` parts the real from the imaginary.

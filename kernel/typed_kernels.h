@@ -29,11 +29,12 @@ struct Triangle {
   Real<T> alpha;
 };
 
-// A symmetric product takes each stored element twice: in its place, and mirrored.
+// A symmetric or Hermitian product takes each stored element twice: in its place, and mirrored.
+// For a block on the diagonal, the vectors for its rows and its columns are the same.
 template <class T>
 struct Mirrored {
   T alpha;
-  bool conjugate_in_place, conjugate_mirror;
+  bool conjugated;  // In its place, and then not in the mirror.
   const T *x_rows, *x_columns;
   T *y_rows, *y_columns;
 };
@@ -63,7 +64,7 @@ struct TypedKernels {
   // y = alpha * transpose(A) * x + beta * y
   void (*multiply_transposed)(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x,
                               T beta, Strided<T> y);
-  void (*multiply_mirrored)(const Banded<const T>& a, const Mirrored<T>& product);
+  void (*multiply_mirrored)(const Banded<const T>& a, Range columns, const Mirrored<T>& product);
   // One or two terms.
   void (*update)(const Banded<T>& a, const RankOne<T>* terms, int count);
   // x = op(A) * x, or the solution of op(A) * result = x.
@@ -74,6 +75,21 @@ struct TypedKernels {
   void (*triangular_panel)(const Triangle<T>& triangle, bool solve, T* x, Index step,
                            Index vectors);
   Index panel_vectors;  // The most that it takes.
+};
+
+// A sum of squares takes each magnitude as at least kLeast and at most kMost, so that it can
+// neither underflow nor overflow. Its size tells whether that made a difference.
+template <class R>
+struct SquareLimits {
+  static constexpr R kLeast = sizeof(R) == 4 ? 0x1p-63 : 0x1p-511;
+  static constexpr R kMost = sizeof(R) == 4 ? 0x1p43 : 0x1p491;
+
+  // For a scalar or a vector. NaN stays NaN.
+  template <class V>
+  KERF_INLINE static V clamp(V magnitude, V least, V most) {
+    magnitude = least > magnitude ? least : magnitude;
+    return most < magnitude ? most : magnitude;
+  }
 };
 
 // Kernels that serve complex vectors as real ones of twice the length.

@@ -179,7 +179,8 @@ TEST_P(Kernel, MergeScalesAndAdds) {
     for_each_source<T>(70, [](const Matrix<T>& x, const Operand<T>& source, int turn) {
       const auto& [alpha, beta] = kScalars[turn % 6];
       const Operand<T> c(Matrix<T>(x.rows, x.columns, beta == 0 ? NAN : 5), true, turn % 2, {});
-      kernel_set().of<T>().merge(source.input(), x.rows, x.columns, T(alpha), T(beta), c.output());
+      kernel_set().of<T>().merge(source.input(), x.rows, x.columns, T(alpha), T(beta), c.output(),
+                                 {});
       Matrix<T> wanted = x;
       for (T& element : wanted.elements) element = T(alpha * element + beta * 5);
       return same_values(c.result(), wanted);

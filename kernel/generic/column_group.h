@@ -63,6 +63,20 @@ struct ColumnGroup {
     }
   }
 
+  // Over whole columns. A rectangle has no ragged ends to look for.
+  template <bool kRectangle>
+  KERF_INLINE void pass_down(const Banded<const T>& a, Index j) {
+    if constexpr (kRectangle) {
+      const T* columns[kCount];
+      KERF_UNROLL
+      for (int c = 0; c < kCount; ++c)
+        columns[c] = c == 0 ? a.data + j * a.ld : columns[c - 1] + a.ld;
+      pass(columns, {0, a.m});
+    } else {
+      pass(a, j, {0, a.m});
+    }
+  }
+
  private:
   static constexpr int kSums = kDots ? kCount * kParts<T> : 1;
   template <class E>

@@ -72,7 +72,7 @@ struct Ahead {
 };
 
 template <class T, int kRows, int kColumns>
-void dot_tile(const Product<T>& p, const T* a, const T* b, T* c, Ahead ahead) {
+KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c, Ahead ahead) {
   using V = Vector<T>;
   V sums[kColumns][kRows];
   KERF_UNROLL

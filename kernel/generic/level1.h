@@ -134,10 +134,19 @@ R asum(Index n, const R* x) {
 
 template <class R>
 R sum_of_squares(Index n, const R* x) {
+  using Limits = SquareLimits<R>;
+  // Hidden from the compiler, which would otherwise use blends in place of min and max.
+  const Vector<R> least = in_register(broadcast<Vector<R>>(Limits::kLeast)),
+                  most = in_register(broadcast<Vector<R>>(Limits::kMost));
   R total[1];
   reduce<R>(
       n, total, KERF_TERM {
-        const auto v = in_register(get(x));
+        auto v = absolute(get(x));
+        if constexpr (std::is_same_v<decltype(v), R>) {
+          v = Limits::clamp(v, least[0], most[0]);
+        } else {
+          v = Limits::clamp(v, least, most);
+        }
         sums[0] = multiply_add(v, v, sums[0]);
       });
   return total[0];

@@ -18,23 +18,14 @@ KERF_INLINE void for_each_group(Range columns, Group group) {
   (cover.template operator()<kCounts>(), ...);
 }
 
-// A rectangle has no ragged ends to look for, and takes wider groups.
 template <class T, bool kRectangle>
 [[gnu::noinline]] void multiply_columns(const Banded<const T>& a, bool conjugate_a, T alpha,
                                         Strided<const T> x, T* y) {
   const auto group = KERF_GROUP(Index j) {
     ColumnGroup<T, kCount, true, false> g{.y = y, .conjugate_added = conjugate_a};
-    const T* columns[kCount];
     KERF_UNROLL
-    for (int c = 0; c < kCount; ++c) {
-      g.factors[c] = scaled(alpha, x[j + c]);
-      columns[c] = c == 0 ? a.data + j * a.ld : columns[c - 1] + a.ld;
-    }
-    if constexpr (kRectangle) {
-      g.pass(columns, {0, a.m});
-    } else {
-      g.pass(a, j, {0, a.m});
-    }
+    for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, x[j + c]);
+    g.template pass_down<kRectangle>(a, j);
   };
   if constexpr (kRectangle) {
     for_each_group<8 / kParts<T>, 4 / kParts<T>, 1>({0, a.n}, group);
@@ -49,61 +40,90 @@ void multiply(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const
   multiply_columns<T, false>(a, conjugate_a, alpha, x, y);
 }
 
-template <class T>
+template <class T, bool kRectangle>
 [[gnu::noinline]] void dot_columns(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x,
                                    T beta, Strided<T> y) {
-  for_each_group<4, 1>(
-      {0, a.n}, KERF_GROUP(Index j) {
-        ColumnGroup<T, kCount, false, true> g{.x = x, .conjugate_dotted = conjugate_a};
-        g.pass(a, j, {0, a.m});
-        KERF_UNROLL
-        for (int c = 0; c < kCount; ++c) {
-          const T term = scaled(alpha, g.dots[c]);
-          y[j + c] = beta == T(0) ? term : scaled(beta, y[j + c]) + term;
-        }
-      });
+  const auto group = KERF_GROUP(Index j) {
+    ColumnGroup<T, kCount, false, true> g{.x = x, .conjugate_dotted = conjugate_a};
+    g.template pass_down<kRectangle>(a, j);
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c) {
+      const T term = scaled(alpha, g.dots[c]);
+      y[j + c] = beta == T(0) ? term : scaled(beta, y[j + c]) + term;
+    }
+  };
+  for_each_group<4, 1>({0, a.n}, group);
+}
+
+// gemm's dot-product tiles have the quicker ending.
+template <class T>
+void dot_columns_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y) {
+  const Product<T> p{a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
+  const auto group = KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j], {}); };
+  // Beyond L1, many short columns side by side would hide their stream from the prefetcher.
+  const Index column_bytes = a.m * kBytes<T>;
+  const bool eight =
+      column_bytes >= 3072 || (column_bytes >= 512 && column_bytes * a.n <= 32 << 10);
+  const Index wide = eight ? round_down(a.n, 8) : 0;
+  for_each_group<8>({0, wide}, group);
+  for_each_group<4, 2, 1>({wide, a.n}, group);
 }
 
 template <class T>
 void multiply_transposed(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta,
                          Strided<T> y) {
-  if constexpr (!kIsComplex<T>) {
-    // gemm's dot-product tiles have the quicker ending, and eight chains fill the pipes.
-    if (a.is_rectangle() && a.m >= kLanes<T>) {
-      static constexpr auto kTiles =
-          table_by_size<8>([]<int kRows>() { return &dot_tile<T, kRows, 1>; });
-      const Product<T> p{
-          a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
-      for (Index j = 0; j < p.m; j += 8)
-        kTiles.entries[min(8, p.m - j) - 1](p, p.a.at(j, 0), x, &y[j], {});
-      return;
+  if (!a.is_rectangle()) return dot_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
+  if constexpr (!kIsComplex<T>)
+    if (a.m >= kLanes<T>) return dot_columns_in_tiles(a, alpha, x, beta, y);
+  dot_columns<T, true>(a, conjugate_a, alpha, x, beta, y);
+}
+
+// kPart says which triangle a block on the diagonal is. Any other block is kAll.
+template <class T, Part kPart>
+void mirror_columns(const Banded<const T>& a, Range columns, const Mirrored<T>& p) {
+  const T alpha = p.alpha;
+  const auto group = KERF_GROUP(Index j) {
+    ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, p.conjugated, !p.conjugated};
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, p.x_columns[j + c]);
+    g.pass(a, j, {kPart == Part::kLower ? j + kCount : 0, kPart == Part::kUpper ? j : a.m});
+    KERF_UNROLL
+    for (int c = 0; c < (kPart == Part::kAll ? 0 : kCount); ++c) {
+      const T *column = a.column(j + c) + j, *x = p.x_columns + j;
+      g.dots[c] = g.dots[c] + real(column[c]) * x[c];
+      KERF_UNROLL
+      for (int r = kPart == Part::kLower ? c + 1 : 0; r < (kPart == Part::kLower ? kCount : c);
+           ++r) {
+        if (r - c > a.below || c - r > a.above) continue;
+        g.dots[r] = g.dots[r] + conjugate(column[r], p.conjugated) * x[c];
+        g.dots[c] = g.dots[c] + conjugate(column[r], !p.conjugated) * x[r];
+      }
     }
-  }
-  dot_columns(a, conjugate_a, alpha, x, beta, y);
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c)
+      p.y_columns[j + c] = p.y_columns[j + c] + scaled(alpha, g.dots[c]);
+  };
+  for_each_group<4 / kParts<T>, 1>(columns, group);
 }
 
 template <class T>
-void multiply_mirrored(const Banded<const T>& a, const Mirrored<T>& p) {
-  for_each_group<4 / kParts<T>, 1>(
-      a.columns_with_rows(), KERF_GROUP(Index j) {
-        ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, p.conjugate_in_place,
-                                             p.conjugate_mirror};
-        KERF_UNROLL
-        for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(p.alpha, p.x_columns[j + c]);
-        g.pass(a, j, {0, a.m});
-        KERF_UNROLL
-        for (int c = 0; c < kCount; ++c)
-          p.y_columns[j + c] = p.y_columns[j + c] + scaled(p.alpha, g.dots[c]);
-      });
+void multiply_mirrored(const Banded<const T>& a, Range columns, const Mirrored<T>& p) {
+  if (p.x_rows != p.x_columns) return mirror_columns<T, Part::kAll>(a, columns, p);
+  (a.above == 0 ? mirror_columns<T, Part::kLower> : mirror_columns<T, Part::kUpper>)(a, columns, p);
 }
 
-template <class T, int kTerms>
-void update_columns(const Banded<T> a, const RankOne<T>* given) {
+template <class T, int kTerms, bool kRectangle>
+void update_columns(const Banded<T>& matrix, const RankOne<T>* given) {
+  // Copies, field by field, which no store to the matrix can be feared to change.
+  const Banded<T> a{matrix.data,  matrix.m,    matrix.n, matrix.ld, kRectangle ? 0 : matrix.growth,
+                    matrix.below, matrix.above};
   RankOne<T> terms[kTerms];
-  for (int t = 0; t < kTerms; ++t) terms[t] = given[t];
+  for (int t = 0; t < kTerms; ++t)
+    terms[t] = {
+        given[t].alpha, given[t].x, {given[t].y.data, given[t].y.stride}, given[t].conjugate_y};
   const Range columns = a.columns_with_rows();
   for (Index j = columns.begin; j < columns.end; ++j) {
-    const Range rows = a.rows_of(j);
+    const Range rows = kRectangle ? Range{0, a.m} : a.rows_of(j);
     T factors[kTerms];
     bool all_zero = true;
     KERF_UNROLL
@@ -113,20 +133,30 @@ void update_columns(const Banded<T> a, const RankOne<T>* given) {
     }
     if (all_zero) continue;  // As the reference does, even if x holds NaN.
     T* column = a.column(j) + rows.begin;
-    for_each_element(
-        rows.size(), column, KERF_STEP(Index i) {
-          auto sum = E::get(column + i);
-          KERF_UNROLL
-          for (int t = 0; t < kTerms; ++t)
-            sum = times_plus(factors[t], E::get(terms[t].x + rows.begin + i), sum);
-          E::put(column + i, sum);
-        });
+    const auto updated = KERF_STEP(Index i) {
+      auto sum = E::get(column + i);
+      KERF_UNROLL
+      for (int t = 0; t < kTerms; ++t)
+        sum = times_plus(factors[t], E::get(terms[t].x + rows.begin + i), sum);
+      return sum;
+    };
+    const Index last = rows.size() - kLanes<T>;
+    if (last < 0 || last >= 15 * kLanes<T>) {
+      for_each_element(
+          rows.size(), column, KERF_STEP(Index i) { E::put(column + i, updated(E(), i)); });
+      continue;
+    }
+    // A short column cannot spare the narrow steps, so its last vector overlaps backwards.
+    const auto tail = updated(Wide<T>(), last);
+    for (Index i = 0; i < last; i += kLanes<T>) Wide<T>::put(column + i, updated(Wide<T>(), i));
+    Wide<T>::put(column + last, tail);
   }
 }
 
 template <class T>
 void update(const Banded<T>& a, const RankOne<T>* terms, int count) {
-  (count == 1 ? update_columns<T, 1> : update_columns<T, 2>)(a, terms);
+  if (count == 2) return update_columns<T, 2, false>(a, terms);
+  (a.is_rectangle() ? update_columns<T, 1, true> : update_columns<T, 1, false>)(a, terms);
 }
 
 // Within a small block on the diagonal, x = op(A) * x or its inverse. kForward says that op(A) is
@@ -178,7 +208,7 @@ void triangular_columns(const Banded<const T>& a, TriangularForm form, T* x) {
     if constexpr (!kTransposed) g.pass(a, j, outside);
   };
   // The odd columns are the shortest, which leaves the others whole vectors.
-  constexpr Index kGroup = 4;
+  constexpr Index kGroup = kIsComplex<T> ? 4 : 8;
   const Index odd = a.n % kGroup, first = kLower ? 0 : odd, end = first + a.n - odd;
   if constexpr (kForward == kSolve) {
     for (Index j = 0; j < a.n;) {

@@ -172,7 +172,7 @@ template <class T, int kVectors>
     down.last = kVectors;
   }
   const Index edge = down.whole * kHeight, last = edge + down.second_last * kLanes<T>;
-  const auto bottom_edge = [&](Index j, Index columns) {
+  const auto bottom_edge = [&](Index j, Index columns) __attribute__((always_inline)) {
     if (last > edge) outer_row(p, edge, last - edge, j, columns);
     if (p.m > last) outer_row(p, last, p.m - last, j, columns);
   };

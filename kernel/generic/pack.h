@@ -62,7 +62,10 @@ void copy_few_rows(const View<const T>& from, Index height, Index columns, T* to
   if (from.row_stride == 1 || Rows::kWidth == 1) {
     const T* first = from.data;
     const Index stride = from.column_stride;
-    for (Index j = 0; j < columns; ++j) rows.put(to + j * ld, 0, rows.get(first + j * stride, 0));
+    for (Index j = 0; j < columns; ++j) {
+      __builtin_prefetch(add_bytes(first + j * stride, 2 * kCacheLine));  // The rows that follow.
+      rows.put(to + j * ld, 0, rows.get(first + j * stride, 0));
+    }
   } else if constexpr (Rows::kWidth > 1) {
     transpose_rows(rows, from.data, from.row_stride, columns, to, ld);
   }
@@ -148,41 +151,59 @@ void pack(const View<const T>& from, Index rows, Index depth, Index width, T* to
     copy(from.from(done, 0), min(width, rows - done), depth, to + done * depth, width);
 }
 
+// For at least one V of rows.
 template <class V, class T>
-KERF_INLINE void merge_vector(const T* sums, T alpha, T beta, T* c) {
-  V x = load<V>(sums);
-  if (alpha != 1) x *= alpha;
-  if (beta != 0) x = multiply_add(broadcast<V>(beta), load<V>(c), x);
-  store(c, x);
+KERF_INLINE void merge_column(const T* sums, Index rows, T alpha, T beta, T* c) {
+  constexpr Index kWidth = kBytes<V> / kBytes<T>;
+  const auto merged = [=](Index i) {
+    V x = load<V>(sums + i);
+    if (alpha != 1) x *= alpha;
+    return beta != 0 ? multiply_add(broadcast<V>(beta), load<V>(c + i), x) : x;
+  };
+  const V last = merged(rows - kWidth);
+  for (Index i = 0; i < rows - kWidth; i += kWidth) store(c + i, merged(i));
+  store(c + rows - kWidth, last);
 }
 
 template <class T>
-void merge(View<const T> sums, Index rows, Index columns, T alpha, T beta, View<T> c) {
-  if (sums.row_stride != 1) {
-    // Turn the sums round first, a block at a time.
-    constexpr Index kRoom = 512;
-    T turned[kRoom];
-    const Index height = min(rows, kRoom / 8), width = kRoom / height;
-    for (Index j = 0; j < columns; j += width) {
-      for (Index i = 0; i < rows; i += height) {
-        const Index m = min(height, rows - i), n = min(width, columns - j);
-        copy(sums.from(i, j), m, n, turned, m);
-        merge<T>({turned, 1, m}, m, n, alpha, beta, c.from(i, j));
-      }
-    }
-    return;
-  }
-  if (sums.column_stride == rows && c.column_stride == rows) {
+KERF_INLINE void merge_columns(View<const T> sums, Index rows, Index columns, T alpha, T beta,
+                               View<T> c, Outline outline) {
+  if (outline.part == Part::kAll && sums.column_stride == rows && c.column_stride == rows) {
     rows *= columns;
     columns = 1;
   }
   for (Index j = 0; j < columns; ++j) {
-    const T* from = sums.at(0, j);
-    T* to = c.at(0, j);
-    Index i = 0;
-    for (; i + kLanes<T> <= rows; i += kLanes<T>)
-      merge_vector<Vector<T>>(from + i, alpha, beta, to + i);
-    for (; i < rows; ++i) merge_vector<T>(from + i, alpha, beta, to + i);
+    const Range own = outline.rows_of(j, rows);
+    const T* from = sums.data + own.begin + j * sums.column_stride;
+    T* to = c.data + own.begin + j * c.column_stride;
+    if (own.size() >= kLanes<T>) {
+      merge_column<Vector<T>>(from, own.size(), alpha, beta, to);
+    } else if (own.size() >= kPieceLanes<T>) {
+      merge_column<Vector<T, kPieceLanes<T>>>(from, own.size(), alpha, beta, to);
+    } else if (own.size() > 0) {
+      merge_column<T>(from, own.size(), alpha, beta, to);
+    }
+  }
+}
+
+template <class T>
+void merge(const View<const T>& sums, Index rows, Index columns, T alpha, T beta, const View<T>& c,
+           const Outline& outline) {
+  if (sums.row_stride == 1) {
+    return merge_columns<T>({sums.data, 1, sums.column_stride}, rows, columns, alpha, beta,
+                            {c.data, 1, c.column_stride},
+                            {outline.part, outline.slope, outline.shift});
+  }
+  // Turn the sums round first, a block at a time.
+  constexpr Index kRoom = 512;
+  T turned[kRoom];
+  const Index height = min(rows, kRoom / 8), width = kRoom / height;
+  for (Index j = 0; j < columns; j += width) {
+    for (Index i = 0; i < rows; i += height) {
+      const Index m = min(height, rows - i), n = min(width, columns - j);
+      copy(sums.from(i, j), m, n, turned, m);
+      merge<T>({turned, 1, m}, m, n, alpha, beta, c.from(i, j), {});
+    }
   }
 }
 

@@ -22,20 +22,31 @@ KERF_INLINE V gather_elements(const T* from, Index stride) {
   }
 }
 
-template <class E, bool kPlain, class R>
-KERF_INLINE void expand_rows(const Complex<R>* from, Index row_stride, Index column_stride,
-                             Index columns, const Expansion<R>& how, R* to, Index ld) {
+// For at least one E of rows.
+template <class E, bool kContiguous, bool kScaled, class R>
+void expand_as(const View<const Complex<R>>& source, Index rows, Index columns,
+               const Expansion<R>& how, R* to, Index ld) {
   using V = typename E::V;
   const V conjugation = alternate<V>(R(0.0), R(how.conjugate ? -0.0 : 0.0)),
           turn = quarter_turn<V>(how.conjugate_b);
   const Complex<R> alpha = how.alpha;
+  const Complex<R>* from = source.data;
+  const Index row_stride = kContiguous ? 1 : source.row_stride,
+              column_stride = source.column_stride;
+  const auto step = [&](Index i) __attribute__((always_inline)) {
+    V v = flip_signs(kContiguous || E::kSize == 1
+                         ? E::get(from + i * row_stride)
+                         : gather_elements<V>(from + i * row_stride, row_stride),
+                     conjugation);
+    if constexpr (kScaled) v = times(alpha, v);
+    E::put(reinterpret_cast<Complex<R>*>(to) + i, v);
+    E::put(reinterpret_cast<Complex<R>*>(to + ld) + i, flip_signs(swap_parts(v), turn));
+  };
   for (Index j = 0; j < columns; ++j, from += column_stride, to += 2 * ld) {
-    V v = flip_signs(
-        E::kSize == 1 || row_stride == 1 ? E::get(from) : gather_elements<V>(from, row_stride),
-        conjugation);
-    if constexpr (!kPlain) v = times(alpha, v);
-    E::put(reinterpret_cast<Complex<R>*>(to), v);
-    E::put(reinterpret_cast<Complex<R>*>(to + ld), flip_signs(swap_parts(v), turn));
+    __builtin_prefetch(
+        from + (kContiguous ? 2 * rows : (rows + (j & 3)) * row_stride));  // The next panels.
+    for (Index i = 0; i < rows - E::kSize; i += E::kSize) step(i);
+    step(rows - E::kSize);
   }
 }
 
@@ -43,19 +54,14 @@ template <class R>
 void expand(const View<const Complex<R>>& from, Index rows, Index columns, const Expansion<R>& how,
             R* to, Index ld) {
   using T = Complex<R>;
-  const auto cover = [&]<class E>(E) {
-    for (Index next = 0; next < rows; next += E::kSize) {
-      const Index i = min(next, rows - E::kSize);
-      if (how.alpha == T(1)) {
-        expand_rows<E, true>(from.at(i, 0), from.row_stride, from.column_stride, columns, how,
-                             to + 2 * i, ld);
-      } else {
-        expand_rows<E, false>(from.at(i, 0), from.row_stride, from.column_stride, columns, how,
-                              to + 2 * i, ld);
-      }
-    }
+  const auto as = [&]<class E, bool kContiguous>() {
+    return how.alpha == T(1) ? expand_as<E, kContiguous, false, R>
+                             : expand_as<E, kContiguous, true, R>;
   };
-  rows >= kLanes<T> ? cover(Wide<T>()) : cover(Single<T>());
+  (rows < kLanes<T> ? as.template operator()<Single<T>, false>()
+   : from.row_stride == 1
+       ? as.template operator()<Wide<T>, true>()
+       : as.template operator()<Wide<T>, false>())(from, rows, columns, how, to, ld);
 }
 
 template <class R>
@@ -73,18 +79,23 @@ void split(const View<const Complex<R>>& from, Index rows, Index columns, bool c
     return;
   }
   const V sign = broadcast<V>(R(conjugated ? -0.0 : 0.0));
-  const Index stride = from.row_stride;
-  for (Index j = 0; j < columns; ++j, to += 2 * ld) {
-    const Complex<R>* column = from.at(0, j);
-    for (Index next = 0; next < rows; next += kPiece) {
-      const Index i = min(next, rows - kPiece);
-      const V low = gather_elements<V>(column + i * stride, stride);
-      const V high = gather_elements<V>(column + (i + kPiece / 2) * stride, stride);
+  const Index stride = from.row_stride, column_stride = from.column_stride;
+  const auto run = [&, first = from.data ](auto get) __attribute__((always_inline)) {
+    const Complex<R>* column = first;
+    const auto step = [&](Index i) __attribute__((always_inline)) {
+      const V low = get(column + i * stride), high = get(column + (i + kPiece / 2) * stride);
       store(to + i, shuffle<[](int lane) { return 2 * lane; }>(low, high));
       store(to + ld + i,
             flip_signs(shuffle<[](int lane) { return 2 * lane + 1; }>(low, high), sign));
+    };
+    for (Index j = 0; j < columns; ++j, column += column_stride, to += 2 * ld) {
+      __builtin_prefetch(column + 3 * rows * stride);
+      for (Index i = 0; i < rows - kPiece; i += kPiece) step(i);
+      step(rows - kPiece);
     }
-  }
+  };
+  if (stride == 1) return run([](const Complex<R>* at) { return load<V>(at); });
+  run([stride](const Complex<R>* at) { return gather_elements<V>(at, stride); });
 }
 
 }  // namespace kerf::KERF_SET

@@ -17,20 +17,20 @@ struct Outline {
   Index slope = 1;  // Rows for each column: a complex element is two.
   Index shift = 0;  // The row where the diagonal meets column 0.
 
-  Outline from(Index i, Index j) const { return {part, slope, shift + j * slope - i}; }
+  KERF_INLINE Outline from(Index i, Index j) const { return {part, slope, shift + j * slope - i}; }
 
   // Those of m rows that are in column j.
-  Range rows_of(Index j, Index m) const {
-    const auto clip = [m](Index row) { return min(max(row, 0), m); };
-    return {part == Part::kLower ? clip(shift + j * slope) : 0,
-            part == Part::kUpper ? clip(shift + (j + 1) * slope) : m};
+  KERF_INLINE Range rows_of(Index j, Index m) const {
+    const Index diagonal = shift + j * slope;
+    return {part == Part::kLower ? min(max(diagonal, 0), m) : 0,
+            part == Part::kUpper ? min(max(diagonal + slope, 0), m) : m};
   }
 
   // The first and last columns are the extremes.
-  bool covers(Index m, Index n) const {
+  KERF_INLINE bool covers(Index m, Index n) const {
     return part == Part::kAll || min(rows_of(0, m).size(), rows_of(n - 1, m).size()) == m;
   }
-  bool misses(Index m, Index n) const {
+  KERF_INLINE bool misses(Index m, Index n) const {
     return part != Part::kAll && max(rows_of(0, m).size(), rows_of(n - 1, m).size()) == 0;
   }
 };
