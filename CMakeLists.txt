@@ -42,6 +42,7 @@ add_library(kerf_objects OBJECT
   kernel/portable/portable.cpp
   kernel/sets.cpp
   driver/batch.cpp
+  driver/cpu_quota.cpp
   driver/engine.cpp
   driver/gemm.cpp
   driver/level1.cpp
@@ -82,9 +83,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE
   include(cmake/x86.cmake)
 endif()
 
-# The two libraries differ only in how they reach hwloc.
-add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> driver/topology.cpp)
-add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> driver/topology.cpp)
+# The two libraries differ only in that the static one never calls dlopen.
+set(own_sources driver/topology.cpp interface/openblas_threads.cpp)
+add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> ${own_sources})
+add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 target_compile_definitions(kerf_static PRIVATE KERF_STATIC)
 include(CheckIncludeFileCXX)
 check_include_file_cxx(hwloc.h KERF_HAS_HWLOC)

@@ -10,22 +10,30 @@ CONFIGURE = cmake -S . -B $(BUILD) -DKERF_PORTABLE_ONLY=$(PORTABLE_ONLY) -DKERF_
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 TOOLS = g++ cmake libhwloc-dev $(if $(filter ON,$(PORTABLE_ONLY)),,nasm)
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo test test-applications bench lint format clean
 
 all:
 	$(CONFIGURE)
 	$(COMPILE) --target kerf kerf_static
 
 demo:
-	@scripts/require $(TOOLS) python3-numpy
+	@scripts/require $(TOOLS) python3-venv
 	@$(MAKE) all
-	/usr/bin/python3 benchmark/demo.py $(BUILD)/libkerf.so
+	@scripts/venv $(BUILD)/venv
+	$(BUILD)/venv/bin/python -B benchmark/demo.py $(BUILD)/libkerf.so
 
 test:
-	@scripts/require $(TOOLS) libgtest-dev binutils
+	@scripts/require $(TOOLS) libgtest-dev gfortran libblas-test liblapack-test python3-venv \
+	  python3-numpy python3-scipy python3-sklearn python3-pytest python3-hypothesis
 	$(CONFIGURE) -DKERF_TESTS=ON
 	$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+# R, Octave, ScaLAPACK and HPL on Kerf. They take about a gigabyte to install.
+test-applications:
+	@scripts/require $(TOOLS) r-base-core octave scalapack-mpi-test openmpi-bin hpcc
+	@$(MAKE) all
+	ctest/applications/run $(BUILD)/libkerf.so
 
 # For example: make bench PEER=/path/to/libmkl_rt.so ARGS=--benchmark_filter=batch
 bench:

@@ -22,9 +22,42 @@ add_c_test(is_quiet "${any_set}" KERF_ARCH=)
 add_c_test(arch_in_any_case "portable\n" KERF_ARCH=PorTable)
 add_c_test(unknown_arch "kerf: KERF_ARCH=sse9 is not a kernel set of this build. using ${any_set}${any_set}" KERF_ARCH=sse9)
 add_c_test(one_thread_starts_none "${any_set}" KERF_NUM_THREADS=1 THREADS_EXPECTED=1)
-add_c_test(more_threads_than_cores "${any_set}" KERF_NUM_THREADS=5 THREADS_EXPECTED=5)
-add_c_test(senseless_thread_count "kerf: KERF_NUM_THREADS=many is not [^\n]*\n${any_set}" KERF_NUM_THREADS=many)
+add_c_test(more_threads_than_cores "${any_set}" KERF_NUM_THREADS=5 OMP_NUM_THREADS=1 THREADS_EXPECTED=5)
+add_c_test(senseless_thread_count "kerf: KERF_NUM_THREADS=many is not a thread count[^\n]*\n${any_set}"
+  KERF_NUM_THREADS=many OPENBLAS_NUM_THREADS=-2 MKL_NUM_THREADS=3 THREADS_EXPECTED=3)
+add_c_test(openblas_count "${any_set}"
+  KERF_NUM_THREADS= OPENBLAS_NUM_THREADS=3 MKL_NUM_THREADS=4 OMP_NUM_THREADS=5 THREADS_EXPECTED=3)
+add_c_test(openmp_list "${any_set}"
+  KERF_NUM_THREADS= OPENBLAS_NUM_THREADS=0 MKL_NUM_THREADS= OMP_NUM_THREADS=4,2 THREADS_EXPECTED=4)
 add_c_test(bad_argument "kerf: cblas_dgemm: parameter 9 is invalid: lda is too small\n${any_set}" MAKE_A_MISTAKE=1)
+
+add_executable(unloading unloading.c)
+target_link_libraries(unloading PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(unloading PRIVATE ${PROJECT_SOURCE_DIR}/include)
+add_test(NAME c.unloading COMMAND unloading $<TARGET_FILE:kerf>)
+
+# An OpenBLAS only in name, for the thread setter to reach.
+add_library(mock_openblas SHARED mock_openblas.c)
+
+add_test(NAME set_id COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/set_id.sh $<TARGET_FILE:c_caller_static>)
+set_tests_properties(set_id PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME fortran COMMAND sh -c
+  "gfortran ${CMAKE_CURRENT_SOURCE_DIR}/fortran_caller.f90 $<TARGET_FILE:kerf_static> -o fortran_caller && ./fortran_caller")
+
+foreach(suite symbols blas cblas lapack numpy scipy sklearn)
+  add_test(NAME conformance.${suite}
+    COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/conformance.py $<TARGET_FILE:kerf> ${suite})
+endforeach()
+
+set(venv ${PROJECT_BINARY_DIR}/venv)
+add_test(NAME python.install COMMAND ${PROJECT_SOURCE_DIR}/scripts/venv ${venv})
+set_tests_properties(python.install PROPERTIES FIXTURES_SETUP venv)
+foreach(topic wheels trace threads)
+  add_test(NAME python.${topic} COMMAND ${venv}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  set_tests_properties(python.${topic} PROPERTIES FIXTURES_REQUIRED venv
+    ENVIRONMENT "KERF_LIBRARY=$<TARGET_FILE:kerf>;MOCK_OPENBLAS=$<TARGET_FILE:mock_openblas>")
+endforeach()
 
 add_test(NAME footprint
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)

@@ -6,21 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "status.h"
+
 enum { kSize = 200 };
 static double a[kSize * kSize], b[kSize * kSize], c[kSize * kSize];
 
 static int fail(const char* why) {
   fprintf(stderr, "FAILED: %s\n", why);
   return 1;
-}
-
-static int live_threads(void) {
-  char line[256];
-  int count = 0;
-  FILE* status = fopen("/proc/self/status", "r");
-  while (fgets(line, sizeof line, status) != NULL) sscanf(line, "Threads: %d", &count);
-  fclose(status);
-  return count;
 }
 
 int main(int argc, char** argv) {
@@ -33,7 +26,8 @@ int main(int argc, char** argv) {
     if (c[i] != kSize * a[i] * b[i]) return fail("a wrong product");
   if (getenv("MAKE_A_MISTAKE") != NULL)
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 2, 2, 3, 1, a, 2, b, 2, 0, c, 2);
-  if (threads != NULL && live_threads() != atoi(threads)) return fail("another thread count");
+  if (threads != NULL && own_status("Threads: %ld") != atoi(threads))
+    return fail("another thread count");
   if (argc > 1 && strcmp(kerf_arch(), argv[1]) != 0) return fail("another kernel set");
   if (strcmp(kerf_version(), VERSION) != 0) return fail("another version");
   puts(kerf_arch());

@@ -30,22 +30,15 @@ class Engine {
   void run() const {
     if (plan_.teams != 0 && run_in_teams(p_, plan_, kernels_)) return;
     if (plan_.demand.threads > 1 && slices_.count() > 1 && run_slices_apart()) return;
-    const Split rows = rows_of({0, p_.m}), columns = columns_of({0, p_.n});
-    for_each_task(plan_.demand, rows.count() * columns.count(), [=, this](Index task, int seat) {
+    const Regions regions = regions_of(p_.shape(kernels_.tiling), plan_);
+    for_each_task(plan_.demand, regions.count(), [=, this](Index region, int seat) {
       with_space(
-          rows[task % rows.count()], columns[task / rows.count()], seat,
+          regions.rows_of(region), regions.columns_of(region), seat,
           [](const Engine& engine, Range r, Range c, T* space) { engine.finish(r, c, space); });
     });
   }
 
  private:
-  Split rows_of(Range all) const {
-    return Split::by(all, plan_.region_rows, row_unit(plan_, kernels_.tiling));
-  }
-  Split columns_of(Range all) const {
-    return Split::by(all, plan_.region_columns, column_unit(p_.shape(kernels_.tiling)));
-  }
-
   Outline outline_of(Range rows, Range columns) const {
     return p_.outline.from(rows.begin, columns.begin);
   }
@@ -63,8 +56,10 @@ class Engine {
   template <class Work>
   [[gnu::noinline]] void on_stack(Range rows, Range columns, Work work) const {
     StackSpace<T> space;
-    for (const Range c : columns_of(columns))
-      for (const Range r : rows_of(rows)) work(*this, r, c, space.data);
+    const Shape shape = p_.shape(kernels_.tiling);
+    for (const Range c : Split::by(columns, plan_.region_columns, column_unit(shape)))
+      for (const Range r : Split::by(rows, plan_.region_rows, row_unit(plan_, shape.tiling)))
+        work(*this, r, c, space.data);
   }
 
   // Computes a region of C.
@@ -90,12 +85,11 @@ class Engine {
     const auto sums_of = [=, m = p_.m](Index slice) {
       return View<T>{all_sums + slice * each, 1, m};
     };
-    const Split rows = rows_of({0, p_.m}), columns = columns_of({0, p_.n});
-    const Index regions = rows.count() * columns.count();
-    for_each_task(plan_.demand, slices_.count() * regions, [=, this](Index task, int seat) {
-      const Index slice = task / regions, region = task % regions;
+    const Regions regions = regions_of(p_.shape(kernels_.tiling), plan_);
+    for_each_task(plan_.demand, slices_.count() * regions.count(), [=, this](Index task, int seat) {
+      const Index slice = task / regions.count(), region = task % regions.count();
       with_space(
-          rows[region % rows.count()], columns[region / rows.count()], seat + 1,
+          regions.rows_of(region), regions.columns_of(region), seat + 1,
           [&](const Engine& engine, Range r, Range c, T* space) {
             engine.sum(r, c, slices_[slice], {sums_of(slice).from(r.begin, c.begin), 1, 0}, space);
           });

@@ -119,11 +119,13 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
                       plan.a == Packing::kNone ? 6 : 12};
   const Grid grid = choose_grid(s.m, s.n, parts, unit, overhead);
   // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
-  const auto cut = [](Index size, Index most, Index count, Index by) {
-    return min(most, round_up(ceil_div(size, round_up(ceil_div(size, most), count)), by));
+  const auto cut = [](Index size, Index& most, Index count, Index by) {
+    count = round_up(ceil_div(size, most), count);
+    most = min(most, round_up(ceil_div(size, count), by));
+    return count;
   };
-  plan.region_rows = cut(s.m, plan.region_rows, grid.down, unit.down);
-  plan.region_columns = cut(s.n, plan.region_columns, grid.across, unit.across);
+  plan.least_regions_down = cut(s.m, plan.region_rows, grid.down, unit.down);
+  plan.least_regions_across = cut(s.n, plan.region_columns, grid.across, unit.across);
 }
 
 }  // namespace
@@ -174,6 +176,15 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   return plan;
 }
 
+Regions regions_of(const Shape& s, const Plan& plan) {
+  const auto cut = [](Index size, Index most, Index least_count, Index unit) {
+    const Split fitting = Split::by({0, size}, most, unit);
+    return fitting.count() >= least_count ? fitting : Split::into({0, size}, least_count, unit);
+  };
+  return {cut(s.m, plan.region_rows, plan.least_regions_down, row_unit(plan, s.tiling)),
+          cut(s.n, plan.region_columns, plan.least_regions_across, column_unit(s))};
+}
+
 TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   const Index mr = s.tiling.mr, nr = s.tiling.nr;
   const Grid grid = choose_grid(s.m, s.n, plan.teams, {mr, nr}, {mr, nr});
@@ -201,6 +212,7 @@ Plan fit_on_stack(Plan plan, const Shape& s) {
   if (plan.method.form == Form::kOuter)
     plan.b = s.b.must_pack ? Packing::kOnePanel : Packing::kNone;
   plan.rows_ahead = 0;
+  plan.least_regions_down = plan.least_regions_across = 1;
   plan.region_rows = plan.mc = s.a.prepacked ? s.tiling.mr : 2 * s.tiling.lanes;
   plan.region_columns = s.b.prepacked ? s.tiling.mr : 16;
   while (footprint_of(plan, s).total() * s.element_bytes > kStackBytes) {

@@ -81,6 +81,7 @@ struct Plan {
   Packing a = Packing::kNone, b = Packing::kNone;
   // C is cut into regions, each a task for one thread, and a region's rows into blocks of mc.
   Index region_rows = 0, region_columns = 0, mc = 0;
+  Index least_regions_down = 1, least_regions_across = 1;  // So that threads get equal shares.
   Walk walk = Walk::kAcross;
   Index rows_ahead = 0;  // How far down to prefetch an unpacked A.
   Demand demand{1, 0};
@@ -113,6 +114,16 @@ inline Index row_unit(const Plan& plan, const Tiling& tiling) {
 inline Index column_unit(const Shape& shape) {
   return shape.b.prepacked ? shape.tiling.mr : shape.tiling.nr;
 }
+
+struct Regions {
+  Split rows, columns;
+
+  Index count() const { return rows.count() * columns.count(); }
+  Range rows_of(Index region) const { return rows[region % rows.count()]; }
+  Range columns_of(Index region) const { return columns[region / rows.count()]; }
+};
+
+Regions regions_of(const Shape& shape, const Plan& plan);
 
 // A team's workspace holds two blocks of B of this size, then a counter for each task.
 constexpr Index kTeamBufferBytes = 3840 << 10;

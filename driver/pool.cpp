@@ -51,6 +51,7 @@ bool change(Worker& worker, int from, int to) {
 
 void* serve(void* argument) {
   Worker& self = *static_cast<Worker*>(argument);
+  set_local_thread_limit(1);  // A task never recruits workers of its own.
   const auto state = [&] { return self.state.load(std::memory_order_acquire); };
   while (true) {
     if (!spin_until([&] { return state() == kOffered || state() == kDismissed; })) {

@@ -3,9 +3,11 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <cctype>
 #include <cstdlib>
+#include <cstring>
+#include <initializer_list>
 
+#include "driver/cpu_quota.h"
 #include "driver/pool.h"
 #include "driver/report.h"
 #include "driver/system.h"
@@ -17,6 +19,19 @@ namespace {
 // Everything here is 0 until first needed. Threads that race to fill it in find the same values.
 constinit std::atomic<int> chosen_limit{0}, default_limit{0}, groups{0};
 constinit std::atomic<std::uint16_t> group_of_cpu[Topology::kMostCpus];
+
+// A key, plus one. A thread_local would be allocated on first use, which aborts if memory is short.
+constinit std::atomic<pthread_key_t> local_key{0};
+
+int local_limit() {
+  const pthread_key_t key = local_key.load(std::memory_order_acquire);
+  return key == 0 ? 0
+                  : static_cast<int>(reinterpret_cast<std::intptr_t>(pthread_getspecific(key - 1)));
+}
+
+[[gnu::destructor]] void delete_local_key() {
+  if (const pthread_key_t key = local_key.exchange(0)) pthread_key_delete(key - 1);
+}
 
 // hwloc is read once, by one thread. Any other that cannot wait for it, which includes the child
 // of a fork made meanwhile, asks the kernel.
@@ -50,25 +65,31 @@ int survey_cores() {
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   Topology topology;
   read_topology(topology);
+  const int quota = cpu_quota();
   pthread_setcancelstate(cancel_state, nullptr);
   for (int cpu = 0; cpu < Topology::kMostCpus; ++cpu)
     if (CPU_ISSET(cpu, &cpus)) group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus);
   groups = topology.l3_groups_in(cpus);
-  return topology.cores_in(cpus);
+  return static_cast<int>(min(topology.cores_in(cpus), quota != 0 ? quota : kMostThreads));
 }
 
-// 0 if the environment gives no count.
+// 0 if the environment gives no count. Of a list such as "4,2", the first is for the outer level.
 int count_from_environment() {
   static constinit std::atomic<bool> warned{false};
-  const char* value = secure_getenv("KERF_NUM_THREADS");
-  if (value == nullptr || *value == '\0') return 0;
   const KeepErrno keep;
-  char* end = nullptr;
-  const Index count = std::strtol(value, &end, 10);
-  while (std::isspace(static_cast<unsigned char>(*end)) != 0) ++end;
-  if (count > 0 && *end == '\0') return static_cast<int>(min(count, kMostThreads));
-  if (!warned.exchange(true))
-    report("KERF_NUM_THREADS=%.40s is not a positive whole number; ignoring it", value);
+  for (const char* name :
+       {"KERF_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"}) {
+    const char* value = secure_getenv(name);
+    if (value == nullptr) continue;
+    char* end = nullptr;
+    const Index count = std::strtol(value, &end, 10);
+    const bool is_list = end != value && *end == ',';
+    end += std::strspn(end, is_list ? "0123456789, \t\r" : " \t\r");
+    if (*end == '\0' && count > 0) return static_cast<int>(min(count, kMostThreads));
+    // Nothing, and 0, are how the default is asked for.
+    if ((*end != '\0' || count < 0) && !warned.exchange(true))
+      report("%s=%.40s is not a thread count; ignoring it", name, value);
+  }
   return 0;
 }
 
@@ -80,6 +101,7 @@ int count_from_environment() {
 }  // namespace
 
 int thread_limit() {
+  if (const int local = local_limit(); local != 0) return local;
   if (const int chosen = chosen_limit.load(std::memory_order_relaxed); chosen != 0) return chosen;
   int limit = default_limit.load(std::memory_order_relaxed);
   if (limit == 0) {
@@ -93,6 +115,17 @@ int thread_limit() {
 void set_thread_limit(int count) {
   if (count <= 0) default_limit = 0;
   chosen_limit = static_cast<int>(min(max(count, 0), kMostThreads));
+}
+
+int set_local_thread_limit(int count) {
+  const int before = local_limit();
+  if (pthread_key_t none = 0, fresh = 0; local_key == 0 && pthread_key_create(&fresh, nullptr) == 0)
+    if (!local_key.compare_exchange_strong(none, fresh + 1)) pthread_key_delete(fresh);
+  const std::intptr_t limit = min(max(count, 0), kMostThreads);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the number is the value, and points at nothing.
+  if (const pthread_key_t key = local_key)
+    pthread_setspecific(key - 1, reinterpret_cast<void*>(limit));
+  return before;
 }
 
 int l3_groups() {

@@ -7,6 +7,8 @@ namespace kerf {
 int thread_limit();
 // 0 or less restores the default.
 void set_thread_limit(int count);
+// For the calling thread alone, over the other. 0 or less removes it. Returns the one before.
+int set_local_thread_limit(int count);
 
 // The L3 caches that the process may use, and the one under the calling thread, from 0.
 int l3_groups();

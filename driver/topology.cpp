@@ -1,5 +1,6 @@
 #include "driver/topology.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <cstdio>
@@ -70,7 +71,8 @@ namespace kerf {
 
 bool Topology::read_from_hwloc([[maybe_unused]] const char* synthetic) {
 #ifdef KERF_HWLOC
-  if (!memory_is_plentiful()) return false;
+  // hwloc obeys variables of its own, which a set-uid program must not.
+  if (getauxval(AT_SECURE) != 0 || !memory_is_plentiful()) return false;
   const Hwloc hwloc;
   hwloc_topology_t machine = nullptr;
   if (!hwloc.usable() || hwloc.topology_init(&machine) != 0) return false;

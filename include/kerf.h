@@ -10,6 +10,10 @@ extern "C" {
  * More than the cores is honoured, up to 1024. Safe at any time: results never depend on it. */
 void kerf_set_num_threads(int count);
 
+/* The same for calls from this thread alone, in place of the other. 0 or less goes back to that.
+ * Returns this thread's previous setting, or 0 if it had none. */
+int kerf_set_num_threads_local(int count);
+
 /* The most threads that a call from this thread may use. */
 int kerf_get_num_threads(void);
 

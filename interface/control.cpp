@@ -8,6 +8,8 @@
 
 void kerf_set_num_threads(int count) { kerf::set_thread_limit(count); }
 
+int kerf_set_num_threads_local(int count) { return kerf::set_local_thread_limit(count); }
+
 int kerf_get_num_threads() { return kerf::thread_limit(); }
 
 const char* kerf_arch() { return kerf::kernel_set().name; }

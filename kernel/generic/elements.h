@@ -69,21 +69,23 @@ KERF_INLINE V absolute(V v) {
   }
 }
 
-// alpha * v + sum
-template <class T, class V>
-KERF_INLINE V times_plus(T alpha, V v, V sum) {
-  sum = multiply_add(broadcast<V>(real(alpha)), v, sum);
-  if constexpr (kIsComplex<T>)
-    sum = multiply_add(alternate<V>(-alpha.im, alpha.im), swap_parts(v), sum);
-  return sum;
-}
-
 template <class T, class V>
 KERF_INLINE V times(T alpha, V v) {
   if constexpr (kIsComplex<T>) {
     return multiply_add(alternate<V>(-alpha.im, alpha.im), swap_parts(v), v * alpha.re);
   } else {
     return v * alpha;
+  }
+}
+
+// alpha * v + sum. A complex product is formed first, as in the reference, so that `sum` is
+// rounded once.
+template <class T, class V>
+KERF_INLINE V times_plus(T alpha, V v, V sum) {
+  if constexpr (kIsComplex<T>) {
+    return times(alpha, v) + sum;
+  } else {
+    return multiply_add(broadcast<V>(alpha), v, sum);
   }
 }
 

@@ -1,0 +1,78 @@
+"""Ordinary NumPy and scikit-learn jobs, which know nothing of Kerf.
+
+Prints, as JSON, the best time and one figure of the result for each. Usage: jobs.py REPEATS
+"""
+
+import json
+import sys
+import time
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neural_network import MLPClassifier
+
+random = np.random.default_rng(0)
+labels = random.integers(10, size=6000)
+features = random.normal(size=(6000, 400)) + 0.2 * random.normal(size=(10, 400))[labels]
+singles = features.astype(np.float32)
+stack = random.normal(size=(2000, 12, 12)) / 4
+square = random.normal(size=(1000, 1000))
+
+
+def perceptron() -> float:
+    model = MLPClassifier((128, 32), batch_size=64, max_iter=2, random_state=0)
+    return float(model.fit(singles, labels).loss_curve_[0])
+
+
+def pca() -> float:
+    model = PCA(20, svd_solver="randomized", random_state=0)
+    return float(model.fit(features).singular_values_.sum())
+
+
+def k_means() -> float:
+    return float(KMeans(16, n_init=2, max_iter=20, random_state=0).fit(features).inertia_)
+
+
+def regression() -> float:
+    ridge = Ridge().fit(features, labels)
+    logistic = LogisticRegression(C=1e-3, max_iter=30).fit(features, labels)
+    return float(np.abs(ridge.coef_).sum() + np.abs(logistic.coef_).sum())
+
+
+def qr() -> float:
+    return float(np.abs(np.linalg.qr(features[:3000])[1]).sum())
+
+
+def svd() -> float:
+    return float(np.linalg.svd(features[:1500], full_matrices=False)[1].sum())
+
+
+def small_products() -> float:
+    result = stack
+    for _ in range(60):
+        result = result @ stack
+    return float(np.log(np.abs(result).sum()))
+
+
+def large_products() -> float:
+    return float(np.abs(square @ square @ square @ square).sum())
+
+
+def measure(job: Callable[[], float], repeats: int) -> tuple[float, float]:
+    time.sleep(0.2)  # Lets the threads of the last job go to sleep.
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # The fits are cut short on purpose.
+    jobs = (perceptron, pca, k_means, regression, qr, svd, small_products, large_products)
+    print(json.dumps({job.__name__: measure(job, int(sys.argv[1])) for job in jobs}))

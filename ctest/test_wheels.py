@@ -1,0 +1,57 @@
+"""pip's NumPy and SciPy, which rename the BLAS, reach a preloaded Kerf."""
+
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+import numpy
+import scipy
+from preloaded import KERF, run
+
+
+def symbols(option, *files):
+    table = subprocess.check_output(["nm", "-D", option, *files], text=True)
+    return {line.split()[-1] for line in table.splitlines() if line.strip()}
+
+
+class Wheels(unittest.TestCase):
+    def test_every_blas_name_that_they_import_is_exported(self):
+        exported = symbols("--defined-only", KERF)
+        routines = {name[:-1] for name in exported if re.fullmatch(r"[sdczi][a-z0-9]+_", name)}
+        renamed = re.compile(r"(?:scipy_)?(?:cblas_)?([a-z0-9]+?)(?:_sub)?_?(?:64_)?")
+        for package in (numpy, scipy):
+            imported = symbols("--undefined-only", *Path(package.__file__).parent.rglob("*.so"))
+            wanted = {n for n in imported if (m := renamed.fullmatch(n)) and m[1] in routines}
+            self.assertGreater(len(wanted), 20)
+            self.assertEqual(wanted - exported, set())
+
+    def test_kerf_serves_them_and_is_right(self):
+        trace = run(
+            """
+            import numpy as np
+            from scipy.linalg import blas
+            random = np.random.default_rng(1)
+            for kind in "fdFD":
+                a, b = random.integers(-3, 4, (2, 70, 70)).astype(kind)
+                if kind in "FD":
+                    a, b = a + 1j * b, b - 2j * a
+                plain = lambda x, y: (x[:, :, None] * y).sum(1)
+                assert (a @ b == plain(a, b)).all() and (a @ a.T == plain(a, a.T)).all()
+                assert (a @ b[0] == (a * b[0]).sum(1)).all()
+                assert np.vdot(a, b) == (a.conj() * b).sum()
+                trmm, amax = blas.get_blas_funcs("trmm", (a,)), blas.idamax
+                assert (trmm(1, a, b) == plain(np.triu(a), b)).all()
+            assert blas.zdotc([1j], [2j]) == 2 and amax([1, -5, 2]) == 1
+            """,
+            KERF_VERBOSE="1",
+        ).stderr
+        served = set(re.findall(r"^kerf: (\w+)", trace, re.M))
+        for letter in "sdcz":
+            for name in ("cblas_?gemm_64", "cblas_?syrk_64", "cblas_?gemv_64", "?trmm_"):
+                self.assertIn(name.replace("?", letter), served)
+        self.assertLessEqual({"cblas_ddot_64", "cblas_zdotc_sub_64", "idamax_"}, served)
+
+
+if __name__ == "__main__":
+    unittest.main()

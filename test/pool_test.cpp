@@ -1,0 +1,172 @@
+// The pool and what threads share, with delays injected so that rare orders come about.
+#include "driver/pool.h"
+
+#include <cfenv>
+#include <latch>
+#include <thread>
+
+#include "driver/gemm.h"
+#include "test/support/packed_weights.h"
+
+namespace kerf::test {
+namespace {
+
+constexpr Index kLongJob = 1'000'000'000;
+constexpr int kRounds = 1000;
+
+void dawdle() {
+  thread_local std::minstd_rand random(gettid());
+  const unsigned luck = random() % 64;
+  if (luck == 0) std::this_thread::sleep_for(std::chrono::microseconds(random() % 700));
+  if (luck < 8) std::this_thread::yield();
+}
+
+class Pool : public testing::Test {
+ protected:
+  void SetUp() override { sched_getaffinity(0, sizeof all_cpus_, &all_cpus_); }
+  void TearDown() override {
+    sched_setaffinity(0, sizeof all_cpus_, &all_cpus_);
+    kerf_set_num_threads(0);
+    use_set(nullptr);
+  }
+
+  // Another thread count each round, and now and then a single CPU.
+  void vary(int round) {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, round % 5 == 4 ? &one : &all_cpus_);
+    kerf_set_num_threads(2 + round % 7);
+  }
+
+  // The kernel set in use, with delays in packing and multiplying.
+  static const KernelSet& dawdling_set() {
+    static const KernelSet& real = kernel_set();
+    static KernelSet slow = real;
+    slow.s.pack = [](const View<const float>& from, Index rows, Index depth, Index width,
+                     float* to) { dawdle(), real.s.pack(from, rows, depth, width, to); };
+    slow.s.packed_strip = [](const Strip<float>& strip) { dawdle(), real.s.packed_strip(strip); };
+    slow.s.outer = [](const Product<float>& p) { dawdle(), real.s.outer(p); };
+    return slow;
+  }
+
+ private:
+  cpu_set_t all_cpus_{};
+};
+
+TEST_F(Pool, EveryTaskRunsOnceForEachOfSeveralCallers) {
+  const auto run_tasks = [](int round) {
+    std::vector<int> runs(1 + round % 50);
+    for_each_task(
+        {1 + round % 9, round % 2 == 0 ? kLongJob : 0}, static_cast<Index>(runs.size()),
+        [&](Index task, int) { dawdle(), ++runs[task]; }, round % 3 == 0);
+    EXPECT_EQ(runs, std::vector<int>(runs.size(), 1));
+  };
+  for (int round = 0; round < kRounds; ++round) {
+    vary(round);
+    const std::jthread other(run_tasks, round * 7);
+    run_tasks(round);
+  }
+}
+
+// Small blocks give a small product many stages, pieces and tasks.
+TEST_F(Pool, TeamsShareTheirPanelsInOrder) {
+  const GemmCall g{50, 37, 70, 2, 0.7, -1.3};
+  const GemmData<float> data(g, Values::kRough);
+  const Kernels<float>& kernels = dawdling_set().s;
+  Plan plan{.method = {Form::kOuter, false, 16, 1, kLongJob},
+            .a = Packing::kPanels,
+            .b = Packing::kPanels,
+            .region_rows = g.m,
+            .region_columns = 3 * kernels.tiling.nr,
+            .mc = kernels.tiling.mr,
+            .walk = Walk::kDown};
+  const auto multiply = [&] {
+    const GemmOperands<float> x(g, data);
+    execute(problem_of<float>({g.m, g.n, g.k, 0.7F, -1.3F, x.a.input(), x.b.input(), x.c.output()}),
+            plan, kernels);
+    return x.c.result();
+  };
+  const Matrix<float> alone = multiply();
+  for (int round = 0; round < kRounds; ++round) {
+    vary(round);
+    plan.demand = {kerf_get_num_threads(), kLongJob};
+    plan.teams = 1 + round % 2;
+    ASSERT_TRUE(same_bits(multiply(), alone)) << "round " << round;
+  }
+}
+
+TEST_F(Pool, CallersShareOnePackedOperand) {
+  use_set(&dawdling_set());
+  const GemmCall g{9, 200, 240, 4};
+  const GemmData<float> data(g, Values::kExact);
+  const PackedWeights<float> packed(g, CblasBMatrix, data.b, 1);
+  const Matrix<float> answer = data.answer(g), rows = data.a;
+  const auto multiply = [&](int m) {
+    std::vector<float> c(m * g.n);
+    cblas_sgemm_compute(CblasRowMajor, CblasTrans, CblasPacked, m, g.n, g.k, rows.elements.data(),
+                        g.m, packed.data(), 0, 0, c.data(), g.n);
+    for (int j = 0; j < g.n; ++j)
+      ASSERT_EQ(c[(m - 1) * g.n + j], answer(m - 1, j) - data.c(m - 1, j));
+  };
+  for (int round = 0; round < kRounds && !HasFailure(); ++round) {
+    vary(round);
+    const std::jthread other(multiply, 1 + round % 3);
+    multiply(g.m);
+  }
+}
+
+TEST_F(Pool, CallersCountAgainstTheLimit) {
+  kerf_set_num_threads(3);
+  std::latch inside(3), leave(1);
+  std::jthread first([&] {
+    run_together({3, kLongJob}, [&](int) { inside.count_down(), leave.wait(); });
+  });
+  inside.wait();
+  std::atomic<int> seats{0};
+  run_together({3, kLongJob},
+               [&](int) { ++seats, std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  leave.count_down();
+  EXPECT_EQ(seats, 1);
+}
+
+TEST_F(Pool, ALocalCountBindsOnlyItsOwnThread) {
+  kerf_set_num_threads(3);
+  kerf_set_num_threads_local(5);
+  std::jthread([] { EXPECT_EQ(kerf_get_num_threads(), 3); }).join();
+  EXPECT_EQ(kerf_get_num_threads(), 5);
+  EXPECT_EQ(kerf_set_num_threads_local(-1), 5);
+  EXPECT_EQ(kerf_get_num_threads(), 3);
+}
+
+// Runs `work` on a worker, and on it alone.
+template <class Work>
+void on_a_worker(Work work) {
+  kerf_set_num_threads(2);
+  std::latch done(1);
+  run_together({2, kLongJob},
+               [&](int seat) { seat == 0 ? done.wait() : (work(), done.count_down()); });
+}
+
+TEST_F(Pool, WorkersTakeTheCallersModesAndReturnTheirFlags) {
+  static volatile float one = 1, tiny = 0x1p-100F, huge = 0x1p100F, result;
+  for (const int mode : {FE_UPWARD, FE_TONEAREST}) {
+    std::fesetround(mode);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    on_a_worker([] { result = one + tiny; });
+    EXPECT_EQ(result > 1, mode == FE_UPWARD);
+    EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), FE_INEXACT);
+  }
+  on_a_worker([] { result = huge * huge; });
+  EXPECT_NE(std::fetestexcept(FE_OVERFLOW), 0);
+#ifdef __x86_64__
+  const unsigned usual = __builtin_ia32_stmxcsr();
+  for (const unsigned flush_to_zero : {0x8000, 0}) {
+    __builtin_ia32_ldmxcsr(usual | flush_to_zero);
+    on_a_worker([] { result = tiny * 0x1p-30F; });
+    EXPECT_EQ(result == 0, flush_to_zero != 0);
+  }
+#endif
+}
+
+}  // namespace
+}  // namespace kerf::test

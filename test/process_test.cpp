@@ -1,0 +1,287 @@
+// Promises 3 and 4, in processes that fork, exit, run short of things and take signals.
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+
+#include <cfenv>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "driver/workspace.h"
+#include "test/support/child.h"
+#include "test/support/gemm_call.h"
+#include "test/support/trial.h"
+
+namespace {
+
+// How many more threads may be created.
+std::atomic<int> allowance{INT32_MAX};
+
+}  // namespace
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// Stands in for the C library's, since no limit on threads binds root.
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                              void* (*start)(void*), void* argument) noexcept {
+  static const auto create =
+      reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
+  return allowance-- > 0 ? create(thread, attributes, start, argument) : EAGAIN;
+}
+#endif
+
+namespace kerf::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Worth several threads, and a team.
+constexpr GemmCall kThreaded{300, 290, 280, 2};
+
+class Process : public testing::Test {
+  void SetUp() override { kerf_set_num_threads(4); }
+  void TearDown() override { kerf_set_num_threads(0); }
+};
+
+// Keeps another thread inside checked calls for as long as it lives.
+std::jthread busy_caller() {
+  return std::jthread([](const std::stop_token& stop) {
+    const GemmData<double> data(kThreaded, Values::kExact);
+    const Matrix<double> answer = data.answer(kThreaded);
+    Matrix<double> c = answer;
+    while (!stop.stop_requested()) {
+      c.elements = data.c.elements;
+      cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, kThreaded.m, kThreaded.n, kThreaded.k,
+                  1, data.a.elements.data(), kThreaded.m, data.b.elements.data(), kThreaded.k, 1,
+                  c.elements.data(), kThreaded.m);
+      EXPECT_TRUE(same_values(c, answer));
+    }
+  });
+}
+
+void expect_every_family_right(const decltype(TrialSetup::around)& around, unsigned seeds) {
+  for (const Family& family : all_families()) {
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+      TrialSetup setup = threaded_setup(family, seed);
+      setup.around = around;
+      family.run(setup);
+    }
+  }
+}
+
+TEST_F(Process, ForksAtAnyMomentFromAnyThread) {
+  const std::jthread busy = busy_caller();
+  const auto fork_often = [] {
+    for (int round = 0; round < 10; ++round) {
+      std::this_thread::sleep_for(round * 370us);
+      EXPECT_TRUE(passes_in_child([] {
+        EXPECT_TRUE(is_right<float>(kThreaded));
+        EXPECT_EQ(own_status("Threads:"), 4) << "the child gets workers of its own";
+        EXPECT_TRUE(passes_in_child([] { EXPECT_TRUE(is_right<float>(kThreaded)); }));
+      }));
+    }
+  };
+  const std::jthread other(fork_often);
+  fork_often();
+}
+
+TEST_F(Process, ExitsDuringACall) {
+  for (int round = 0; round < 10; ++round) {
+    EXPECT_TRUE(passes_in_child([round] {
+      const std::jthread busy = busy_caller();
+      std::this_thread::sleep_for(30ms + round * 430us);
+      std::exit(0);
+    }));
+  }
+}
+
+TEST_F(Process, TheThreadCountChangesDuringCalls) {
+  const std::jthread first = busy_caller(), second = busy_caller();
+  for (int turn = 0; turn < 1000; ++turn) {
+    kerf_set_num_threads(turn * 3 % 8);
+    std::this_thread::sleep_for(100us);
+  }
+}
+
+TEST_F(Process, CallsGoOnWithoutTheThreadsThatAreRefused) {
+  for (const int allowed : {0, 1}) {
+    EXPECT_TRUE(passes_in_child([allowed] {
+      allowance = allowed;
+      expect_every_family_right(TrialSetup{}.around, 1);
+      EXPECT_EQ(own_status("Threads:"), 1 + allowed);
+      allowance = 100;
+      EXPECT_TRUE(is_right<float>(kThreaded));
+      EXPECT_EQ(own_status("Threads:"), 4);
+    }));
+  }
+}
+
+void call_without_memory(const std::function<void()>& call) {
+  Workspace::release_idle();
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  const rlimit none{0, limit.rlim_max};
+  setrlimit(RLIMIT_AS, &none);
+  // What the heap already has is used up too.
+  void* hoard = nullptr;
+  for (const std::size_t size : {1 << 20, 1 << 14, 1 << 8})
+    while (void* block = std::malloc(size)) hoard = new (block) void*(hoard);
+  EXPECT_EQ(Workspace().data<char>(), nullptr);
+  call();
+  setrlimit(RLIMIT_AS, &limit);
+  while (hoard != nullptr) std::free(std::exchange(hoard, *static_cast<void**>(hoard)));
+}
+
+TEST_F(Process, NoMemoryLeftGivesTheSameBits) {
+  EXPECT_TRUE(passes_in_child([] {
+    for (const Family& family : all_families()) {
+      for (unsigned seed = 0; seed < 3; ++seed) {
+        TrialSetup setup = threaded_setup(family, seed, Values::kRough), starved = setup;
+        starved.around = call_without_memory;
+        EXPECT_TRUE(family.run(starved) == family.run(setup)) << family.name << ", seed " << seed;
+      }
+    }
+  }));
+}
+
+TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
+  const auto on_small_stack = [](const std::function<void()>& call) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, std::max<long>(64 << 10, PTHREAD_STACK_MIN));
+    pthread_attr_setguardsize(&attributes, 1 << 20);  // Too wide for a large frame to step over.
+    pthread_t thread;
+    const auto run = [](void* function) -> void* {
+      return (*static_cast<std::function<void()>*>(function))(), nullptr;
+    };
+    ASSERT_EQ(pthread_create(&thread, &attributes, run, const_cast<std::function<void()>*>(&call)),
+              0);
+    pthread_join(thread, nullptr);
+  };
+  EXPECT_TRUE(passes_in_child([&] { expect_every_family_right(on_small_stack, 4); }));
+}
+
+TEST_F(Process, WorkersBlockEverySignal) {
+  EXPECT_TRUE(passes_in_child([] {
+    static std::atomic<int> elsewhere{0}, here{0};
+    std::signal(SIGPROF, [](int) { ++(gettid() == getpid() ? here : elsewhere); });
+    const itimerval often{{0, 200}, {0, 200}};
+    setitimer(ITIMER_PROF, &often, nullptr);
+    while (here < 50) EXPECT_TRUE(is_right<float>(kThreaded));
+    EXPECT_EQ(elsewhere, 0);
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::stringstream status;
+      status << std::ifstream(task.path() / "status").rdbuf();
+      const bool is_caller = task.path().filename() == std::to_string(getpid());
+      EXPECT_NE(
+          status.str().find(is_caller ? "SigBlk:\t0000000000000000" : "SigBlk:\tfffffffe7ffbfeff"),
+          std::string::npos);
+    }
+  }));
+}
+
+TEST_F(Process, CallsLeaveErrnoAndAffinityAlone) {
+  EXPECT_TRUE(passes_in_child([] {
+    cpu_set_t before, after;
+    sched_getaffinity(0, sizeof before, &before);
+    expect_every_family_right(
+        [](const auto& call) {
+          errno = EDOM;
+          call();
+          EXPECT_EQ(errno, EDOM);
+        },
+        1);
+    sched_getaffinity(0, sizeof after, &after);
+    EXPECT_TRUE(CPU_EQUAL(&before, &after));
+  }));
+}
+
+TEST_F(Process, IdleWorkersSleep) {
+  ASSERT_TRUE(is_right<float>(kThreaded));
+  const auto all_asleep = [] {
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string id, name, state;
+      std::ifstream(task.path() / "stat") >> id >> name >> state;
+      if (name == "(kerf)" && state != "S") return false;
+    }
+    return true;
+  };
+  for (int wait = 0; wait < 2000 && !all_asleep(); ++wait) std::this_thread::sleep_for(5ms);
+  EXPECT_TRUE(all_asleep());
+}
+
+TEST_F(Process, OneCpuOrALocalCountOfOneStartsNoWorker) {
+  EXPECT_TRUE(passes_in_child([] {
+    EXPECT_EQ(kerf_set_num_threads_local(1), 0);
+    EXPECT_TRUE(is_right<float>(kThreaded));
+    EXPECT_EQ(kerf_set_num_threads_local(0), 1);
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    clearenv();
+    kerf_set_num_threads(0);
+    EXPECT_TRUE(is_right<float>(kThreaded));
+    EXPECT_EQ(own_status("Threads:"), 1);
+  }));
+}
+
+TEST_F(Process, ShortLivedCallersLeaveNothingBehind) {
+  const Matrix<double> ones(200, 200, 1);
+  Matrix<double> c(200, 200);
+  const auto call_from_new_threads = [&](int count) {
+    for (int i = 0; i < count; ++i) {
+      std::jthread([&] {
+        cblas_dgemm(CblasColMajor, CblasTrans, CblasTrans, 200, 200, 200, 1, ones.elements.data(),
+                    200, ones.elements.data(), 200, 0, c.elements.data(), 200);
+      }).join();
+    }
+    return own_status("VmSize:");
+  };
+  const long before = call_from_new_threads(50);
+  EXPECT_LE(call_from_new_threads(300) - before, 4 * Workspace::kBytes / 1024);
+}
+
+// Several threads call random routines, fork and change the count. KERF_SOAK_SECONDS sets how long.
+TEST_F(Process, Soak) {
+  const char* setting = std::getenv("KERF_SOAK_SECONDS");
+  const std::chrono::milliseconds half(500 * (setting != nullptr ? std::stoi(setting) : 6));
+  std::atomic<long> calls{0}, forks{0};
+  std::vector<std::jthread> callers;
+  for (unsigned caller = 1; caller <= 4; ++caller) {
+    callers.emplace_back([&, caller](const std::stop_token& stop) {
+      for (std::mt19937 random(caller); !stop.stop_requested() && !HasFailure(); ++calls) {
+        const Family& family = all_families()[random() % all_families().size()];
+        TrialSetup setup = threaded_setup(family, random());
+        setup.size = 1 + static_cast<int>(random() % setup.size);
+        if (random() % 8 == 0) kerf_set_num_threads(static_cast<int>(random() % 7));
+        if (random() % 8 == 0) kerf_set_num_threads_local(static_cast<int>(random() % 4));
+        if (random() % 50 != 0) {
+          family.run(setup);
+        } else {
+          // Nothing of GoogleTest's in the child: another thread may have held its locks.
+          ++forks;
+          EXPECT_TRUE(passes_in_child([] {
+            std::vector<double> ones(200 * 200, 1), c(ones);
+            cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, 200, 200, 1, ones.data(), 200, 1,
+                        c.data(), 200);
+            _exit(std::count(c.begin(), c.end(), 201) == 200 * 201 / 2 ? 0 : 1);
+          }));
+        }
+      }
+    });
+  }
+  const auto peak_after_half = [&] {
+    return std::this_thread::sleep_for(half), own_status("VmHWM:") / 1024;
+  };
+  const long midway = peak_after_half(), finally = peak_after_half();
+  callers.clear();
+  std::printf("%ld calls, %ld forks; peak memory %ld MiB midway and %ld MiB at the end\n",
+              calls.load(), forks.load(), midway, finally);
+  // A brief soak is still filling its pools of buffers.
+  if (setting != nullptr) {
+    EXPECT_LE(finally, midway + midway / 10);
+  }
+}
+
+}  // namespace
+}  // namespace kerf::test

@@ -1,0 +1,86 @@
+// Every routine in every type: against its definition, within fences, and bit for bit.
+#include "test/support/trial.h"
+
+namespace kerf::test {
+namespace {
+
+KERF_SUITE_ON_EVERY_SET(RoutineTails);
+
+TEST_P(RoutineTails, EverySmallSizeIsRightAndInBounds) {
+  unsigned seed = 0;
+  for (const Family& family : all_families()) {
+    for (int size = 1; size <= (family.level == 1 ? 280 : 70); ++size) {
+      for (int turn = 0; turn < (family.level == 1 ? 3 : 12) && !HasFailure(); ++turn) {
+        ++seed;
+        if (is_sampled(size <= 20 ? 8 : 60))
+          family.run({size, turn % 2 == 0 ? 9 : 40, seed, Values::kExact, {turn % 3 != 0}});
+      }
+    }
+  }
+}
+
+KERF_SUITE_ON_EVERY_SET(RoutineBlocks);
+
+// Past the sizes at which the drivers copy, slice, halve, pack and start threads.
+TEST_P(RoutineBlocks, LargeSizesAreRightAndInBounds) {
+  struct Sweep {
+    int level, size, others, calls;
+  };
+  constexpr Sweep kSweeps[] = {{1, 4099, 4099, 6}, {1, 40'009, 40'009, 4}, {1, 300'007, 300'007, 2},
+                               {2, 211, 211, 16},  {2, 801, 801, 8},       {3, 131, 131, 24},
+                               {3, 277, 277, 6},   {3, 701, 30, 8}};
+  unsigned seed = 0;
+  for (const Family& family : all_families()) {
+    for (const auto& [level, size, others, calls] : kSweeps) {
+      for (int turn = 0; level == family.level && turn < calls && !HasFailure(); ++turn) {
+        kerf_set_num_threads(1 + turn % 3);
+        if (++seed; is_sampled(12))
+          family.run({size, others, seed, Values::kExact, {turn % 4 != 3}});
+      }
+    }
+  }
+}
+
+KERF_SUITE_ON_EVERY_SET(RoutineLarge);
+
+// Level 2's longest blocks are fewest elements in complex double.
+TEST_P(RoutineLarge, Level2CrossesItsLongestBlocks) {
+  kerf_set_num_threads(3);
+  for (const Family& family : all_families()) {
+    if (family.level != 2 || family.name[0] != 'z') continue;
+    for (unsigned seed = 0; seed < (family.name.starts_with("zsymv") ? 6 : 2); ++seed)
+      family.run({2111, 300, seed});
+  }
+}
+
+TEST_P(RoutineLarge, Level3HasLongDepthsAndTeams) {
+  kerf_set_num_threads(3);
+  for (const Family& family : all_families()) {
+    if (family.level != 3 || family.name.ends_with("copy") || family.name[0] == 'z') continue;
+    for (unsigned seed = 0; seed < 3; ++seed) family.run({600, 500, seed});
+    for (unsigned seed = 0; seed < 12 && family.name.find("rk") != std::string::npos; ++seed)
+      if (Trial<float>({1500, 40, seed}).k == 1500) family.run({1500, 40, seed});
+  }
+}
+
+KERF_SUITE_ON_EVERY_SET(RoutineBits);
+
+TEST_P(RoutineBits, AnyThreadCountOrAddress) {
+  for (const Family& family : all_families()) {
+    for (unsigned seed = 0; seed < 5 && !HasFailure(); ++seed) {
+      if (!is_sampled(6)) continue;
+      TrialSetup setup = threaded_setup(family, seed, Values::kRough);
+      kerf_set_num_threads(1);
+      const std::string alone = family.run(setup);
+      for (const int threads : {2 + static_cast<int>(seed), 64}) {
+        kerf_set_num_threads(threads);
+        setup.placement = {false, static_cast<std::size_t>(threads % 13)};
+        EXPECT_TRUE(family.run(setup) == alone)
+            << family.name << ", seed " << seed << ", " << threads << " threads";
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kerf::test
