@@ -36,6 +36,11 @@ target_link_libraries(unloading PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(unloading PRIVATE ${PROJECT_SOURCE_DIR}/include)
 add_test(NAME c.unloading COMMAND unloading $<TARGET_FILE:kerf>)
 
+add_library(calls_while_loading SHARED calls_while_loading.c)
+target_link_libraries(calls_while_loading PRIVATE kerf Threads::Threads)
+add_test(NAME c.calls_while_loading COMMAND /usr/bin/python3 -c "import ctypes; ctypes.CDLL('$<TARGET_FILE:calls_while_loading>')")
+set_tests_properties(c.calls_while_loading PROPERTIES TIMEOUT 60 ENVIRONMENT KERF_NUM_THREADS=2)
+
 # An OpenBLAS only in name, for the thread setter to reach.
 add_library(mock_openblas SHARED mock_openblas.c)
 

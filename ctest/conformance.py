@@ -158,8 +158,8 @@ def lapack(runner, full=False):
             (p, name)
             for p in "sdcz"
             for name in (
-                *"nep sep se2 svd glm gqr gsv csd lse".split(),
-                *(p + kind for kind in "ed gg gd sb sg bb".split()),
+                *["nep", "sep", "se2", "svd", "glm", "gqr", "gsv", "csd", "lse"],
+                *(p + kind for kind in ["ed", "gg", "gd", "sb", "sg", "bb"]),
             )
         ]
     for program, jobs in (("xlintst", linear), ("xeigtst", eigen)):
@@ -218,7 +218,7 @@ SUITES = {
     "lapack-full": partial(lapack, full=True),
     "scipy-full": partial(pytest, "scipy-full", "scipy.linalg scipy.sparse.linalg"),
 }
-DEFAULT = "blas cblas lapack numpy scipy sklearn".split()
+DEFAULT = ["blas", "cblas", "lapack", "numpy", "scipy", "sklearn"]
 
 
 def main(library="", *suites):

@@ -36,6 +36,21 @@ class Calls(unittest.TestCase):
         hpmv = "kerf: chpmv_ uplo=L n=2 alpha=1.5-2i incx=-1 beta=0+0i incy=3"
         self.assertEqual(lines, [LINE.format(2), hpmv])
 
+    def test_each_group_of_a_batch_has_a_line(self):
+        code = """
+            i = lambda *values: (c_int * 2)(*values)
+            one, p = (c_double * 2)(1, 1), (c_void_p * 4)(*[addressof(x)] * 4)
+            kerf.cblas_dgemm_batch(102, i(111, 112), i(111, 111), i(1, 2), i(3, 3), i(4, 4), one,
+                                   p, i(5, 5), p, i(6, 6), one, p, i(7, 7), 2, i(3, 1))
+            """
+        group = (
+            "kerf: cblas_dgemm_batch_group layout=C transa={} transb=N m={} n=3 k=4"
+            " alpha=1 lda=5 ldb=6 beta=1 ldc=7 batch_size={}"
+        )
+        whole = "kerf: cblas_dgemm_batch layout=C group_count=2"
+        self.assertEqual(trace(code), [whole, group.format("N", 1, 3), group.format("T", 2, 1)])
+        self.assertIn("summary: 2 calls", trace(code, "summary")[0])
+
     def test_the_last_line_of_a_crash_is_the_call_that_did_it(self):
         done = trace("gemm(1); gemm(9, None); gemm(2)", check=False)
         self.assertEqual(done.returncode, -signal.SIGSEGV)

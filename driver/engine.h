@@ -16,7 +16,7 @@ struct Problem {
   Outline outline{};
 
   Shape shape(const Tiling& tiling) const {
-    return {m, n, k, a.storage(), b.storage(), kBytes<T>, tiling, outline.part != Part::kAll};
+    return {m, n, k, a.storage(), b.storage(), kBytes<T>, tiling, outline.part};
   }
   // Only a problem on all of C is ever swapped.
   Problem swapped() const { return {n, m, k, alpha, beta, b, a, c.transposed()}; }

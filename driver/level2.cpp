@@ -165,18 +165,12 @@ void multiply_mirrored(const KernelSet& set, const Banded<const T>& a, const Mir
                        bool in_slices) {
   const Index slices = in_slices ? slices_of(a) : 1;
   const bool on_diagonal = p.x_rows == p.x_columns;
-  const auto start_of = [=](Index slice) {
-    if (slice == 0 || slice == slices) return slice == 0 ? 0 : a.n;
-    if (!on_diagonal) return round_down(a.n * slice / slices, 8);
-    const Index area = a.n * a.n * (a.above == 0 ? slices - slice : slice) / slices;
-    Index side = a.n;
-    while (side * side > area) side = (side + area / side) / 2;
-    return round_down(a.above == 0 ? a.n - side : side, 8);
-  };
   add_slices(set, 3 * bytes_in(a) / 2, slices, a.m, p.y_rows, [=, &set](Index slice, T* sums) {
     const Range stored = a.columns_with_rows();
+    const Range own = on_diagonal ? part_of_triangle(a.n, a.above == 0, slice, slices, 8)
+                                  : Split::into({0, a.n}, slices, 8)[slice];
     set.typed<T>().multiply_mirrored(
-        a, {max(start_of(slice), stored.begin), min(start_of(slice + 1), stored.end)},
+        a, {max(own.begin, stored.begin), min(own.end, stored.end)},
         {p.alpha, p.conjugated, p.x_rows, p.x_columns, sums, on_diagonal ? sums : p.y_columns});
   });
 }

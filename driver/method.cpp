@@ -104,7 +104,7 @@ Method choose_method(const Shape& given) {
     if (method.swapped) cost = swapped_cost;
   } else if (!given.a.must_pack && !given.b.must_pack) {
     // A near tie goes to the plain form, which needs no second pass.
-    if (!given.triangular && swapped_cost + swapped_cost / 32 < cost)
+    if (!given.triangular() && swapped_cost + swapped_cost / 32 < cost)
       cost = swapped_cost, method.swapped = true;
     if (given.k >= given.tiling.lanes && dot_cost(capped) < cost) {
       cost = dot_cost(capped);
@@ -112,7 +112,7 @@ Method choose_method(const Shape& given) {
       method = {.form = Form::kDot, .swapped = given.n > given.m};
     }
   }
-  if (given.triangular) cost /= 2;
+  if (given.triangular()) cost /= 2;
   const Shape s = method.swapped ? given.swapped() : given;
   method.kc = min(method.form == Form::kDot ? dot_depth(s) : outer_depth(s), s.k);
   // Memory moves no faster than a few bytes a cycle, however little arithmetic they need.

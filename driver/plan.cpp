@@ -111,7 +111,7 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
   // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
   constexpr Index kCyclesPerSpareTask = 1'000'000;
   const Index each =
-      s.triangular ? 4 : min(max(plan.method.cycles / threads / kCyclesPerSpareTask, 1), 4);
+      s.triangular() ? 4 : min(max(plan.method.cycles / threads / kCyclesPerSpareTask, 1), 4);
   const Index parts = ceil_div(threads * each, plan.method.slices);
   const Grid unit{row_unit(plan, s.tiling), column_unit(s)};
   const Index lanes = s.tiling.lanes;
@@ -191,13 +191,18 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   const auto part = [](Index size, Index index, Index parts, Index unit) {
     return Split::into({0, size}, parts, unit).part_or_empty(index);
   };
-  const Range rows = part(s.m, team % grid.down, grid.down, mr);
-  const Range columns = part(s.n, team / grid.down, grid.across, nr);
+  Range rows = part(s.m, team % grid.down, grid.down, mr);
+  Range columns = part(s.n, team / grid.down, grid.across, nr);
+  if (s.triangular()) {
+    columns = part_of_triangle(s.n, s.part == Part::kLower, team, plan.teams, nr);
+    const Outline outline{s.part, s.m / s.n};
+    rows = {outline.rows_of(columns.begin, s.m).begin, outline.rows_of(columns.end - 1, s.m).end};
+  }
   // Each thread gets the same number of tasks, and at least two. A task packs its own block of A,
   // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
   const Index threads = ceil_div(plan.demand.threads, plan.teams);
   const Index tasks =
-      round_up(min(max(ceil_div(rows.size(), plan.mc), (s.triangular ? 4 : 2) * threads),
+      round_up(min(max(ceil_div(rows.size(), plan.mc), (s.triangular() ? 4 : 2) * threads),
                    kMostTeamTasks / 2),
                threads);
   const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,

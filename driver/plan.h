@@ -25,10 +25,12 @@ struct Shape {
   Storage a, b;
   Index element_bytes;
   Tiling tiling;
-  bool triangular = false;  // Only about half of C is wanted.
+  Part part = Part::kAll;
+
+  bool triangular() const { return part != Part::kAll; }
 
   // The same product transposed, in which A and B trade places.
-  Shape swapped() const { return {n, m, k, b, a, element_bytes, tiling, triangular}; }
+  Shape swapped() const { return {n, m, k, b, a, element_bytes, tiling, transposed(part)}; }
   // How many it takes to hold so many elements.
   Index vectors(Index elements) const {
     return (elements + tiling.lanes - 1) >> std::countr_zero(static_cast<unsigned>(tiling.lanes));

@@ -18,6 +18,9 @@ constexpr Index kCyclesWorthWaking = 600'000;
 
 constexpr std::size_t kWorkerStackBytes = 512 << 10;
 
+// A worker that has slept this long ends, or it would keep alive a process whose own threads have.
+constexpr std::int64_t kIdleSeconds = 2;
+
 struct Job {
   void (*work)(void*, int);
   void* context;
@@ -32,7 +35,7 @@ struct alignas(2 * kCacheLine) Worker {
   std::atomic<int> state{kAsleep};
   std::atomic<bool> reserved{false};
   // The rest belongs to whoever has reserved the worker.
-  bool started = false;
+  enum class Life { kUnborn, kAlive, kEnded } life = Life::kUnborn;
   int seat = 0, flags_raised = 0;
   Job job{};
   Worker* next_of_caller = nullptr;
@@ -49,6 +52,28 @@ bool change(Worker& worker, int from, int to) {
   return worker.state.compare_exchange_strong(from, to, std::memory_order_acq_rel);
 }
 
+bool reserve(Worker& worker) {
+  return !worker.reserved.load(std::memory_order_relaxed) &&
+         !worker.reserved.exchange(true, std::memory_order_acquire);
+}
+
+void release(Worker& worker) { worker.reserved.store(false, std::memory_order_release); }
+
+// False if the worker is to end.
+bool sleep_until_wanted(Worker& self) {
+  constexpr timespec kLimit{kIdleSeconds, 0};
+  const std::int64_t deadline = nanoseconds_now() + kIdleSeconds * 1'000'000'000;
+  while (self.state.load(std::memory_order_acquire) == kAsleep) {
+    sleep_on(self.state, kAsleep, &kLimit);
+    if (nanoseconds_now() < deadline || !reserve(self)) continue;
+    const bool unwanted = self.state.load(std::memory_order_acquire) == kAsleep;
+    if (unwanted) self.life = Worker::Life::kEnded;
+    release(self);
+    if (unwanted) return false;
+  }
+  return true;
+}
+
 void* serve(void* argument) {
   Worker& self = *static_cast<Worker*>(argument);
   set_local_thread_limit(1);  // A task never recruits workers of its own.
@@ -57,8 +82,8 @@ void* serve(void* argument) {
     if (!spin_until([&] { return state() == kOffered || state() == kDismissed; })) {
       // The caller may be slow to collect; until then, there is no going to sleep for good.
       wait_until([&] { return state() != kDone; });
-      if (change(self, kSpinning, kAsleep))
-        while (state() == kAsleep) sleep_on(self.state, kAsleep);
+      change(self, kSpinning, kAsleep);
+      if (!sleep_until_wanted(self)) return nullptr;
     }
     if (state() == kDismissed) return nullptr;
     if (!change(self, kOffered, kWorking)) continue;
@@ -69,9 +94,27 @@ void* serve(void* argument) {
   }
 }
 
+// The last thread to end runs the exit handlers, so a worker may be asked to join itself.
+void join(Worker& worker) {
+  if (pthread_equal(worker.thread, pthread_self()) == 0) pthread_join(worker.thread, nullptr);
+  worker.life = Worker::Life::kUnborn;
+}
+
+// A worker inherits its starter's affinity, which may be one CPU, and then serves every caller.
+void widen_affinity(pthread_t thread) {
+  cpu_set_t own, mains;
+  if (sched_getaffinity(0, sizeof own, &own) != 0 ||
+      sched_getaffinity(getpid(), sizeof mains, &mains) != 0)
+    return;
+  CPU_OR(&mains, &mains, &own);
+  if (!CPU_EQUAL(&mains, &own)) pthread_setaffinity_np(thread, sizeof mains, &mains);
+}
+
 // The thread is born with every signal blocked, so none meant for the program can reach it.
 bool start(Worker& worker) {
   const KeepErrno keep;
+  const NoCancellation no_cancellation;
+  if (worker.life == Worker::Life::kEnded) join(worker);
   sigset_t all, callers;
   sigfillset(&all);
   pthread_attr_t attributes;
@@ -83,16 +126,12 @@ bool start(Worker& worker) {
   if (error == EINVAL) error = pthread_create(&worker.thread, nullptr, serve, &worker);
   pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   pthread_attr_destroy(&attributes);
-  if (error == 0) pthread_setname_np(worker.thread, "kerf");
-  return worker.started = error == 0;
+  if (error != 0) return false;
+  pthread_setname_np(worker.thread, "kerf");
+  widen_affinity(worker.thread);
+  worker.life = Worker::Life::kAlive;
+  return true;
 }
-
-bool reserve(Worker& worker) {
-  return !worker.reserved.load(std::memory_order_relaxed) &&
-         !worker.reserved.exchange(true, std::memory_order_acquire);
-}
-
-void release(Worker& worker) { worker.reserved.store(false, std::memory_order_release); }
 
 // Counts the caller as busy, with as many helpers as the limit leaves room for.
 int admit(int helpers_wanted, int limit) {
@@ -112,7 +151,7 @@ Worker* recruit(const Job& job, int count, int limit, bool may_wake) {
     for (int used = workers_ever_used.load(std::memory_order_relaxed); used <= index;)
       if (workers_ever_used.compare_exchange_weak(used, index + 1)) break;
     if (!reserve(worker)) continue;
-    if (!worker.started && !start(worker)) {
+    if (worker.life != Worker::Life::kAlive && !start(worker)) {
       release(worker);
       break;
     }
@@ -135,7 +174,7 @@ int collect(Worker& worker) {
 
 void forget_workers_in_child() {
   for (int index = 0; index < workers_ever_used; ++index) {
-    workers[index].started = false;
+    workers[index].life = Worker::Life::kUnborn;
     workers[index].state = kAsleep;
     workers[index].reserved = false;
   }
@@ -151,10 +190,10 @@ void forget_workers_in_child() {
 [[gnu::destructor]] void dismiss_workers() {
   for (int index = 0; index < workers_ever_used; ++index) {
     Worker& worker = workers[index];
-    if (!reserve(worker) || !worker.started) continue;
+    if (!reserve(worker) || worker.life == Worker::Life::kUnborn) continue;
     worker.state.store(kDismissed, std::memory_order_release);
     wake(worker.state);
-    pthread_join(worker.thread, nullptr);
+    join(worker);
   }
 }
 

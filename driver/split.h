@@ -53,4 +53,16 @@ class Split {
   Index count_, unit_, each_, longer_;
 };
 
+// The columns of a triangle of that order that make one of several parts of equal area.
+inline Range part_of_triangle(Index order, bool lower, Index part, Index parts, Index unit) {
+  const auto start_of = [=](Index index) {
+    if (index == 0 || index == parts) return index == 0 ? 0 : order;
+    const Index area = order * order / parts * (lower ? parts - index : index);
+    Index side = order;
+    while (side * side > area) side = (side + area / side) / 2;
+    return round_down(lower ? order - side : side, unit);
+  };
+  return {start_of(part), start_of(part + 1)};
+}
+
 }  // namespace kerf

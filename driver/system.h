@@ -2,6 +2,7 @@
 #pragma once
 
 #include <linux/futex.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -23,6 +24,18 @@ class KeepErrno {
 
  private:
   int saved_ = errno;
+};
+
+// Nor is it a cancellation point.
+class NoCancellation {
+ public:
+  NoCancellation() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved_); }
+  NoCancellation(const NoCancellation&) = delete;
+  NoCancellation& operator=(const NoCancellation&) = delete;
+  ~NoCancellation() { pthread_setcancelstate(saved_, nullptr); }
+
+ private:
+  int saved_ = 0;
 };
 
 inline std::int64_t nanoseconds_now() {

@@ -1,6 +1,9 @@
 #include "driver/thread_count.h"
 
 #include <pthread.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 
 #include <atomic>
 #include <cstdlib>
@@ -33,22 +36,14 @@ int local_limit() {
   if (const pthread_key_t key = local_key.exchange(0)) pthread_key_delete(key - 1);
 }
 
-// hwloc is read once, by one thread. Any other that cannot wait for it, which includes the child
-// of a fork made meanwhile, asks the kernel.
-void read_topology(Topology& topology) {
-  enum Stage : int { kUnread, kReading, kRead };
-  static constinit std::atomic<int> stage{kUnread};
-  static constinit Topology kept;
-  int seen = kUnread;
-  if (stage.compare_exchange_strong(seen, kReading)) {
-    if (!kept.read_from_hwloc()) kept.read_from_sysfs();
-    stage = seen = kRead;
-  }
-  if (seen == kRead) {
-    topology = kept;
-  } else {
-    topology.read_from_sysfs();
-  }
+// Opening hwloc takes the dynamic loader's lock. Another thread may hold that while it waits for
+// this one, as in a library's constructor, or fork in the middle of it.
+bool is_only_thread() {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
 }
 
 // Returns the cores that the process may use, and notes their L3 groups.
@@ -61,12 +56,10 @@ int survey_cores() {
       CPU_SET(cpu, &cpus);
   }
   if (CPU_COUNT(&cpus) <= 1) return groups = 1;
-  int cancel_state = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  const NoCancellation no_cancellation;
   Topology topology;
-  read_topology(topology);
+  if (!is_only_thread() || !topology.read_from_hwloc()) topology.read_from_sysfs();
   const int quota = cpu_quota();
-  pthread_setcancelstate(cancel_state, nullptr);
   for (int cpu = 0; cpu < Topology::kMostCpus; ++cpu)
     if (CPU_ISSET(cpu, &cpus)) group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus);
   groups = topology.l3_groups_in(cpus);

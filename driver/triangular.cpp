@@ -30,7 +30,8 @@ void apply_by_elements(const TriangularProblem<T>& p, Real<T> alpha) {
       for (Index l = others.begin; l < others.end; ++l)
         sum = sum + p.x(i, l) * conjugate(p.t(l, j), p.conjugated);
       T own = p.solve ? alpha * p.x(i, j) - sum : p.x(i, j);
-      if (!p.unit)
+      // A zero stays zero where it would in trsv.
+      if (!p.unit && !(p.solve && own == T(0) && p.t.row_stride != 1))
         own = p.solve ? own / conjugate(p.t(j, j), p.conjugated)
                       : own * conjugate(p.t(j, j), p.conjugated);
       p.x(i, j) = p.solve ? own : alpha * (own + sum);

@@ -5,6 +5,13 @@
 namespace kerf {
 namespace {
 
+// A trace shows each group as a call of its own.
+template <class T>
+constexpr Routine kGroup{
+    kIsComplex<T> ? (sizeof(T) == 8 ? "cblas_cgemm_batch_group" : "cblas_zgemm_batch_group")
+                  : (sizeof(T) == 4 ? "cblas_sgemm_batch_group" : "cblas_dgemm_batch_group"),
+    "layout, transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, batch_size"};
+
 template <class T, class Int>
 Fault gemm_batch(const KernelSet& set, Layout layout, const Trans* transa, const Trans* transb,
                  const Int* m, const Int* n, const Int* k, const T* alpha, const T* const* a,
@@ -19,6 +26,10 @@ Fault gemm_batch(const KernelSet& set, Layout layout, const Trans* transa, const
   }
   if (layout == Layout::kRowMajor) std::swap(a, b);
   for (Index g = 0, first = 0; g < group_count; first += group_size[g++]) {
+    const Argument shown[] = {show(layout), show(transa[g]), show(transb[g]), show(m[g]),
+                              show(n[g]),   show(k[g]),      show(alpha[g]),  show(lda[g]),
+                              show(ldb[g]), show(beta[g]),   show(ldc[g]),    show(group_size[g])};
+    const TracedCall traced(kGroup<T>, shown, std::size(shown));
     const Product<T> shape = fold<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g],
                                      nullptr, lda[g], nullptr, ldb[g], beta[g], nullptr, ldc[g]);
     const auto [conjugate_a, conjugate_b] = conjugations(layout, transa[g], transb[g]);

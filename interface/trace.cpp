@@ -94,11 +94,16 @@ class Unnoticed : KeepErrno {
 
 TracedCall::TracedCall(const Routine& routine, const Argument* arguments, int count)
     : routine_(routine), arguments_(arguments + count) {
-  for_each_parameter(routine, [&](int, Parameter) { --arguments_; });
   if (verbosity() == Verbosity::kOff) {
-    untraced_set.store(&kernel_set(), std::memory_order_relaxed);
-  } else if (verbosity() == Verbosity::kSummary) {
-    started_ = nanoseconds_now();
+    if (untraced_set.load(std::memory_order_relaxed) == nullptr)
+      untraced_set.store(&kernel_set(), std::memory_order_relaxed);
+    return;
+  }
+  bool has_groups = false;
+  for_each_parameter(routine,
+                     [&](int, Parameter name) { --arguments_, has_groups = name == "group_size"; });
+  if (verbosity() == Verbosity::kSummary) {
+    if (!has_groups) started_ = nanoseconds_now();  // Groups are timed one by one.
   } else {
     const Unnoticed unnoticed;
     Line line;

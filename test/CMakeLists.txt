@@ -8,6 +8,8 @@ else()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+set(KERF_TESTS_LEFT_OUT "^$" CACHE STRING "A pattern for test files not to build")
+list(FILTER sources EXCLUDE REGEX "${KERF_TESTS_LEFT_OUT}")
 add_executable(kerf_test ${sources})
 target_include_directories(kerf_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(kerf_test PRIVATE -O1 -ftree-vectorize)

@@ -95,6 +95,50 @@ TEST_F(Process, ExitsDuringACall) {
   }
 }
 
+TEST_F(Process, EndsWithItsLastOwnThread) {
+  // The child's only thread is a copy of this one, and returns.
+  std::jthread([] {
+    std::fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0) {
+      if (!is_right<float>(kThreaded)) _exit(1);
+      return;
+    }
+    int status = -1;
+    for (int wait = 0; wait < 3000 && waitpid(child, &status, WNOHANG) == 0; ++wait)
+      std::this_thread::sleep_for(10ms);
+    if (status == -1) kill(child, SIGKILL);
+    EXPECT_EQ(status, 0);
+  }).join();
+}
+
+TEST_F(Process, WorkersThatHaveEndedComeBack) {
+  EXPECT_TRUE(passes_in_child([] {
+    EXPECT_TRUE(is_right<float>(kThreaded));
+    while (own_status("Threads:") > 1) std::this_thread::sleep_for(50ms);
+    EXPECT_TRUE(is_right<float>(kThreaded));
+    EXPECT_EQ(own_status("Threads:"), 4);
+  }));
+}
+
+TEST_F(Process, APinnedCallerDoesNotPinTheWorkers) {
+  EXPECT_TRUE(passes_in_child([] {
+    std::jthread([] {
+      cpu_set_t one{};
+      CPU_SET(sched_getcpu(), &one);
+      sched_setaffinity(0, sizeof one, &one);
+      EXPECT_TRUE(is_right<float>(kThreaded));
+      cpu_set_t mains, its;
+      sched_getaffinity(getpid(), sizeof mains, &mains);
+      for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+        const pid_t id = std::stoi(task.path().filename());
+        sched_getaffinity(id, sizeof its, &its);
+        EXPECT_TRUE(CPU_EQUAL(&its, id == gettid() ? &one : &mains));
+      }
+    }).join();
+  }));
+}
+
 TEST_F(Process, TheThreadCountChangesDuringCalls) {
   const std::jthread first = busy_caller(), second = busy_caller();
   for (int turn = 0; turn < 1000; ++turn) {
@@ -108,7 +152,7 @@ TEST_F(Process, CallsGoOnWithoutTheThreadsThatAreRefused) {
     EXPECT_TRUE(passes_in_child([allowed] {
       allowance = allowed;
       expect_every_family_right(TrialSetup{}.around, 1);
-      EXPECT_EQ(own_status("Threads:"), 1 + allowed);
+      EXPECT_LE(own_status("Threads:"), 1 + allowed);
       allowance = 100;
       EXPECT_TRUE(is_right<float>(kThreaded));
       EXPECT_EQ(own_status("Threads:"), 4);

@@ -65,6 +65,16 @@ TEST_P(SpecialValues, TrsmDividesByPivotsWhoseInversesOverflow) {
   });
 }
 
+TEST_P(SpecialValues, AZeroOverAZeroPivotStaysZeroAsInTheReference) {
+  const double a[] = {2, 0, 1, 0};
+  std::array<double, 2> x{4, 0}, b = x;
+  cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, 2, a, 2, x.data(), 1);
+  cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, 2, 1, 1, a, 2,
+              b.data(), 2);
+  EXPECT_EQ(x, (std::array<double, 2>{2, 0}));
+  EXPECT_EQ(b, x);
+}
+
 // The other triangle is not a triangle of zeros, which would make NaN of an Inf. Nor are idle
 // lanes.
 TEST_P(SpecialValues, TrmmKeepsAnInfToItsOwnRow) {

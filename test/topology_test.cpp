@@ -145,5 +145,29 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
 
 #endif
 
+TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
+  constexpr Index kOrder = 9000;
+  for (const Part part : {Part::kLower, Part::kUpper}) {
+    for (const int groups : {2, 4, 16}) {
+      const Shape s{
+          kOrder, kOrder, 2000, {false, kOrder}, {false, kOrder}, 8, kernel_set().d.tiling, part};
+      const Plan plan = make_plan(s, choose_method(s), {{}, 128, groups});
+      ASSERT_EQ(plan.teams, groups);
+      Index total = 0;
+      for (int team = 0; team < groups; ++team) {
+        const TeamShare share = share_of_team(s, plan, team);
+        Index area = 0;
+        for (const Range rows : share.rows)
+          for (const Range columns : share.columns)
+            for (Index j = columns.begin; j < columns.end; ++j)
+              area += Outline{part}.from(rows.begin, 0).rows_of(j, rows.size()).size();
+        EXPECT_NEAR(area * groups, kOrder * kOrder / 2, kOrder * kOrder / 20);
+        total += area;
+      }
+      EXPECT_EQ(total, kOrder * (kOrder + 1) / 2);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace kerf::test

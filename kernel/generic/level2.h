@@ -182,7 +182,8 @@ KERF_INLINE void diagonal_block(const Banded<const T>& a, TriangularForm form, I
       const T term = element(i, other) * x[other];
       x[i] = kSolve ? x[i] - term : x[i] + term;
     }
-    if (kSolve && !form.unit) x[i] = x[i] / element(i, i);
+    // As in the reference, a zero stays zero here even over a zero pivot.
+    if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = x[i] / element(i, i);
   }
 }
 
