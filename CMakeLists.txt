@@ -56,6 +56,7 @@ add_library(kerf_objects OBJECT
   driver/prepacked.cpp
   driver/recipe.cpp
   driver/report.cpp
+  driver/sharing.cpp
   driver/team.cpp
   driver/thread_count.cpp
   driver/triangular.cpp

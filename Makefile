@@ -39,7 +39,7 @@ test-applications:
 bench:
 	@scripts/require $(TOOLS) libbenchmark-dev
 	$(CONFIGURE) -DKERF_BENCHMARKS=ON
-	$(COMPILE) --target kerf_benchmark
+	$(COMPILE) --target kerf_benchmark first_call
 	$(BUILD)/benchmark/kerf_benchmark $(if $(PEER),--peer=$(PEER)) $(ARGS)
 
 lint:

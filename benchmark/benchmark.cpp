@@ -1,4 +1,5 @@
-// Times Kerf's products, and with --peer=LIBRARY the same calls of another BLAS beside them.
+// Times Kerf's products, counting a flop as an item, and with --peer=LIBRARY the same calls of
+// another BLAS beside them.
 #include <benchmark/benchmark.h>
 #include <cblas.h>
 #include <dlfcn.h>
@@ -63,7 +64,7 @@ Routines<T> routines_of_peer() {
 }
 
 struct Sizes {
-  int m, n, k, count = 1;
+  int m, n, k, count = 1, callers = 1;
 };
 
 // `prepare` makes the operands and returns the call to time.
@@ -72,13 +73,15 @@ void add(const Routines<T>& r, const std::string& kind, Sizes s,
          const std::function<std::function<void()>()>& prepare) {
   const std::string name = kLetter<T> + kind + "/" + std::to_string(s.m) + "x" +
                            std::to_string(s.n) + "x" + std::to_string(s.k) + "/" + r.library;
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it.
-  benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
-    const std::function<void()> call = prepare();
-    while (state.KeepRunning()) call();
-    state.counters["flop/s"] = {2.0 * s.m * s.n * s.k * s.count,
-                                benchmark::Counter::kIsIterationInvariantRate};
-  })->UseRealTime();
+  benchmark::RegisterBenchmark(
+      name.c_str(),
+      [=](benchmark::State& state) {
+        const std::function<void()> call = prepare();
+        while (state.KeepRunning()) call();
+        state.SetItemsProcessed(state.iterations() * 2 * s.m * s.n * s.k * s.count);
+      })
+      ->Threads(s.callers)
+      ->UseRealTime();
 }
 
 template <class T>
@@ -93,7 +96,7 @@ struct Operands {
 
 template <class T>
 void add_gemm(const Routines<T>& r, Sizes s) {
-  add(r, "gemm", s, [=] {
+  add(r, s.callers > 1 ? "gemm_callers" : "gemm", s, [=] {
     return [=, x = Operands<T>(s)] {
       r.gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, s.m, s.n, s.k, 1, x.a.get(), s.m, x.b.get(),
              s.k, 0, x.c.get(), s.m);
@@ -154,7 +157,9 @@ void add_all(const Routines<T>& own) {
                         {8000, 8000, 8000},
                         {3000, 4, 1000},
                         {8, 8, 100000},
-                        {2000, 2000, 16}})
+                        {2000, 2000, 16},
+                        {200, 200, 200, 1, 8},
+                        {500, 500, 500, 1, 8}})
     for (const Routines<T>& r : field)
       if (r.gemm != nullptr) add_gemm(r, s);
   for (const Sizes s : {Sizes{4, 4, 4, 10000},

@@ -81,11 +81,7 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>
   if (p.a.in_panels() && plan.walk == Walk::kDown) return multiply_panels(p, kernels);
   const Index height = p.a.in_panels() ? p.a.width : p.m;
   const Index width = p.b.in_panels() ? p.b.width : p.n;
-  Index i = 0;
-  if (p.a.in_panels() && p.n <= 2 && p.m >= 2 * height) {
-    i = round_down(p.m, 2 * height);
-    kernels.paired_panels(p.part(0, i, 0, p.n));
-  }
+  Index i = p.a.in_panels() && p.n <= 2 ? kernels.panels_abreast(p.part(0, p.m, 0, p.n)) : 0;
   for (; i < p.m; i += height) {
     for (Index j = 0; j < p.n; j += width) {
       Product<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));

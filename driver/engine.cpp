@@ -2,7 +2,7 @@
 
 #include "driver/block.h"
 #include "driver/machine.h"
-#include "driver/split.h"
+#include "driver/sharing.h"
 #include "driver/team.h"
 #include "driver/thread_count.h"
 #include "driver/workspace.h"

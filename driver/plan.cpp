@@ -1,6 +1,7 @@
-// Chooses what to pack, the blocks, and who computes what. Nothing here changes a result's bits.
+// Chooses what to pack, and the blocks. Nothing here changes a result's bits.
 #include "driver/plan.h"
 
+#include "driver/sharing.h"
 #include "driver/workspace.h"
 
 namespace kerf {
@@ -12,7 +13,8 @@ Index stride_bytes(const Shape& s, const Storage& storage) {
 
 // Whether both operands stay in L2, and A is reused too little for packing to pay.
 bool is_near(const Shape& s, const Caches& caches) {
-  return s.a.has_columns() && s.n <= 160 &&
+  constexpr Index kColumnsWorthPacking = 160;
+  return s.a.has_columns() && s.n <= kColumnsWorthPacking &&
          (s.m + s.n) * s.k * s.element_bytes <= caches.l2 * 3 / 4 &&
          s.m * s.n * s.element_bytes <= caches.l2 / 2 &&
          (!aliases(stride_bytes(s, s.a)) || s.n <= 2 * s.tiling.nr);
@@ -71,61 +73,20 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
   const bool far = s.n * s.k * s.element_bytes > caches.l2 / 2;
   const bool scattered =
       s.b.along_k ? stride_bytes(s, s.b) % 4096 == 0 : plan.method.kc > kDepthUnit;
-  const Index enough = !scattered ? 12 * plan.mc / s.tiling.mr : far && !s.b.along_k ? 6 : 32;
+  // The worse B lies, the fewer: rows far apart and beyond L2, then any scattered B, then a tidy
+  // one.
+  constexpr Index kTilesIfFar = 6, kTilesIfScattered = 32, kBlocksIfTidy = 12;
+  const Index enough = !scattered            ? kBlocksIfTidy * plan.mc / s.tiling.mr
+                       : far && !s.b.along_k ? kTilesIfFar
+                                             : kTilesIfScattered;
   if (!s.b.prepacked && tiles >= enough) plan.b = Packing::kPanels;
   plan.region_columns = kTeamBufferBytes / line_bytes - s.tiling.mr;
+  // Weights come from memory. With few columns, each panel serves them all while the next arrives.
   if (s.a.prepacked && s.n <= 12 * s.tiling.nr) {
     plan.walk = Walk::kAcross;
     plan.rows_ahead = s.tiling.mr;
     plan.mc = s.m;
   }
-}
-
-struct Grid {
-  Index down, across;
-};
-
-// Cuts m × n into exactly so many parts, for the least time in the slowest one. A part pays for its
-// area, and for its rows and columns as if they were so many columns and rows more.
-Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
-  Grid best{parts, 1};
-  Index least = INT64_MAX;
-  for (Index down = parts; down >= 1; --down) {
-    if (parts % down != 0) continue;
-    const Index rows = round_up(ceil_div(m, down), unit.down);
-    const Index columns = round_up(ceil_div(n, parts / down), unit.across);
-    const Index cost = (min(rows, m) + overhead.down) * (min(columns, n) + overhead.across);
-    if (cost < least) least = cost, best = {down, parts / down};
-  }
-  return best;
-}
-
-void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
-  const Index threads = resources.threads;
-  constexpr Index kCyclesWorthATeam = 2'000'000;
-  if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.method.gathers() &&
-      s.m >= s.n / 4 && plan.method.cycles >= kCyclesWorthATeam) {
-    plan.teams = static_cast<int>(min(resources.l3_groups, threads));
-    return;
-  }
-  // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
-  constexpr Index kCyclesPerSpareTask = 1'000'000;
-  const Index each =
-      s.triangular() ? 4 : min(max(plan.method.cycles / threads / kCyclesPerSpareTask, 1), 4);
-  const Index parts = ceil_div(threads * each, plan.method.slices);
-  const Grid unit{row_unit(plan, s.tiling), column_unit(s)};
-  const Index lanes = s.tiling.lanes;
-  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + 16,
-                      plan.a == Packing::kNone ? 6 : 12};
-  const Grid grid = choose_grid(s.m, s.n, parts, unit, overhead);
-  // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
-  const auto cut = [](Index size, Index& most, Index count, Index by) {
-    count = round_up(ceil_div(size, most), count);
-    most = min(most, round_up(ceil_div(size, count), by));
-    return count;
-  };
-  plan.least_regions_down = cut(s.m, plan.region_rows, grid.down, unit.down);
-  plan.least_regions_across = cut(s.n, plan.region_columns, grid.across, unit.across);
 }
 
 }  // namespace
@@ -174,41 +135,6 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   if (resources.threads > 1) share_among_threads(plan, s, resources);
   plan.mc = tidy(plan.mc, plan.region_rows, unit);
   return plan;
-}
-
-Regions regions_of(const Shape& s, const Plan& plan) {
-  const auto cut = [](Index size, Index most, Index least_count, Index unit) {
-    const Split fitting = Split::by({0, size}, most, unit);
-    return fitting.count() >= least_count ? fitting : Split::into({0, size}, least_count, unit);
-  };
-  return {cut(s.m, plan.region_rows, plan.least_regions_down, row_unit(plan, s.tiling)),
-          cut(s.n, plan.region_columns, plan.least_regions_across, column_unit(s))};
-}
-
-TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
-  const Index mr = s.tiling.mr, nr = s.tiling.nr;
-  const Grid grid = choose_grid(s.m, s.n, plan.teams, {mr, nr}, {mr, nr});
-  const auto part = [](Index size, Index index, Index parts, Index unit) {
-    return Split::into({0, size}, parts, unit).part_or_empty(index);
-  };
-  Range rows = part(s.m, team % grid.down, grid.down, mr);
-  Range columns = part(s.n, team / grid.down, grid.across, nr);
-  if (s.triangular()) {
-    columns = part_of_triangle(s.n, s.part == Part::kLower, team, plan.teams, nr);
-    const Outline outline{s.part, s.m / s.n};
-    rows = {outline.rows_of(columns.begin, s.m).begin, outline.rows_of(columns.end - 1, s.m).end};
-  }
-  // Each thread gets the same number of tasks, and at least two. A task packs its own block of A,
-  // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
-  const Index threads = ceil_div(plan.demand.threads, plan.teams);
-  const Index tasks =
-      round_up(min(max(ceil_div(rows.size(), plan.mc), (s.triangular() ? 4 : 2) * threads),
-                   kMostTeamTasks / 2),
-               threads);
-  const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
-                                      {mr, nr}, {mr / 2, 2 * nr});
-  return {Split::into(rows, tasks_grid.down, mr), Split::by(columns, plan.region_columns, nr),
-          tasks_grid.across, 2 * threads};
 }
 
 Plan fit_on_stack(Plan plan, const Shape& s) {

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "driver/block.h"
-#include "driver/split.h"
+#include "driver/sharing.h"
 #include "driver/system.h"
 #include "driver/thread_count.h"
 #include "driver/workspace.h"

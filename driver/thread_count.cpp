@@ -116,8 +116,8 @@ int set_local_thread_limit(int count) {
     if (!local_key.compare_exchange_strong(none, fresh + 1)) pthread_key_delete(fresh);
   const std::intptr_t limit = min(max(count, 0), kMostThreads);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the number is the value, and points at nothing.
-  if (const pthread_key_t key = local_key)
-    pthread_setspecific(key - 1, reinterpret_cast<void*>(limit));
+  void* value = reinterpret_cast<void*>(limit);
+  if (const pthread_key_t key = local_key) pthread_setspecific(key - 1, value);
   return before;
 }
 

@@ -62,9 +62,9 @@ struct Kernels {
   void (*packed_strip)(const Strip<T>&);   // B is a packed panel.
   void (*strided_strip)(const Strip<T>&);  // B has any strides.
   void (*outer)(const Product<T>&);        // Any sizes; A and C have contiguous columns.
-  // n is 1 or 2, and A is an even number of whole packed panels. Memory is then the limit, and it
-  // serves two streams half again as fast as one.
-  void (*paired_panels)(const Product<T>&);
+  // n is 1 or 2, and A is packed panels. Memory is then the limit, and it serves several streams
+  // half again as fast as one. Returns how many rows it did: the last few panels are left.
+  Index (*panels_abreast)(const Product<T>&);
 
   // The dot-product form sums each element in `lanes` interleaved parts. A has contiguous rows, B
   // has contiguous columns, and k is at least `lanes`.

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <set>
 
+#include "driver/sharing.h"
 #include "driver/workspace.h"
 #include "test/support/plan_kinds.h"
 

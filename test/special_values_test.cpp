@@ -7,7 +7,7 @@
 #include "test/support/rejections.h"
 
 extern "C" {
-std::complex<double> zdotc_(const int*, const void*, const int*, const void*, const int*);
+__complex__ double zdotc_(const int*, const void*, const int*, const void*, const int*);
 void dtrsv_64_(const char*, const char*, const char*, const std::int64_t*, const double*,
                const std::int64_t*, double*, const std::int64_t*);
 }
@@ -159,7 +159,7 @@ TEST(Abi, WideIntegersAreReadWhole) {
 TEST(Abi, ComplexFunctionsReturnByValue) {
   const int one = 1;
   const std::complex<double> x(1, 2), y(3, 4);
-  EXPECT_EQ(zdotc_(&one, &x, &one, &y, &one), std::complex(11.0, -2.0));
+  EXPECT_EQ(std::complex<double>(zdotc_(&one, &x, &one, &y, &one)), std::complex(11.0, -2.0));
 }
 
 TEST(ComplexBatch, EachProductConjugatesItsOwnOperands) {

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "driver/cpu_quota.h"
-#include "driver/plan.h"
+#include "driver/sharing.h"
 #include "test/support/environment.h"
 
 namespace kerf::test {
@@ -161,7 +161,7 @@ TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
           for (const Range columns : share.columns)
             for (Index j = columns.begin; j < columns.end; ++j)
               area += Outline{part}.from(rows.begin, 0).rows_of(j, rows.size()).size();
-        EXPECT_NEAR(area * groups, kOrder * kOrder / 2, kOrder * kOrder / 20);
+        EXPECT_NEAR(area * groups, 0.5 * kOrder * kOrder, 0.05 * kOrder * kOrder);
         total += area;
       }
       EXPECT_EQ(total, kOrder * (kOrder + 1) / 2);

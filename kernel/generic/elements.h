@@ -18,7 +18,9 @@ struct Elements {
 
   KERF_INLINE static V get(const T* from) {
     if constexpr (kRepeated) {
-      return __builtin_bit_cast(V, broadcast<Vector<double, 2>>(load<double>(from)));
+      // Not a vmovddup from memory: Bochs, which checks our bounds, reads 16 bytes for its EVEX
+      // form.
+      return __builtin_bit_cast(V, broadcast<Vector<double, 2>>(in_register(load<double>(from))));
     } else {
       return load<V>(from);
     }

@@ -216,9 +216,9 @@ void outer(const Product<T>& p) {
   outer_in_tiles_of<T, kTall>(p);
 }
 
-// The rows of two packed panels of kEach vectors.
+// The rows of consecutive packed panels of kEach vectors.
 template <class T, int kEach>
-struct TwoPanels {
+struct SeveralPanels {
   Index distance;
 
   KERF_INLINE Vector<T> get(const T* column, int vector) const {
@@ -226,18 +226,21 @@ struct TwoPanels {
   }
 };
 
+template <class T, int kEach, int kPanels, int kColumns>
+Index multiply_panels_abreast(const Product<T>& p) {
+  constexpr Index kMr = Index{kEach} * kLanes<T>, kHeight = kPanels * kMr;
+  Index i = 0;
+  for (; i + kHeight <= p.m; i += kHeight)
+    outer_tile<kColumns>(p, p.a.data + i * p.k, p.b.data, p.c.data + i,
+                         SeveralPanels<T, kEach>{kMr * p.k},
+                         WholeVectors<T, kPanels * kEach>(kHeight));
+  return i;
+}
+
 template <class T, int kEach>
-void paired_panels(const Product<T>& p) {
-  constexpr Index kHeight = Index{2} * kEach * kLanes<T>;
-  const TwoPanels<T, kEach> a_rows{kHeight / 2 * p.k};
-  const WholeVectors<T, 2 * kEach> c_rows(kHeight);
-  for (Index i = 0; i < p.m; i += kHeight) {
-    if (p.n == 1) {
-      outer_tile<1>(p, p.a.data + i * p.k, p.b.data, p.c.data + i, a_rows, c_rows);
-    } else {
-      outer_tile<2>(p, p.a.data + i * p.k, p.b.data, p.c.data + i, a_rows, c_rows);
-    }
-  }
+Index panels_abreast(const Product<T>& p) {
+  return p.n == 1 ? multiply_panels_abreast<T, kEach, 3, 1>(p)
+                  : multiply_panels_abreast<T, kEach, 2, 2>(p);
 }
 
 }  // namespace kerf::KERF_SET

@@ -135,18 +135,24 @@ void pack_rows(View<const T> from, Index panels, Index depth, T* to) {
   }
 }
 
+// Returns how many rows it packed.
+template <class T, int kWidth>
+Index pack_whole_panels(const View<const T>& from, Index rows, Index depth, T* to) {
+  if (from.row_stride == 1) {
+    pack_columns<T, kWidth>(from, rows / kWidth, depth, to);
+  } else if (from.column_stride == 1 && depth >= kPieceLanes<T>) {
+    pack_rows<T, kWidth>(from, rows / kWidth, depth, to);
+  } else {
+    return 0;
+  }
+  return round_down(rows, kWidth);
+}
+
 template <class T, int kMr, int kNr>
 void pack(const View<const T>& from, Index rows, Index depth, Index width, T* to) {
-  const bool by_columns = from.row_stride == 1;
   Index done = 0;
-  if ((width == kMr || width == kNr) &&
-      (by_columns || (from.column_stride == 1 && depth >= kPieceLanes<T>))) {
-    const auto whole_panels = by_columns
-                                  ? (width == kMr ? pack_columns<T, kMr> : pack_columns<T, kNr>)
-                                  : (width == kMr ? pack_rows<T, kMr> : pack_rows<T, kNr>);
-    whole_panels(from, rows / width, depth, to);
-    done = round_down(rows, width);
-  }
+  if (width == kMr) done = pack_whole_panels<T, kMr>(from, rows, depth, to);
+  if (width == kNr && kNr != kMr) done = pack_whole_panels<T, kNr>(from, rows, depth, to);
   for (; done < rows; done += width)
     copy(from.from(done, 0), min(width, rows - done), depth, to + done * depth, width);
 }

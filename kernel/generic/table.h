@@ -35,7 +35,7 @@ constexpr Kernels<T> make_kernels(Index kc, Microkernel<T>* packed, Microkernel<
           .packed_strip = packed,
           .strided_strip = strided,
           .outer = outer<T>,
-          .paired_panels = paired_panels<T, kVectors>,
+          .panels_abreast = panels_abreast<T, kVectors>,
           .dot = dot<T>,
           .pack = pack<T, kMr, kNr>,
           .copy = copy<T>,

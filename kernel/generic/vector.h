@@ -67,7 +67,7 @@ KERF_INLINE V repeat(T x, std::integer_sequence<int, kLane...> /*lanes*/) {
 
 template <class V, class T>
 KERF_INLINE V broadcast(T x) {
-  return repeat<V>(x, std::make_integer_sequence<int, sizeof(V) / sizeof(T)>());
+  return repeat<V>(x, std::make_integer_sequence<int, kBytes<V> / kBytes<T>>());
 }
 
 // Lane i of the result is lane kSource(i) of x followed by y.

@@ -32,9 +32,12 @@ void add_level1(std::vector<Family>& families) {
     const auto copy = t.vector(t.values_times(0, t.size()), t.increment());
     t.call(BLAS(copy), t.size(), px.in(), px.stride, copy.out(), copy.stride);
     t.call(BLAS(swap), t.size(), px.out(), px.stride, py.out(), py.stride);
-    t.expect(copy, [&] { return x; });
-    t.expect(px, [&] { return y; });
-    t.expect(py, [&] { return x; });
+    t.expect(
+        copy, [&]() -> auto& { return x; });
+    t.expect(
+        px, [&]() -> auto& { return y; });
+    t.expect(
+        py, [&]() -> auto& { return x; });
   });
 
   add_family(families, "rot", 1, []<class T>(Trial<T>& t) {
