@@ -11,9 +11,13 @@ Index stride_bytes(const Shape& s, const Storage& storage) {
   return storage.stride * s.element_bytes;
 }
 
+// A triangle goes a few columns at a time, each of which reads all of a deep A from L2 again.
+bool rereads_a(const Shape& s) { return s.triangular() && s.k > 64 && s.n >= 8 * s.tiling.nr; }
+
 // Whether both operands stay in L2, and A is reused too little for packing to pay.
 bool is_near(const Shape& s, const Caches& caches) {
   constexpr Index kColumnsWorthPacking = 160;
+  if (rereads_a(s)) return false;
   return s.a.has_columns() && s.n <= kColumnsWorthPacking &&
          (s.m + s.n) * s.k * s.element_bytes <= caches.l2 * 3 / 4 &&
          s.m * s.n * s.element_bytes <= caches.l2 / 2 &&
@@ -46,7 +50,8 @@ void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
 // All of A's block stays in the cache while B streams past once.
 void plan_short_a(Plan& plan, const Shape& s, const Caches& caches) {
   const Index vectors = s.vectors(s.m), tile = s.vectors(s.tiling.mr);
-  const bool reused = s.n > 8 * s.tiling.nr;
+  const bool far = s.m * s.k * s.element_bytes > caches.l2 / 2;
+  const bool reused = s.n > (far ? 3 : 8) * s.tiling.nr || rereads_a(s);
   if (reused && fills_panels(s) && s.k > kDepthUnit) {
     if (!s.b.along_k && !s.b.prepacked && aliases(stride_bytes(s, s.b)) && vectors > tile) {
       plan.b = Packing::kPanels;

@@ -26,7 +26,7 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
 
 void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
-  constexpr Index kCyclesWorthATeam = 2'000'000;
+  constexpr Index kCyclesWorthATeam = 4'000'000;
   if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.method.gathers() &&
       s.m >= s.n / 4 && plan.method.cycles >= kCyclesWorthATeam) {
     plan.teams = static_cast<int>(min(resources.l3_groups, threads));
@@ -39,7 +39,9 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
   const Index parts = ceil_div(threads * each, plan.method.slices);
   const Grid unit{row_unit(plan, s.tiling), column_unit(s)};
   const Index lanes = s.tiling.lanes;
-  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + 16,
+  // With a short k the time goes to streaming C, and every cut in a column starts a stream anew.
+  const Index restart = s.k <= 2 * kDepthUnit ? 256 : 16;
+  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + restart,
                       plan.a == Packing::kNone ? 6 : 12};
   const Grid grid = choose_grid(s.m, s.n, parts, unit, overhead);
   // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
