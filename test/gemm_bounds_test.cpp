@@ -51,6 +51,15 @@ TEST_P(GemmBounds, EveryTailOfPackedPanelsStaysInBounds) {
   });
 }
 
+// With no edge at all, it is the microkernel that meets the guard pages.
+TEST_P(GemmBounds, WholeTilesStayInBounds) {
+  for_real_types([]<class T>() {
+    for (const double beta : kBetas)
+      for (const bool at_end : {true, false})
+        ASSERT_TRUE(is_right<T>({192, 168, 21, at_end ? 0 : 3, 1, beta, 0, {at_end}}));
+  });
+}
+
 TEST_P(GemmBounds, EveryKindOfPlanStaysInBounds) {
   kerf_set_num_threads(kSweepThreads);
   for_real_types([]<class T>() {
