@@ -23,7 +23,7 @@ void scale_part(const KernelSet& set, Index m, Index n, T beta, View<T> c, Part 
 template <class R>
 [[gnu::noinline]] bool multiply_on_stack(const Problem<R>& p, const Kernels<R>& kernels) {
   const Index lanes = kernels.tiling.lanes;
-  if ((p.m | p.n | p.k) >= 256 || p.m * p.n * p.k * kBytes < R >> 1 << 21) return false;
+  if ((p.m | p.n | p.k) >= 256 || (p.m * p.n * p.k * kBytes<R>) > (1 << 21)) return false;
   const bool pack_a = p.a.recipe != nullptr || p.a.view.row_stride != 1,
              pack_b = p.b.recipe != nullptr;
   const Index a_size = pack_a ? one_panel_width(p.m, lanes) * p.k : 0;
