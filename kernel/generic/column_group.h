@@ -26,11 +26,11 @@ struct ColumnGroup {
     Sums<Narrow<T>> narrow;
     KERF_UNROLL
     for (int s = 0; s < kSums; ++s) narrow[s] = fold_to_piece(wide[s]);
-    if constexpr (kLanes < T >> kPieceLanes<T>) run<Narrow<T>>(columns, i, rows.end, narrow);
+    if constexpr (kPieceLanes<T> < kLanes<T>) run<Narrow<T>>(columns, i, rows.end, narrow);
     Sums<Single<T>> single;
     KERF_UNROLL
     for (int s = 0; s < kSums; ++s) single[s] = fold_to_element<T>(narrow[s], kAdd);
-    if constexpr (kPieceLanes < T >> 1) run<Single<T>>(columns, i, rows.end, single);
+    if constexpr (1 < kPieceLanes<T>) run<Single<T>>(columns, i, rows.end, single);
     KERF_UNROLL
     for (int c = 0; c < (kDots ? kCount : 0); ++c) {
       if constexpr (kIsComplex<T>) {

@@ -110,7 +110,7 @@ KERF_INLINE void for_each_element(Index n, const T* output, Step step) {
   if (i + 2 * kWide <= n) step(Wide<T>(), i), step(Wide<T>(), i + kWide), i += 2 * kWide;
   if (i + kWide <= n) step(Wide<T>(), i), i += kWide;
   if (i == n) return;
-  if constexpr (kWide > kPieceLanes<T> && kPieceLanes < T >> 1)
+  if constexpr (kWide > kPieceLanes<T> && 1 < kPieceLanes<T>)
     for (; i + kPieceLanes<T> <= n; i += kPieceLanes<T>) step(Narrow<T>(), i);
   for (; i < n; ++i) step(Single<T>(), i);
 }
