@@ -1,0 +1,71 @@
+// Random valid calls: their routines, sizes, flags, layouts, strides, scalars and alignment.
+#include <random>
+
+#include "cases.h"
+#include "operands.h"
+
+namespace kerf::bench {
+namespace {
+
+// The standard fixes this engine's output, but not that of its distributions.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+
+  Index below(Index limit) { return Index(engine_() % std::uint64_t(limit)); }
+  Index one_of(std::initializer_list<Index> choices) {
+    return choices.begin()[below(Index(choices.size()))];
+  }
+  // Each power of two is as likely as any other.
+  Index size(int most_bits) {
+    const Index least = Index(1) << below(most_bits);
+    return least + below(least);
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+// Half are gemm, as in most programs. The extensions, which many libraries lack, are left out.
+const Routine& draw_routine(Dice& dice) {
+  const bool wants_gemm = dice.below(2) == 0;
+  for (;;) {
+    const Routine& routine = all_routines()[dice.below(Index(all_routines().size()))];
+    const bool is_extension = routine.name.find("gemm") == 1 || routine.name.ends_with("axpby");
+    if (wants_gemm ? routine.name.ends_with("gemm") : routine.has("n") && !is_extension)
+      return routine;
+  }
+}
+
+Index draw_value(Dice& dice, const Routine& routine, const Parameter& parameter) {
+  const std::string_view name = parameter.name;
+  const bool is_level1 = !routine.has("layout"), is_level2 = !is_level1 && routine.has("incx");
+  if (parameter.kind == Parameter::kArray) return 0;
+  if (parameter.kind == Parameter::kFlag)
+    return parameter.letters[dice.below(Index(parameter.letters.size()))];
+  if (name == "beta") return dice.one_of({0, 1, kAnyScalar});
+  if (parameter.kind == Parameter::kScalar)
+    return is_level1 ? kAnyScalar : dice.one_of({1, -1, kAnyScalar});
+  if (name.starts_with("inc")) return dice.one_of({1, 1, 1, 1, 2, 3, -1, -2});
+  if (is_level2 && name.starts_with('k')) return dice.size(6) - 1;
+  return dice.size(is_level1 ? 18 : is_level2 ? 11 : 9);
+}
+
+}  // namespace
+
+std::vector<Case> fuzzed_cases(int count, std::uint64_t seed) {
+  Dice dice(seed);
+  std::vector<Case> cases;
+  while (int(cases.size()) < count) {
+    const Routine& routine = draw_routine(dice);
+    Call call{&routine};
+    for (const Parameter& parameter : routine.parameters)
+      call.values.push_back(draw_value(dice, routine, parameter));
+    fit_leading_dimensions(call, dice.one_of({0, 0, 1, 3, 8, 64}));
+    const Index misalignment = dice.one_of({0, 0, 1, 2, 3}) * routine.element.bytes();
+    if (obstacle_to(call).empty()) cases.push_back({call, misalignment});
+  }
+  return cases;
+}
+
+}  // namespace kerf::bench

@@ -1,0 +1,195 @@
+#include "routines.h"
+
+#include <algorithm>
+
+#include "text.h"
+
+namespace kerf::bench {
+namespace {
+
+// names          For the types s, d, c and z: a ? stands for each letter, and a - for none.
+// parameters     As in CBLAS. A scalar that is real in every type ends in .re.
+// operands       name:structure(rows,columns,flag), sized as the flag leaves it. r is the result of
+//                a function. Call::size knows the sizes that are not parameters.
+// formula        What must hold afterwards. A capital is the new value, ' the transpose and ^ the
+//                conjugate transpose. With side=R, the two matrices of a product change places.
+//                sum and largest are of the magnitudes in x, and chosen is the one at index r.
+// work           The factors of the count of operations, in a real type.
+// transposition  What makes a row-major call column-major: p:q are exchanged, and p is flipped.
+struct Entry {
+  std::string_view names, parameters, operands, formula, work, transposition;
+};
+
+// clang-format off
+constexpr char kXY[] = "x:vector(n) y:vector(n)";
+constexpr char kDot[] = "x:vector(n) y:vector(n) r:number";
+constexpr char kRotate[] = "X = c x + s y; Y + s x = c y";
+constexpr char kGemv[] = "Y = alpha a x + beta y";
+constexpr char kGer[] = "layout m n alpha x incx y incy a lda";
+constexpr char kGerOperands[] = "x:vector(m) y:vector(n) a:general(m,n)";
+constexpr char kTrmv[] = "layout uplo trans diag n a lda x incx";
+constexpr char kTbmv[] = "layout uplo trans diag n k a lda x incx";
+constexpr char kTpmv[] = "layout uplo trans diag n ap x incx";
+constexpr char kGemmParameters[] = "layout transa transb m n k alpha a lda b ldb beta c ldc";
+constexpr char kGemmOperands[] = "a:general(m,k,transa) b:general(k,n,transb) c:general(m,n)";
+constexpr char kGemm[] = "C = alpha a b + beta c";
+constexpr char kSymm[] = "layout side uplo m n alpha a lda b ldb beta c ldc";
+constexpr char kTrmm[] = "layout side uplo transa diag m n alpha a lda b ldb";
+constexpr char kTrmmOperands[] = "a:triangular(order,order,transa) b:general(m,n)";
+constexpr char kCopyOperands[] = "a:general(op_m,op_n,trans) b:general(op_m,op_n)";
+
+constexpr Entry kTable[] = {
+  {"sdot ddot cdotu zdotu", "n x incx y incy", kDot, "R = x' y", "2 n"},
+  {"- - cdotc zdotc", "n x incx y incy", kDot, "R = x^ y", "2 n"},
+  {"dsdot", "n x incx y incy", "x:vector(n) y:vector(n) r:double", "R = x' y", "2 n"},
+  {"sdsdot", "n alpha x incx y incy", kDot, "R = alpha + x' y", "2 n"},
+  {"snrm2 dnrm2 scnrm2 dznrm2", "n x incx", "x:vector(n) r:real", "R R = x^ x", "2 n"},
+  {"sasum dasum scasum dzasum", "n x incx", "x:vector(n) r:real", "R = sum", "n"},
+  {"- - scabs1 dcabs1", "z", "r:real", "R = |z|", "1"},
+  {"i?amax", "n x incx", "x:vector(n) r:index", "chosen = largest", "n"},
+  {"?copy", "n x incx y incy", kXY, "Y = x", "n"},
+  {"?swap", "n x incx y incy", kXY, "X = y; Y = x", "n"},
+  {"?scal", "n alpha x incx", "x:vector(n)", "X = alpha x", "n"},
+  {"- - csscal zdscal", "n alpha.re x incx", "x:vector(n)", "X = alpha x", "n"},
+  {"?axpy", "n alpha x incx y incy", kXY, "Y = alpha x + y", "2 n"},
+  {"?axpby", "n alpha x incx beta y incy", kXY, "Y = alpha x + beta y", "3 n"},
+  {"srot drot csrot zdrot", "n x incx y incy c.re s.re", kXY, kRotate, "6 n"},
+  {"srotm drotm", "n x incx y incy param", "x:vector(n) y:vector(n) param:rotation(5)", kRotate, "6 n"},
+  {"?rotg", "a b c s", "a:number b:number c:real s:number",
+   "A = C a + S b; C b = S^ a; C C + S^ S = 1", "6"},
+  {"srotmg drotmg", "d1 d2 x1 y1 param", "d1:number d2:number x1:number param:rotation(5)",
+   "D1 X1 X1 = d1 x1 x1 + d2 y1 y1", "12"},
+
+  {"?gemv", "layout trans m n alpha a lda x incx beta y incy",
+   "a:general(op_m,op_n,trans) x:vector(op_n) y:vector(op_m)", kGemv, "2 m n", "trans m:n"},
+  {"?gbmv", "layout trans m n kl ku alpha a lda x incx beta y incy",
+   "a:general_band(op_m,op_n,trans) x:vector(op_n) y:vector(op_m)", kGemv, "2 n band", "trans m:n kl:ku"},
+  {"ssymv dsymv chemv zhemv", "layout uplo n alpha a lda x incx beta y incy",
+   "a:hermitian(n,n) x:vector(n) y:vector(n)", kGemv, "2 n n", "uplo"},
+  {"ssbmv dsbmv chbmv zhbmv", "layout uplo n k alpha a lda x incx beta y incy",
+   "a:hermitian_band(n,n) x:vector(n) y:vector(n)", kGemv, "4 n band", "uplo"},
+  {"sspmv dspmv chpmv zhpmv", "layout uplo n alpha ap x incx beta y incy",
+   "ap:hermitian_packed(n,n) x:vector(n) y:vector(n)", "Y = alpha ap x + beta y", "2 n n", "uplo"},
+  {"?trmv", kTrmv, "a:triangular(n,n,trans) x:vector(n)", "X = a x", "n n", "uplo trans"},
+  {"?trsv", kTrmv, "a:triangular(n,n,trans) x:vector(n)", "a X = x", "n n", "uplo trans"},
+  {"?tbmv", kTbmv, "a:triangular_band(n,n,trans) x:vector(n)", "X = a x", "2 n band", "uplo trans"},
+  {"?tbsv", kTbmv, "a:triangular_band(n,n,trans) x:vector(n)", "a X = x", "2 n band", "uplo trans"},
+  {"?tpmv", kTpmv, "ap:triangular_packed(n,n,trans) x:vector(n)", "X = ap x", "n n", "uplo trans"},
+  {"?tpsv", kTpmv, "ap:triangular_packed(n,n,trans) x:vector(n)", "ap X = x", "n n", "uplo trans"},
+  {"sger dger cgeru zgeru", kGer, kGerOperands, "A = alpha x y' + a", "2 m n", "m:n x:y incx:incy"},
+  {"- - cgerc zgerc", kGer, kGerOperands, "A = alpha x y^ + a", "2 m n"},
+  {"ssyr dsyr cher zher", "layout uplo n alpha.re x incx a lda",
+   "x:vector(n) a:hermitian(n,n)", "A = alpha x x^ + a", "n n", "uplo"},
+  {"sspr dspr chpr zhpr", "layout uplo n alpha.re x incx ap",
+   "x:vector(n) ap:hermitian_packed(n,n)", "AP = alpha x x^ + ap", "n n", "uplo"},
+  {"ssyr2 dsyr2 cher2 zher2", "layout uplo n alpha x incx y incy a lda",
+   "x:vector(n) y:vector(n) a:hermitian(n,n)", "A = alpha x y^ + alpha^ y x^ + a", "2 n n", "uplo"},
+  {"sspr2 dspr2 chpr2 zhpr2", "layout uplo n alpha x incx y incy ap",
+   "x:vector(n) y:vector(n) ap:hermitian_packed(n,n)", "AP = alpha x y^ + alpha^ y x^ + ap", "2 n n", "uplo"},
+
+  {"?gemm", kGemmParameters, kGemmOperands, kGemm, "2 m n k", "transa:transb m:n a:b lda:ldb"},
+  {"- - cgemm3m zgemm3m", kGemmParameters, kGemmOperands, kGemm, "2 m n k", "transa:transb m:n a:b lda:ldb"},
+  {"?gemmt ?gemmtr", "layout uplo transa transb n k alpha a lda b ldb beta c ldc",
+   "a:general(n,k,transa) b:general(k,n,transb) c:symmetric(n,n)", kGemm, "n n k", "uplo transa:transb a:b lda:ldb"},
+  {"?symm", kSymm, "a:symmetric(order,order) b:general(m,n) c:general(m,n)", kGemm, "2 m n order", "side uplo m:n"},
+  {"- - chemm zhemm", kSymm, "a:hermitian(order,order) b:general(m,n) c:general(m,n)", kGemm, "2 m n order", "side uplo m:n"},
+  {"?syrk", "layout uplo trans n k alpha a lda beta c ldc",
+   "a:general(n,k,trans) c:symmetric(n,n)", "C = alpha a a' + beta c", "n n k", "uplo trans"},
+  {"- - cherk zherk", "layout uplo trans n k alpha.re a lda beta.re c ldc",
+   "a:general(n,k,trans) c:hermitian(n,n)", "C = alpha a a^ + beta c", "n n k", "uplo trans"},
+  {"?syr2k", "layout uplo trans n k alpha a lda b ldb beta c ldc",
+   "a:general(n,k,trans) b:general(n,k,trans) c:symmetric(n,n)",
+   "C = alpha a b' + alpha b a' + beta c", "2 n n k", "uplo trans"},
+  {"- - cher2k zher2k", "layout uplo trans n k alpha a lda b ldb beta.re c ldc",
+   "a:general(n,k,trans) b:general(n,k,trans) c:hermitian(n,n)",
+   "C = alpha a b^ + alpha^ b a^ + beta c", "2 n n k", "uplo trans a:b lda:ldb"},
+  {"?trmm", kTrmm, kTrmmOperands, "B = alpha a b", "m n order", "side uplo m:n"},
+  {"?trsm", kTrmm, kTrmmOperands, "a B = alpha b", "m n order", "side uplo m:n"},
+
+  {"?omatcopy", "layout trans rows cols alpha a lda b ldb", kCopyOperands, "B = alpha a", "rows cols"},
+  {"?imatcopy", "layout trans rows cols alpha a lda ldb", kCopyOperands, "B = alpha a", "rows cols"},
+  {"?gemm_batch_group", "layout transa transb m n k alpha a lda b ldb beta c ldc batch_size",
+   kGemmOperands, kGemm, "2 m n k batch_size"},
+  {"?gemm_batch_strided",
+   "layout transa transb m n k alpha a lda stridea b ldb strideb beta c ldc stridec batch_size",
+   kGemmOperands, kGemm, "2 m n k batch_size"},
+  {"sgemm_pack dgemm_pack", "layout identifier trans m n k alpha src ld dest",
+   "src:general(src_m,src_n,trans) dest:number", "", "src_m src_n"},
+  {"sgemm_compute dgemm_compute", "layout transa transb m n k a lda b ldb beta c ldc",
+   kGemmOperands, "C = a b + beta c", "2 m n k"},
+
+  // These do no work of their own.
+  {"?gemm_batch", "layout group_count"},
+  {"sgemm_pack_get_size dgemm_pack_get_size", "identifier m n k"},
+};
+// clang-format on
+
+Parameter parameter_of(const Routine& routine, std::string_view word) {
+  const std::string_view name = word.substr(0, word.find('.'));
+  const auto flag = [&](std::string_view letters, int first_value) {
+    return Parameter{name, Parameter::kFlag, {}, letters, first_value};
+  };
+  if (std::ranges::count(routine.operands, name, &OperandForm::name) != 0)
+    return {name, Parameter::kArray};
+  if (name == "layout") return flag("RC", 101);
+  if (name.starts_with("trans")) return flag(routine.is_matrix_copy() ? "NTCR" : "NTC", 111);
+  if (name == "uplo") return flag("UL", 121);
+  if (name == "diag") return flag("NU", 131);
+  if (name == "side") return flag("LR", 141);
+  if (name == "identifier") return flag("AB", 161);
+  if (name != word) return {name, Parameter::kScalar, {routine.element.is_double, false}};
+  if (name == "alpha" || name == "beta" || name == "y1" || name == "z")
+    return {name, Parameter::kScalar, routine.element};
+  return {name, Parameter::kInteger};
+}
+
+Routine routine_of(const Entry& entry, const std::string& name, int type) {
+  Routine routine{name,       {type % 2 == 1, type >= 2}, {}, {}, entry.formula,
+                  entry.work, entry.transposition};
+  for (const std::string_view operand : split(entry.operands)) {
+    const auto words = split(operand, ":(,)");
+    routine.operands.push_back({words[0], words[1], {words.begin() + 2, words.end()}});
+  }
+  // All the names come first, since a flag's letters depend on the others.
+  for (const std::string_view word : split(entry.parameters)) routine.parameters.push_back({word});
+  for (Parameter& parameter : routine.parameters) parameter = parameter_of(routine, parameter.name);
+  return routine;
+}
+
+std::vector<Routine> expand_table() {
+  std::vector<Routine> routines;
+  for (const Entry& entry : kTable) {
+    int position = 0;
+    for (const std::string_view pattern : split(entry.names)) {
+      const auto wild = pattern.find('?');
+      std::string name(pattern);
+      for (int type = 0; type < 4; ++type) {
+        if (wild != name.npos) name[wild] = "sdcz"[type];
+        if (wild != name.npos || (type == position && name != "-"))
+          routines.push_back(routine_of(entry, name, type));
+      }
+      ++position;
+    }
+  }
+  std::ranges::sort(routines, {}, &Routine::name);
+  return routines;
+}
+
+}  // namespace
+
+int Routine::find(std::string_view parameter) const {
+  const auto found = std::ranges::find(parameters, parameter, &Parameter::name);
+  return found == parameters.end() ? -1 : static_cast<int>(found - parameters.begin());
+}
+
+const std::vector<Routine>& all_routines() {
+  static const std::vector<Routine> routines = expand_table();
+  return routines;
+}
+
+const Routine* find_routine(std::string_view name) {
+  const auto found = std::ranges::lower_bound(all_routines(), name, std::less(), &Routine::name);
+  return found != all_routines().end() && found->name == name ? &*found : nullptr;
+}
+
+}  // namespace kerf::bench

@@ -1,0 +1,52 @@
+// What the tool knows of each BLAS routine. The table in routines.cpp explains the notation.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kerf::bench {
+
+using Index = std::int64_t;
+
+struct Element {
+  bool is_double = false, is_complex = false;
+
+  Index bytes() const { return (is_double ? 8 : 4) * (is_complex ? 2 : 1); }
+};
+
+struct Parameter {
+  enum Kind { kFlag, kInteger, kScalar, kArray };
+
+  std::string_view name;
+  Kind kind = kInteger;
+  Element element;           // Of a scalar.
+  std::string_view letters;  // Of a flag, in the order of their CBLAS values,
+  int first_value = 0;       // which start here.
+};
+
+struct OperandForm {
+  std::string_view name, structure;
+  std::vector<std::string_view> arguments;
+};
+
+struct Routine {
+  std::string name;
+  Element element;
+  std::vector<Parameter> parameters;
+  std::vector<OperandForm> operands;
+  std::string_view formula, work, transposition;
+
+  // The position of a parameter, or -1.
+  int find(std::string_view parameter) const;
+  bool has(std::string_view parameter) const { return find(parameter) >= 0; }
+  // The matrix copies alone take a layout in Fortran too.
+  bool is_matrix_copy() const { return has("rows"); }
+};
+
+const std::vector<Routine>& all_routines();
+// By its plain name, such as dgemm; or null.
+const Routine* find_routine(std::string_view name);
+
+}  // namespace kerf::bench

@@ -1,0 +1,79 @@
+// The named suites.
+#include "cases.h"
+#include "text.h"
+
+namespace kerf::bench {
+namespace {
+
+// A shape is a routine, its flags if it has any, and its sizes, of which n takes each value.
+struct Sweep {
+  std::string_view suite, shapes, values;
+};
+
+constexpr char kCurve[] = "2 3 4 6 8 12 16 24 32 48 64 96 128 192 256 384 512 768 1024 1536 2048";
+constexpr Sweep kSweeps[] = {
+    {"quick", "dgemm NN n n n, sgemm NN n n n", "4 16 64 256 512"},
+    {"quick", "dgemm NN 8 n n, dtrsm LLNN n n, dsyrk LN n n, dgemv N n n", "16 64 512"},
+    {"quick", "ddot n, daxpy n", "100 10000 1000000"},
+    {"dgemm", "dgemm NN n n n", kCurve},
+    {"sgemm", "sgemm NN n n n", kCurve},
+    {"small", "dgemm NN n n n, dgemm NT n n n, dgemm TN n n n, sgemm NN n n n, zgemm NN n n n",
+     "2 3 4 5 7 8 12 16 23 32 48 64"},
+    {"skinny",
+     "dgemm NN 4 n n, dgemm NN n 4 n, dgemm NN n n 4, dgemm TN 16 16 n, dgemm NN n 16 16, "
+     "sgemm TN n 16 n",
+     "64 128 256 512 1024 2048"},
+    {"level3",
+     "dsymm LL n n, dsyrk LN n n, dsyr2k LN n n, dtrmm LLNN n n, dtrsm LLNN n n, "
+     "dtrsm RUNN n n, zgemm NN n n n, zherk LN n n",
+     "8 32 128 512 1024"},
+    {"level2",
+     "dgemv N n n, dgemv T n n, sgemv N n n, zgemv C n n, dger n n, dsymv L n, "
+     "dtrmv LNN n, dtrsv LNN n",
+     "8 32 128 512 2048"},
+    {"level1", "ddot n, sdot n, daxpy n, dscal n, dnrm2 n, dasum n, idamax n, drot n",
+     "16 256 4096 65536 1048576"},
+};
+
+Case case_of(std::string_view shape, Index n) {
+  const auto words = split(shape);
+  Case made{{find_routine(words[0])}};
+  Call& call = made.call;
+  made.series = shape.substr(shape.find_first_not_of(' '));
+  made.size = double(n);
+  std::size_t next_flag = 0, next_size = call.routine->has("layout") && words[1][0] < 'a' ? 2 : 1;
+  for (const Parameter& parameter : call.routine->parameters) {
+    Index& value = call.values.emplace_back(parameter.kind == Parameter::kArray ? 0 : 1);
+    if (parameter.kind == Parameter::kFlag)
+      value = parameter.name == "layout" ? 'C' : static_cast<unsigned char>(words[1][next_flag++]);
+    if (parameter.kind == Parameter::kInteger && parameter.name.size() == 1)
+      value = parse_number<Index>(words[next_size++]).value_or(n);
+    // A scaling by 1 would do nothing.
+    if (parameter.kind == Parameter::kScalar && !call.routine->has("layout")) value = kAnyScalar;
+  }
+  fit_leading_dimensions(call);
+  return made;
+}
+
+}  // namespace
+
+std::string suite_names() {
+  std::string names;
+  for (const Sweep& sweep : kSweeps)
+    if (!names.ends_with(sweep.suite)) (names += names.empty() ? "" : ", ") += sweep.suite;
+  return names;
+}
+
+std::vector<Case> suite_cases(const std::string& name) {
+  std::vector<Case> cases;
+  for (const Sweep& sweep : kSweeps) {
+    if (sweep.suite != name) continue;
+    for (const std::string_view shape : split(sweep.shapes, ","))
+      for (const std::string_view value : split(sweep.values))
+        cases.push_back(case_of(shape, *parse_number<Index>(value)));
+  }
+  if (cases.empty()) fail("there is no suite '" + name + "'; there are " + suite_names());
+  return cases;
+}
+
+}  // namespace kerf::bench
