@@ -83,8 +83,8 @@ class Libraries(Bench):
         result = done.saved["cases"][0]["results"][-1]
         self.assertTrue(result["noisy"])
         self.assertRegex(done.stdout, r"%\* +\d+x\n")
-        # Three attempts, each of at least two trials of two calls.
-        self.assertGreater(done.stderr.count("erratic call"), 12)
+        # The check, then three attempts of three trials, each with a call to warm up.
+        self.assertEqual(done.stderr.count("erratic call"), 1 + 3 * 3 * 2)
 
     def test_a_flaw_is_named_and_the_run_goes_on(self):
         trace = GEMM.format(96, 200) + GEMM.format(8, 8) + "kerf: ddot_ n=4 incx=1 incy=1\n"
@@ -93,8 +93,8 @@ class Libraries(Bench):
             ("crash", "crashed", "crashed on dgemm NN 96x96x200: Segmentation fault"),
             ("hang", "hung", "hung on dgemm NN 96x96x200: no answer"),
         ]:
-            peer = mock("mock_" + flaw)
-            done = self.measure("--trace=-", "--timeout=1.5", peer, stdin=trace, status=1)
+            peer, timeout = mock("mock_" + flaw), "--timeout=" + ("3" if flaw == "hang" else "60")
+            done = self.measure("--trace=-", timeout, peer, stdin=trace, status=1)
             self.assertIn(f"mock_{flaw} {complaint}", done.stdout)
             self.assertEqual(statuses(done.saved), [status, "ok", "missing"])
             self.assertEqual(statuses(done.saved, 0), ["ok"] * 3)
@@ -292,6 +292,7 @@ class CommandLine(Bench):
             (["--trace=."], "Is a directory"),
             (["--trace", self.write("empty", "hello\n")], "no call to replay.*KERF_VERBOSE=1"),
             (["--json=absent/out.json"], "cannot write absent/out.json"),
+            (["--trace=empty", "--plot=./empty"], "would destroy the trace"),
             (["--load", later], "version 2, and this kerf-bench reads only version 1"),
             (["--load", self.write("cut.json", saved[:300])], "cannot load cut.json: .*line"),
             (["--load", self.write("other.json", "[]")], "kerf-bench did not write it"),

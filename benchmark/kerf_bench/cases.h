@@ -32,8 +32,8 @@ struct Trace {
   Coverage coverage;
 };
 
-// The calls whose labels contain `match`. Of many distinct ones, about `most` stand for the rest.
-// Damaged lines are named on stderr.
-Trace read_trace(const std::string& path, const std::string& match, int most = 200);
+// The calls whose labels contain `match`. Of many distinct ones, a sample stands for the
+// rest. Damaged lines are named on stderr.
+Trace read_trace(const std::string& path, const std::string& match);
 
 }  // namespace kerf::bench

@@ -17,7 +17,7 @@ bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 std::string own_kerf() {
   const std::string tool_folder = folder_of(real_path("/proc/self/exe"));
   for (const char* relative : {"", KERF_LIBDIR_FROM_BINDIR "/"})
-    if (const std::string path = tool_folder + relative + KERF_SONAME; exists(path)) return path;
+    if (std::string path = tool_folder + relative + KERF_SONAME; exists(path)) return path;
   fail("cannot find " KERF_SONAME " from " + tool_folder + "; name it with --kerf");
 }
 

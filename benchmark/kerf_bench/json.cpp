@@ -68,7 +68,14 @@ Json write_members(const T& value, Json json = Json::object()) {
 template <class T>
 T read_members(const Json& json) {
   T value;
-  members([&](const char* name, auto& member) { json.at(name).get_to(member); }, value, &value);
+  const auto read = [&](const std::string& name, auto& member) {
+    try {
+      json.at(name).get_to(member);
+    } catch (const Json::exception&) {
+      fail("a member '" + name + "' is absent or of the wrong type");
+    }
+  };
+  members(read, value, &value);
   return value;
 }
 

@@ -90,7 +90,8 @@ std::string obstacle_in(const Operand& array, const Call& call) {
 
 }  // namespace
 
-Operands::Operands(Call of, Index misalignment) : call(std::move(of)) {
+// A spare page at each end forgives a small over-read, as the heap would.
+Operands::Operands(Call of, Index misalignment) : call(std::move(of)), bytes(kPage) {
   for (const OperandForm& form : call.routine->operands) {
     Operand array = operand_of(call, form);
     // An output that is no parameter takes the place of the input.
@@ -104,6 +105,7 @@ Operands::Operands(Call of, Index misalignment) : call(std::move(of)) {
     bytes = std::max(bytes, (array.start + size) / kPage * kPage + kPage);
     arrays.push_back(array);
   }
+  bytes += kPage;
 }
 
 const Operand* Operands::find(std::string_view name) const {

@@ -54,7 +54,7 @@ struct Operands {
 
   Call call;
   std::vector<Operand> arrays;
-  Index bytes = 0;
+  Index bytes;
 };
 
 // Why a call cannot be replayed; or empty, if it can.

@@ -186,7 +186,7 @@ class Race {
     if (!measurement.ok()) return;
     // An interruption while the block size was being found leaves it too small.
     if (seconds < block_seconds_ / 4) {
-      measurement = {};
+      measurement = {.block = 4 * calls};
     } else {
       measurement.block = calls;
       measurement.seconds.push_back(seconds / double(calls));

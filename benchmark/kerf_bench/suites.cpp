@@ -12,23 +12,23 @@ struct Sweep {
 
 constexpr char kCurve[] = "2 3 4 6 8 12 16 24 32 48 64 96 128 192 256 384 512 768 1024 1536 2048";
 constexpr Sweep kSweeps[] = {
-    {"quick", "dgemm NN n n n, sgemm NN n n n", "4 16 64 256 512"},
-    {"quick", "dgemm NN 8 n n, dtrsm LLNN n n, dsyrk LN n n, dgemv N n n", "16 64 512"},
+    {"quick", "dgemm NN n×n×n, sgemm NN n×n×n", "4 16 64 256 512"},
+    {"quick", "dgemm NN 8×n×n, dtrsm LLNN n×n, dsyrk LN n×n, dgemv N n×n", "16 64 512"},
     {"quick", "ddot n, daxpy n", "100 10000 1000000"},
-    {"dgemm", "dgemm NN n n n", kCurve},
-    {"sgemm", "sgemm NN n n n", kCurve},
-    {"small", "dgemm NN n n n, dgemm NT n n n, dgemm TN n n n, sgemm NN n n n, zgemm NN n n n",
+    {"dgemm", "dgemm NN n×n×n", kCurve},
+    {"sgemm", "sgemm NN n×n×n", kCurve},
+    {"small", "dgemm NN n×n×n, dgemm NT n×n×n, dgemm TN n×n×n, sgemm NN n×n×n, zgemm NN n×n×n",
      "2 3 4 5 7 8 12 16 23 32 48 64"},
     {"skinny",
-     "dgemm NN 4 n n, dgemm NN n 4 n, dgemm NN n n 4, dgemm TN 16 16 n, dgemm NN n 16 16, "
-     "sgemm TN n 16 n",
+     "dgemm NN 4×n×n, dgemm NN n×4×n, dgemm NN n×n×4, dgemm TN 16×16×n, dgemm NN n×16×16, "
+     "sgemm TN n×16×n",
      "64 128 256 512 1024 2048"},
     {"level3",
-     "dsymm LL n n, dsyrk LN n n, dsyr2k LN n n, dtrmm LLNN n n, dtrsm LLNN n n, "
-     "dtrsm RUNN n n, zgemm NN n n n, zherk LN n n",
+     "dsymm LL n×n, dsyrk LN n×n, dsyr2k LN n×n, dtrmm LLNN n×n, dtrsm LLNN n×n, "
+     "dtrsm RUNN n×n, zgemm NN n×n×n, zherk LN n×n",
      "8 32 128 512 1024"},
     {"level2",
-     "dgemv N n n, dgemv T n n, sgemv N n n, zgemv C n n, dger n n, dsymv L n, "
+     "dgemv N n×n, dgemv T n×n, sgemv N n×n, zgemv C n×n, dger n×n, dsymv L n, "
      "dtrmv LNN n, dtrsv LNN n",
      "8 32 128 512 2048"},
     {"level1", "ddot n, sdot n, daxpy n, dscal n, dnrm2 n, dasum n, idamax n, drot n",
@@ -36,7 +36,7 @@ constexpr Sweep kSweeps[] = {
 };
 
 Case case_of(std::string_view shape, Index n) {
-  const auto words = split(shape);
+  const auto words = split(shape, " ×");
   Case made{{find_routine(words[0])}};
   Call& call = made.call;
   made.series = shape.substr(shape.find_first_not_of(' '));

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::string_view kMark = "kerf: ";
 constexpr Index kMostDamageNamed = 20;
+// Where calls are long, fewer are measured: as many as take half a second together.
+constexpr double kCostOfRound = 0.5e9, kFewestRuns = 30, kMostRuns = 200;
 
 struct CallHash {
   std::size_t operator()(const Call& call) const {
@@ -76,14 +78,16 @@ Tally tally_of(const Call& call, Index count) {
 
 // Calls of one kind, in order of cost, are cut into runs that each hold a small share of the whole.
 // The call in the middle of a run stands for it.
-void choose_cases(std::vector<Tally>& tallies, int most, Trace& trace) {
+void choose_cases(std::vector<Tally>& tallies, Trace& trace) {
   const auto key = [](const Tally& tally) {
     return std::tie(tally.kind, tally.cost, tally.call.values, tally.call.is_fortran);
   };
   std::ranges::sort(tallies, {}, key);
-  double whole = 0, measured = 0;
+  double whole = 0, measured = 0, typical_cost = 0;
   for (const Tally& tally : tallies) whole += tally.total();
-  const double most_in_run = int(tallies.size()) > most ? whole / most : 0;
+  for (const Tally& tally : tallies) typical_cost += tally.cost * tally.total() / whole;
+  const double runs = std::clamp(kCostOfRound / typical_cost, kFewestRuns, kMostRuns);
+  const double most_in_run = double(tallies.size()) > runs ? whole / runs : 0;
   std::vector<std::pair<double, Case>> chosen;
   for (auto first = tallies.begin(), end = first; first != tallies.end(); first = end) {
     double run = (end++)->total();
@@ -91,7 +95,8 @@ void choose_cases(std::vector<Tally>& tallies, int most, Trace& trace) {
          ++end)
       run += end->total();
     auto middle = first;
-    for (double passed = middle->total(); passed < run / 2; passed += middle->total()) ++middle;
+    double passed = middle->total();
+    while (passed < run / 2) passed += (++middle)->total();
     chosen.push_back(
         {run, {middle->call, 0, end - first == 1 ? middle->count : run / middle->cost}});
     measured += middle->total();
@@ -103,7 +108,7 @@ void choose_cases(std::vector<Tally>& tallies, int most, Trace& trace) {
 
 }  // namespace
 
-Trace read_trace(const std::string& path, const std::string& match, int most) {
+Trace read_trace(const std::string& path, const std::string& match) {
   Trace trace;
   std::vector<Tally> tallies;
   for (const auto& [call, count] : count_calls(path, trace.coverage)) {
@@ -126,7 +131,7 @@ Trace read_trace(const std::string& path, const std::string& match, int most) {
                           : ":" + reasons));
   }
   trace.coverage.distinct = Index(tallies.size());
-  choose_cases(tallies, most, trace);
+  choose_cases(tallies, trace);
   return trace;
 }
 

@@ -64,30 +64,25 @@ TEST(Compare, CountsALostRoutineButNotANewOne) {
 }
 
 TEST(Trace, AFewCallsStandForThousands) {
+  // A library whose speed is nothing like the estimate of cost.
+  const auto seconds_for = [](double flops) { return 100 + std::pow(flops, 0.8); };
   std::string text;
-  for (int n = 1; n <= 2000; ++n)
-    text += format(
-        "kerf: dger_ m=%d n=%d alpha=-1 incx=1 incy=2000 lda=2000\n"
-        "kerf: dscal_ n=%d alpha=0.%d incx=1\nkerf: dscal_ n=%d alpha=7 incx=1\n",
-        n, n, n, n, n);
+  double exact = 0, estimate = 0;
+  for (int n = 1; n <= 2000; ++n) {
+    text += format("kerf: dger_ m=%d n=%d alpha=-1 incx=1 incy=2000 lda=2000\n", n, n);
+    for (int alpha : {2, n + 2}) text += format("kerf: dscal_ n=%d alpha=%d incx=1\n", n, alpha);
+    exact += seconds_for(2.0 * n * n) + 2 * seconds_for(n);
+  }
   const std::string path = format("%skerf-bench-%d.trace", testing::TempDir().c_str(), getpid());
   write_whole(path, text);
-  const Trace whole = read_trace(path, "", 1'000'000), sample = read_trace(path, "", 50);
+  const Trace trace = read_trace(path, "");
   std::remove(path.c_str());
-  EXPECT_EQ(whole.coverage.calls, 6000);
-  EXPECT_EQ(whole.cases.size(), 4000);
-  EXPECT_DOUBLE_EQ(whole.coverage.measured_share, 1);
-  EXPECT_LT(sample.cases.size(), 100);
-  EXPECT_LT(sample.coverage.measured_share, 0.1);
-
-  // A library whose speed is nothing like the estimate of cost.
-  const auto total = [](const Trace& trace) {
-    double seconds = 0;
-    for (const Case& one : trace.cases)
-      seconds += one.weight * (100 + std::pow(one.call.flops(), 0.8));
-    return seconds;
-  };
-  EXPECT_NEAR(total(sample) / total(whole), 1, 0.03);
+  EXPECT_EQ(trace.coverage.calls, 6000);
+  EXPECT_EQ(trace.coverage.distinct, 4000);
+  EXPECT_LT(trace.cases.size(), 300);
+  EXPECT_LT(trace.coverage.measured_share, 0.3);
+  for (const Case& one : trace.cases) estimate += one.weight * seconds_for(one.call.flops());
+  EXPECT_NEAR(estimate / exact, 1, 0.03);
 }
 
 }  // namespace
