@@ -30,6 +30,14 @@ Copies copies_of(const Row& row, std::size_t library) {
   return {&row.measurements[kKerf], &row.measurements[kTwin]};
 }
 
+// Between two runs, the machine's own speed may change. A routine can feel that more than the
+// yardstick does, so the whole range of the yardstick counts twice.
+double widen_for_drift(double margin, const Row& one, const Row& other) {
+  const double drift = std::max(one.yardstick_high, other.yardstick_high) /
+                       std::min(one.yardstick_low, other.yardstick_low);
+  return (1 + margin) * drift * drift - 1;
+}
+
 std::string change_in(const Measurement& before, const Measurement& after) {
   const Summary old(before.seconds);
   const std::string from = duration(old.median, old.uncertainty) + " -> ";
@@ -56,16 +64,19 @@ Comparison compare(const Results& before, std::size_t library, const Results& af
                    double tolerance) {
   const double margin = std::max({tolerance, noise_floor(before), noise_floor(after)});
   Comparison found;
-  int compared = 0, improvements = 0;
+  int compared = 0, improvements = 0, undecided = 0;
   for (const Row& row : after.rows) {
     const auto earlier = std::ranges::find(before.rows, row.label, &Row::label);
     if (earlier == before.rows.end() || !earlier->measurements[library].ok()) continue;
     ++compared;
     const Copies old = copies_of(*earlier, library), now = copies_of(row, kKerf);
-    if (are_clearly_slower(old, now, margin)) ++improvements;
-    if (now[0]->ok() && !are_clearly_slower(now, old, margin)) continue;
-    ++found.regressions;
-    found.text += "Regression: " + row.label + ": " + change_in(*old[0], *now[0]) + "\n";
+    const double needed = &before == &after ? margin : widen_for_drift(margin, *earlier, row);
+    if (are_clearly_slower(old, now, needed)) ++improvements;
+    const bool regressed = !now[0]->ok() || are_clearly_slower(now, old, needed);
+    if (!regressed && !are_clearly_slower(now, old, margin)) continue;
+    ++(regressed ? found.regressions : undecided);
+    found.text += (regressed ? "Regression: " : "Undecided: ") + row.label + ": " +
+                  change_in(*old[0], *now[0]) + "\n";
   }
   if (compared == 0) fail("no case has an earlier time to compare with");
   if (before.processor != after.processor)
@@ -74,6 +85,8 @@ Comparison compare(const Results& before, std::size_t library, const Results& af
                format("Of %d cases compared, %d regressed and %d improved by more than %.1f%%%s.\n",
                       compared, found.regressions, improvements, 100 * margin,
                       margin > tolerance ? ", the noise floor" : "");
+  if (undecided > 0)
+    found.text += format("Undecided, as the machine itself changed speed: %d.\n", undecided);
   const auto unmatched = std::max(before.rows.size(), after.rows.size()) - compared;
   if (unmatched > 0) found.text += format("Not compared, for want of two times: %zu.\n", unmatched);
   return found;

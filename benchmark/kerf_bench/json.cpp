@@ -49,6 +49,7 @@ void members(auto&& visit, auto& library, const Library*) {
 void members(auto&& visit, auto& row, const Row*) {
   visit("label", row.label), visit("call", row.call), visit("series", row.series);
   visit("size", row.size), visit("flops", row.flops), visit("weight", row.weight);
+  visit("yardstick_low", row.yardstick_low), visit("yardstick_high", row.yardstick_high);
 }
 void members(auto&& visit, auto& trace, const Coverage*) {
   visit("calls", trace.calls), visit("distinct", trace.distinct);
@@ -91,6 +92,7 @@ Results read_results(const Json& json) {
     Row& row = results.rows.emplace_back(read_members<Row>(one));
     for (const Json& result : one.at("results"))
       row.measurements.push_back(read_measurement(result));
+    if (!(row.yardstick_low > 0)) fail("'" + row.label + "' has no positive yardstick");
     if (row.measurements.size() != results.libraries.size())
       fail("'" + row.label + "' has not one result for each library");
   }

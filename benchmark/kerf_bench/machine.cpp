@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <chrono>
 #include <csignal>
 #include <fstream>
 #include <set>
@@ -52,6 +53,13 @@ std::vector<int> level_the_field(int threads) {
   // If this were inherited as ignored, no worker's fate could be learned.
   std::signal(SIGCHLD, SIG_DFL);
   return cpus;
+}
+
+double time_yardstick() {
+  const auto start = std::chrono::steady_clock::now();
+  // No-ops fill every issue slot, and are the same from any compiler.
+  for (int step = 0; step < 4000; ++step) asm volatile(".rept 128\nnop\n.endr");
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 std::string processor_name() {

@@ -12,4 +12,8 @@ std::vector<int> level_the_field(int threads);
 
 std::string processor_name();
 
+// The seconds that a fixed loop takes now. It slows down with the clock, and when another thread
+// shares the core, even one of another virtual machine.
+double time_yardstick();
+
 }  // namespace kerf::bench

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "check.h"
+#include "machine.h"
 #include "statistics.h"
 
 namespace kerf::bench {
@@ -46,9 +47,9 @@ bool configure_google_benchmark() {
   return true;
 }
 
-double worst_spread(const std::vector<Measurement>& measurements) {
+double worst_spread(const Row& row) {
   double worst = 0;
-  for (const Measurement& one : measurements)
+  for (const Measurement& one : row.measurements)
     if (one.ok()) worst = std::max(worst, Summary(one.seconds).spread());
   return worst;
 }
@@ -70,17 +71,18 @@ class Race {
 
   Row run() {
     check();
-    std::vector<Measurement> calmest;
-    for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    measure();
+    Row calmest = row_;
+    for (int attempt = 1; attempt < kMostAttempts && worst_spread(calmest) > kNoisySpread;
+         ++attempt) {
       measure();
-      if (attempt == 0 || worst_spread(row_.measurements) < worst_spread(calmest))
-        calmest = row_.measurements;
-      if (worst_spread(calmest) <= kNoisySpread) break;
+      if (worst_spread(row_) < worst_spread(calmest)) calmest = row_;
     }
     // A failure stands, whichever attempt it came in.
-    for (std::size_t library = 0; library < calmest.size(); ++library)
-      if (row_.measurements[library].ok()) row_.measurements[library] = calmest[library];
-    return row_;
+    for (std::size_t library = 0; library < row_.measurements.size(); ++library)
+      if (!row_.measurements[library].ok())
+        calmest.measurements[library] = row_.measurements[library];
+    return calmest;
   }
 
  private:
@@ -156,14 +158,16 @@ class Race {
   // All take part in every round, so that each sees the same changes in the machine.
   void measure() {
     for (Measurement& measurement : row_.measurements) measurement.seconds.clear();
+    std::vector<double> yardstick;
     for (double spent = 0;;) {
+      yardstick.push_back(time_yardstick());
       const auto running = std::ranges::count_if(row_.measurements, &Measurement::ok);
       benchmark::ClearRegisteredBenchmarks();
       bool any = false;
       for (std::size_t library = 0; library < row_.measurements.size(); ++library)
         if (needs_trial(row_.measurements[library], spent < seconds_ * double(running)))
           any = true, register_trial(library);
-      if (!any) return;
+      if (!any) break;
       RoundReporter round;
       benchmark::RunSpecifiedBenchmarks(&round, ".");
       for (const auto& [library, block] : round.blocks) {
@@ -171,6 +175,8 @@ class Race {
         spent += block.second;
       }
     }
+    row_.yardstick_low = quantile(yardstick, 0.25);
+    row_.yardstick_high = quantile(yardstick, 0.75);
   }
 
   void register_trial(std::size_t library) {

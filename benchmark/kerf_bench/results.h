@@ -37,6 +37,8 @@ struct Row {
   double flops = 0;
   double weight = 1;                      // The calls of a trace that it stands for.
   std::vector<Measurement> measurements;  // One for each library.
+  // The quartiles of time_yardstick(), which ran in the same rounds.
+  double yardstick_low = 1, yardstick_high = 1;
 };
 
 struct Coverage {
