@@ -245,7 +245,7 @@ class SavedRuns(Bench):
         self.assertIn("0 regressed", self.run_tool(*words, "--tolerance=60").stdout)
         slower["cases"][1] |= {"yardstick_low": 3e-5, "yardstick_high": 3e-5}
         self.write("slower.json", json.dumps(slower))
-        self.assertIn("Undecided: dgemm NN 64x64x64 ", self.run_tool(*words).stdout)
+        self.assertIn("Undecided: dgemm NN 64x64x64:", self.run_tool(*words).stdout)
 
     def test_the_plot_has_a_rising_curve_for_each_library(self):
         saved = json.loads(SAVED.read_text()) | {"source": "suite <mine> & yours"}
