@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(Kerf VERSION 0.1.0 LANGUAGES C CXX)
+project(Kerf VERSION 0.1.0 DESCRIPTION "A fast, safe and small BLAS" LANGUAGES C CXX)
 
 option(KERF_PORTABLE_ONLY "Build the portable kernel set alone, which needs no NASM" OFF)
 option(KERF_CUDA "Build libkerf_cuda.so, if nvcc is found" ${PROJECT_IS_TOP_LEVEL})
 option(KERF_BENCH "Build kerf-bench, if the libraries that it needs are found" ${PROJECT_IS_TOP_LEVEL})
+option(KERF_INSTALL "Have rules to install and package Kerf" ${PROJECT_IS_TOP_LEVEL})
 option(KERF_TESTS "Build the tests" OFF)
 option(KERF_BENCHMARKS "Build the benchmarks" OFF)
 option(KERF_WERROR "Treat warnings as errors" OFF)
@@ -17,11 +18,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# A project that includes Kerf and names no build type still wants a fast BLAS.
+add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:>>:-O2>")
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 
 # A fused multiply-add happens only where the source says so, or bits would vary from tile to tile.
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off;-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fno-fast-math;-ffp-contract=off;-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 if(KERF_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
 endif()
@@ -67,6 +70,7 @@ add_library(kerf_objects OBJECT
   interface/cblas_xerbla.cpp
   interface/control.cpp
   interface/errors.cpp
+  interface/flops.cpp
   interface/gemm.cpp
   interface/gemm_batch.cpp
   interface/gemm_pack.cpp
@@ -87,8 +91,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE
   include(cmake/x86.cmake)
 endif()
 
+# Installed, the headers have a folder of their own, so that no other cblas.h is overwritten.
+set(public_headers
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kerf>)
+
 # The two libraries differ only in that the static one never calls dlopen.
-set(own_sources driver/topology.cpp interface/openblas_threads.cpp)
+set(own_sources driver/device.cpp driver/topology.cpp interface/openblas_threads.cpp)
 add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 target_compile_definitions(kerf_static PRIVATE KERF_STATIC)
@@ -96,27 +104,47 @@ include(CheckIncludeFileCXX)
 check_include_file_cxx(hwloc.h KERF_HAS_HWLOC)
 foreach(library kerf kerf_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME kerf)
-  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:kerf_settings> Threads::Threads m)
+  target_include_directories(${library} PUBLIC ${public_headers})
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:kerf_settings> ${CMAKE_THREAD_LIBS_INIT} m)
+  add_library(Kerf::${library} ALIAS ${library})
   if(KERF_HAS_HWLOC)
     target_compile_definitions(${library} PRIVATE KERF_HWLOC)
   endif()
 endforeach()
 
 set(exports ${PROJECT_SOURCE_DIR}/interface/exports.map)
-set_target_properties(kerf PROPERTIES SOVERSION 0 LINK_DEPENDS ${exports})
+set_target_properties(kerf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports})
 target_link_libraries(kerf PRIVATE ${CMAKE_DL_LIBS})
 # -X drops the labels inside the assembly, which would hide its functions' names in a backtrace.
 target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,-z,noexecstack,-z,now,-X)
+
+if(KERF_CUDA)
+  include(cmake/cuda.cmake)
+endif()
 
 if(KERF_TESTS)
   enable_testing()
   add_subdirectory(test)
   add_subdirectory(ctest)
 endif()
-if(KERF_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/benchmark/kerf_bench/CMakeLists.txt)
+if(KERF_BENCH)
   add_subdirectory(benchmark/kerf_bench)
 endif()
 if(KERF_BENCHMARKS)
   add_subdirectory(benchmark)
+endif()
+if(TARGET kerf_cuda AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(test/cuda)
+endif()
+
+# All that is installed.
+add_custom_target(kerf_products)
+foreach(product kerf kerf_static kerf_cuda kerf-bench)
+  if(TARGET ${product})
+    add_dependencies(kerf_products ${product})
+  endif()
+endforeach()
+if(KERF_INSTALL)
+  include(packaging/install.cmake)
+  include(packaging/debian/package.cmake)
 endif()

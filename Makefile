@@ -1,29 +1,46 @@
 # The front door. CMakeLists.txt is the build.
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PREFIX ?= /usr/local
 PORTABLE_ONLY ?= OFF
+CUDA ?= ON
 WERROR ?= OFF
 MAKEFLAGS += --no-print-directory
 
-CONFIGURE = cmake -S . -B $(BUILD) -DKERF_PORTABLE_ONLY=$(PORTABLE_ONLY) -DKERF_WERROR=$(WERROR) \
-  --log-level=WARNING
+CONFIGURE = cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" -DKERF_CUDA=$(CUDA) \
+  -DKERF_PORTABLE_ONLY=$(PORTABLE_ONLY) -DKERF_WERROR=$(WERROR) --log-level=NOTICE
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 TOOLS = g++ cmake libhwloc-dev $(if $(filter ON,$(PORTABLE_ONLY)),,nasm)
+BENCH_TOOLS = libbenchmark-dev nlohmann-json3-dev
+TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev python3-venv
 
-.PHONY: all demo test test-applications bench lint format clean
+.PHONY: all install deb demo test test-applications gpu-check bench lint format clean
 
 all:
 	$(CONFIGURE)
-	$(COMPILE) --target kerf kerf_static
+	$(COMPILE) --target kerf_products
+
+install: all
+	DESTDIR="$(DESTDIR)" cmake --install $(BUILD)
+	$(if $(DESTDIR),,$(if $(filter /usr /usr/local,$(PREFIX)),-ldconfig))
+
+deb: override PREFIX = /usr
+deb:
+	@scripts/require $(TOOLS) $(BENCH_TOOLS) dpkg-dev file
+	$(CONFIGURE) -DKERF_INSTALL_PYTHONDIR=lib/python3/dist-packages
+	$(COMPILE) --target kerf_products
+	cd $(BUILD) && cpack
+	$(CONFIGURE) -UKERF_INSTALL_PYTHONDIR
 
 demo:
 	@scripts/require $(TOOLS) python3-venv
-	@$(MAKE) all
+	$(CONFIGURE)
+	$(COMPILE) --target kerf
 	@scripts/venv $(BUILD)/venv
 	$(BUILD)/venv/bin/python -B benchmark/demo.py $(BUILD)/libkerf.so
 
 test:
-	@scripts/require $(TOOLS) libgtest-dev gfortran libblas-test liblapack-test python3-venv \
+	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test pkgconf dpkg-dev file git \
 	  python3-numpy python3-scipy python3-sklearn python3-pytest python3-hypothesis
 	$(CONFIGURE) -DKERF_TESTS=ON
 	$(COMPILE)
@@ -35,20 +52,28 @@ test-applications:
 	@$(MAKE) all
 	ctest/applications/run $(BUILD)/libkerf.so
 
+# It needs only CMake, a compiler and the CUDA toolkit. The GPU's part is the same without NASM.
+gpu-check: override BUILD := $(BUILD)/gpu-check
+gpu-check: override CUDA = ON
+gpu-check: PORTABLE_ONLY = $(if $(shell command -v nasm),OFF,ON)
+gpu-check:
+	$(CONFIGURE) -DKERF_BENCH=OFF
+	test/cuda/gpu-check $(BUILD) $(JOBS)
+
 # For example: make bench PEER=/path/to/libmkl_rt.so ARGS=--benchmark_filter=batch
 bench:
-	@scripts/require $(TOOLS) libbenchmark-dev
+	@scripts/require $(TOOLS) $(BENCH_TOOLS)
 	$(CONFIGURE) -DKERF_BENCHMARKS=ON
 	$(COMPILE) --target kerf_benchmark first_call
 	$(BUILD)/benchmark/kerf_benchmark $(if $(PEER),--peer=$(PEER)) $(ARGS)
 
 lint:
-	@scripts/require $(TOOLS) libgtest-dev libbenchmark-dev clang-format clang-tidy shellcheck python3-venv
+	@scripts/require $(TEST_TOOLS) clang-format clang-tidy shellcheck
 	$(CONFIGURE) -DKERF_TESTS=ON -DKERF_BENCHMARKS=ON
 	scripts/lint $(BUILD) $(JOBS)
 
 format:
-	git ls-files -z -co --exclude-standard '*.c' '*.cpp' '*.h' | xargs -0 clang-format -i
+	git ls-files -z -co --exclude-standard '*.c' '*.cpp' '*.cu' '*.h' '*.hpp' | xargs -0 clang-format -i
 
 clean:
 	rm -rf $(BUILD)

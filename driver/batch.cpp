@@ -39,7 +39,7 @@ void multiply_batch(const KernelSet& set, const Batch<T>& batch) {
       multiply<T>(set, p.m, p.n, p.k, p.alpha, {p.a, batch.conjugate_a}, {p.b, batch.conjugate_b},
                   p.beta, p.c);
     });
-  } else if (needs_plan(shape)) {
+  } else if (path_of(shape) == Path::kPlanned) {
     const Plan plan =
         plan_for(problem_of(shape).shape(set.of<T>().tiling), whole ? 1 : kMostThreads);
     share_out(batch, demand,

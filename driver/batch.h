@@ -17,12 +17,6 @@ struct Addresses {
   }
 };
 
-// Whether `count` matrices, `stride` apart, follow one another or are stacked within the columns.
-constexpr bool are_apart(Index m, Index n, Index ld, Index stride, Index count) {
-  if (count <= 1 || m == 0 || n == 0) return true;
-  return stride >= (n - 1) * ld + m || (stride >= m && (count - 1) * stride + m <= ld);
-}
-
 template <class T>
 struct Batch {
   Product<T> shape;  // Its addresses are ignored.

@@ -38,28 +38,32 @@ void multiply_small(const Product<T>& p, const Kernels<T>& kernels) {
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_otherwise(const Product<T>& p, const KernelSet& set) {
-  if (is_trivial(p)) {
-    for (Index j = 0; j < p.n && p.m != 0; ++j)
-      Level1<T>::scale_output(set, p.m, p.beta, {p.c.at(0, j), 1});
-  } else if (needs_plan(p)) {
-    const Problem<T> problem = problem_of(p);
-    execute(problem, plan_for(problem.shape(set.of<T>().tiling)), set.of<T>());
-  } else if (p.n == 1) {
-    multiply_vector<T>(set, p.m, p.k, p.alpha, p.a, false, {p.b.data, p.b.row_stride}, p.beta,
-                       {p.c.data, 1});
-  } else {
-    multiply_vector<T>(set, p.n, p.k, p.alpha, p.b.transposed(), false,
-                       {p.a.data, p.a.column_stride}, p.beta, {p.c.data, p.c.column_stride});
-  }
+[[gnu::noinline]] void scale(const Product<T>& p, const KernelSet& set) {
+  for (Index j = 0; j < p.n && p.m != 0; ++j)
+    Level1<T>::scale_output(set, p.m, p.beta, {p.c.at(0, j), 1});
+}
+
+template <class T>
+[[gnu::noinline]] void multiply_by_plan(const Product<T>& p, const Kernels<T>& kernels) {
+  const Problem<T> problem = problem_of(p);
+  execute(problem, plan_for(problem.shape(kernels.tiling)), kernels);
 }
 
 }  // namespace
 
+// The longer paths are out of line, so that a small product pays for no frame of theirs.
 template <class T>
 void gemm_of_any_size(const Product<T>& p, const KernelSet& set) {
-  if (is_small(p) && !is_trivial(p) && !is_matrix_vector(p)) return multiply_small(p, set.of<T>());
-  multiply_otherwise(p, set);
+  switch (path_of(p)) {
+    case Path::kScaling:
+      return scale(p, set);
+    case Path::kMatrixVector:
+      return multiply_with_vector(set, p);
+    case Path::kSmall:
+      return multiply_small(p, set.of<T>());
+    case Path::kPlanned:
+      return multiply_by_plan(p, set.of<T>());
+  }
 }
 
 template void gemm_of_any_size(const Product<float>&, const KernelSet&);

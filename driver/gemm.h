@@ -19,20 +19,19 @@ KERF_INLINE bool a_fits_on_stack(const Product<T>& p) {
 
 // Whether a product is too brief for a plan or a second thread to pay.
 template <class T>
-KERF_INLINE bool is_small(const Product<T>& p) {
-  return (p.m | p.n | p.k) < 256 && p.m * p.n * p.k * kBytes<T> <= 1 << 21 &&
-         (p.a.row_stride == 1 || a_fits_on_stack(p));
+KERF_INLINE bool is_brief(Index m, Index n, Index k) {
+  return (m | n | k) < 256 && m * n * k * kBytes<T> <= 1 << 21;
 }
 
-// Whether level 2 does it better.
-template <class T>
-KERF_INLINE bool is_matrix_vector(const Product<T>& p) {
-  return (p.m == 1 || p.n == 1) && p.k >= 16;
-}
+enum class Path { kScaling, kMatrixVector, kSmall, kPlanned };
 
 template <class T>
-KERF_INLINE bool needs_plan(const Product<T>& p) {
-  return !is_trivial(p) && !is_matrix_vector(p) && !is_small(p);
+KERF_INLINE Path path_of(const Product<T>& p) {
+  if (is_trivial(p)) return Path::kScaling;
+  if ((p.m == 1 || p.n == 1) && p.k >= 16) return Path::kMatrixVector;
+  if (is_brief<T>(p.m, p.n, p.k) && (p.a.row_stride == 1 || a_fits_on_stack(p)))
+    return Path::kSmall;
+  return Path::kPlanned;
 }
 
 template <class T>

@@ -41,15 +41,19 @@ struct Level2 {
                          Out x);
 };
 
-// The same as Level2::multiply, for a full matrix with one stride of 1.
+// A product whose n or m is 1, as Level2::multiply. Only the other factor may be conjugated.
 template <class T>
-void multiply_vector(const KernelSet& set, Index m, Index n, T alpha, View<const T> a,
-                     bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
+[[gnu::noinline]] void multiply_with_vector(const KernelSet& set, const Product<T>& p,
+                                            bool conjugate_a = false, bool conjugate_b = false) {
+  const bool by_a = p.n == 1 && !conjugate_b;
+  const View<const T> a = by_a ? p.a : p.b.transposed(), x = by_a ? p.b : p.a.transposed();
   const bool transposed = a.row_stride != 1;
-  const Index rows = transposed ? n : m, columns = transposed ? m : n;
+  const Index length = by_a ? p.m : p.n;
+  const Index rows = transposed ? p.k : length, columns = transposed ? length : p.k;
   const Banded<const T> full{
       a.data, rows, columns, transposed ? a.row_stride : a.column_stride, 0, rows - 1, columns - 1};
-  Level2<T>::multiply(set, full, transposed, conjugated, alpha, x, beta, y);
+  Level2<T>::multiply(set, full, transposed, by_a ? conjugate_a : conjugate_b, p.alpha,
+                      {x.data, x.row_stride}, p.beta, {p.c.data, by_a ? 1 : p.c.column_stride});
 }
 
 // Whether a matrix is too small for a second thread to pay.

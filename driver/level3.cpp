@@ -23,7 +23,7 @@ void scale_part(const KernelSet& set, Index m, Index n, T beta, View<T> c, Part 
 template <class R>
 [[gnu::noinline]] bool multiply_on_stack(const Problem<R>& p, const Kernels<R>& kernels) {
   const Index lanes = kernels.tiling.lanes;
-  if ((p.m | p.n | p.k) >= 256 || (p.m * p.n * p.k * kBytes<R>) > (1 << 21)) return false;
+  if (!is_brief<R>(p.m, p.n, p.k)) return false;
   const bool pack_a = p.a.recipe != nullptr || p.a.view.row_stride != 1,
              pack_b = p.b.recipe != nullptr;
   const Index a_size = pack_a ? one_panel_width(p.m, lanes) * p.k : 0;
@@ -104,12 +104,9 @@ void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const In
       return multiply_tiny_triangle(set, n, k, alpha, a.view, b.view, beta, c, part);
   } else if (general && (m | n | k) < 16 && imaginary(alpha) == 0 && imaginary(beta) == 0) {
     return multiply_tiny_complex(set.of<T>(), m, n, k, real(alpha), a, b, real(beta), c);
-  } else if (general && n == 1 && !b.conjugated) {
-    return multiply_vector<T>(set, m, k, alpha, a.view, a.conjugated,
-                              {b.view.data, b.view.row_stride}, beta, {c.data, 1});
-  } else if (general && m == 1 && !a.conjugated) {
-    return multiply_vector<T>(set, n, k, alpha, b.view.transposed(), b.conjugated,
-                              {a.view.data, a.view.column_stride}, beta, {c.data, c.column_stride});
+  } else if (general && ((n == 1 && !b.conjugated) || (m == 1 && !a.conjugated))) {
+    return multiply_with_vector<T>(set, {m, n, k, alpha, beta, a.view, b.view, c}, a.conjugated,
+                                   b.conjugated);
   }
 
   // The kernels take real scalars. A complex beta is applied first, and a complex alpha in packing.

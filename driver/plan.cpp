@@ -11,6 +11,11 @@ Index stride_bytes(const Shape& s, const Storage& storage) {
   return storage.stride * s.element_bytes;
 }
 
+// The widest block of B that fits a team's buffer. One that is read in place then stays in L3.
+Index most_columns(const Shape& s, const Method& method) {
+  return kTeamBufferBytes / (method.kc * s.element_bytes) - s.tiling.mr;
+}
+
 // A triangle goes a few columns at a time, each of which reads all of a deep A from L2 again.
 bool rereads_a(const Shape& s) { return s.triangular() && s.k > 64 && s.n >= 8 * s.tiling.nr; }
 
@@ -85,7 +90,7 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
                        : far && !s.b.along_k ? kTilesIfFar
                                              : kTilesIfScattered;
   if (!s.b.prepacked && tiles >= enough) plan.b = Packing::kPanels;
-  plan.region_columns = kTeamBufferBytes / line_bytes - s.tiling.mr;
+  plan.region_columns = most_columns(s, plan.method);
   // Weights come from memory. With few columns, each panel serves them all while the next arrives.
   if (s.a.prepacked && s.n <= 12 * s.tiling.nr) {
     plan.walk = Walk::kAcross;
@@ -123,8 +128,7 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
     plan.walk = Walk::kDown;
   }
   if (plan.b == Packing::kPanels)
-    plan.region_columns =
-        min(plan.region_columns, kTeamBufferBytes / (method.kc * s.element_bytes) - s.tiling.mr);
+    plan.region_columns = min(plan.region_columns, most_columns(s, method));
   if (method.gathers()) {
     // The sums stay in L2 until they are merged.
     const Index room = caches.l2 / 2 / s.element_bytes;

@@ -11,11 +11,7 @@ int RowMajorStrg = 0, CBLAS_CallFromC = 0;
 namespace kerf {
 
 void reject(const Routine& routine, Fault fault) {
-  const Parameter culprit(fault.sentence, std::strcspn(fault.sentence, " "));
-  int position = 0;
-  for_each_parameter(routine, [&](int index, Parameter name) {
-    if (name == culprit) position = index + 1;
-  });
+  const int position = position_of(routine, fault);
   if (!routine.is_fortran) {
     // While this is set, netlib's handlers swap the positions of row-major arguments.
     __atomic_store_n(&RowMajorStrg, 0, __ATOMIC_RELAXED);

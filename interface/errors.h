@@ -42,6 +42,16 @@ void for_each_parameter(const Routine& routine, Visit visit) {
   }
 }
 
+// Of the parameter at fault, from 1.
+inline int position_of(const Routine& routine, Fault fault) {
+  const Parameter culprit(fault.sentence, __builtin_strcspn(fault.sentence, " "));
+  int position = 0;
+  for_each_parameter(routine, [&](int index, Parameter name) {
+    if (name == culprit) position = index + 1;
+  });
+  return position;
+}
+
 // Through xerbla_ or cblas_xerbla.
 [[gnu::cold]] void reject(const Routine& routine, Fault fault);
 

@@ -1,5 +1,6 @@
 #include "interface/gemm.h"
 
+#include "driver/device.h"
 #include "driver/gemm.h"
 #include "driver/level3.h"
 #include "interface/export.h"
@@ -17,6 +18,8 @@ KERF_INLINE Fault checked_gemm(const KernelSet& set, Layout layout, Trans transa
     if constexpr (kIsComplex<T>) {
       const auto [first, second] = conjugations(known, transa, transb);
       multiply<T>(set, p.m, p.n, k, alpha, {p.a, first}, {p.b, second}, beta, p.c);
+    } else if (goes_to_device(p)) [[unlikely]] {
+      multiply_on_device(p);
     } else {
       gemm(p, set);
     }

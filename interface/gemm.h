@@ -22,6 +22,20 @@ KERF_INLINE Fault check_gemm(Layout layout, Trans transa, Trans transb, Index m,
   return {};
 }
 
+// The results must follow one another, or be stacked within the leading dimension.
+inline Fault check_strides(Layout layout, Index m, Index n, Index ldc, Index stridea, Index strideb,
+                           Index stridec, Index batch_size) {
+  KERF_CHECK_SIZE(stridea);
+  KERF_CHECK_SIZE(strideb);
+  KERF_CHECK_SIZE(batch_size);
+  if (batch_size <= 1 || m == 0 || n == 0) return {};
+  if (layout == Layout::kRowMajor) std::swap(m, n);
+  KERF_REQUIRE(
+      stridec >= (n - 1) * ldc + m || (stridec >= m && (batch_size - 1) * stridec + m <= ldc),
+      "stridec makes the results overlap");
+  return {};
+}
+
 // A row-major product is the column-major product of the transposes, in the other order.
 template <class T>
 KERF_INLINE Product<T> fold(Layout layout, Trans transa, Trans transb, Index m, Index n, Index k,

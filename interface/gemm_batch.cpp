@@ -50,11 +50,8 @@ Fault gemm_batch_strided(const KernelSet& set, Layout layout, Trans transa, Tran
                          const T* b, Index ldb, Index strideb, T beta, T* c, Index ldc,
                          Index stridec, Index batch_size) {
   KERF_CHECK_ALL(check_gemm(layout, transa, transb, m, n, k, lda, ldb, ldc));
-  KERF_CHECK_SIZE(stridea);
-  KERF_CHECK_SIZE(strideb);
-  KERF_CHECK_SIZE(batch_size);
+  KERF_CHECK_ALL(check_strides(layout, m, n, ldc, stridea, strideb, stridec, batch_size));
   const Product<T> p = fold(layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  KERF_REQUIRE(are_apart(p.m, p.n, ldc, stridec, batch_size), "stridec makes the results overlap");
   if (layout == Layout::kRowMajor) std::swap(stridea, strideb);
   const auto [conjugate_a, conjugate_b] = conjugations(layout, transa, transb);
   multiply_batch<T>(set, {p,

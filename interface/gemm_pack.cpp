@@ -9,6 +9,18 @@ namespace {
 
 constexpr Trans kPacked{151};
 
+// In the order of Mismatch.
+constexpr Fault kMismatchOfA[] = {
+    {},
+    {"a was not packed"},
+    {"a was packed for another kernel set"},
+    {"a was packed for other sizes, or another type, layout or identifier"}};
+constexpr Fault kMismatchOfB[] = {
+    {},
+    {"b was not packed"},
+    {"b was packed for another kernel set"},
+    {"b was packed for other sizes, or another type, layout or identifier"}};
+
 PackedFor purpose_of(const KernelSet& set, Index element_bytes, Layout layout,
                      Identifier identifier, Index m, Index n, Index k) {
   return {&set, element_bytes, 2 * ordinal(layout) + ordinal(identifier),
@@ -62,14 +74,8 @@ Fault compute(const KernelSet& set, Layout layout, Trans transa, Trans transb, I
     return static_cast<int>(open_prepacked(purpose_of(set, kBytes<T>, layout, identifier, m, n, k),
                                            buffer, is_first ? p.a : p.b, p.alpha));
   };
-#define KERF_MISMATCHES(name)                                                                 \
-  Fault{}, Fault{#name " was not packed"}, Fault{#name " was packed for another kernel set"}, \
-      Fault {                                                                                 \
-#name " was packed for other sizes, or another type, layout or identifier"                \
-  }
-  constexpr Fault kOfA[] = {KERF_MISMATCHES(a)}, kOfB[] = {KERF_MISMATCHES(b)};
-  KERF_CHECK_ALL(a_packed ? kOfA[open(Identifier::kA, a)] : Fault{});
-  KERF_CHECK_ALL(b_packed ? kOfB[open(Identifier::kB, b)] : Fault{});
+  KERF_CHECK_ALL(a_packed ? kMismatchOfA[open(Identifier::kA, a)] : Fault{});
+  KERF_CHECK_ALL(b_packed ? kMismatchOfB[open(Identifier::kB, b)] : Fault{});
 
   const Kernels<T>& kernels = set.of<T>();
   plain.alpha = p.alpha;

@@ -1,17 +1,16 @@
 #include "interface/trace.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
 #include "driver/float_modes.h"
 #include "driver/machine.h"
 #include "driver/report.h"
 #include "driver/system.h"
+#include "driver/variable.h"
+#include "interface/flops.h"
 #include "interface/summary.h"
 
 namespace kerf {
@@ -26,16 +25,13 @@ Verbosity verbosity() {
   static constinit std::atomic<Verbosity> known{Verbosity::kUnread};
   Verbosity seen = known.load(std::memory_order_relaxed);
   if (seen != Verbosity::kUnread) return seen;
-  const char* value = secure_getenv("KERF_VERBOSE");
-  const auto is = [value](const char* word) {
-    return value != nullptr && strcasecmp(value, word) == 0;
-  };
-  const Verbosity wanted = is("1")         ? Verbosity::kCalls
-                           : is("summary") ? Verbosity::kSummary
-                                           : Verbosity::kOff;
-  const bool senseless = wanted == Verbosity::kOff && value != nullptr && !is("") && !is("0");
+  const Variable verbose("KERF_VERBOSE");
+  const Verbosity wanted = verbose.is("1")         ? Verbosity::kCalls
+                           : verbose.is("summary") ? Verbosity::kSummary
+                                                   : Verbosity::kOff;
+  const bool senseless = wanted == Verbosity::kOff && !verbose.is("") && !verbose.is("0");
   if (known.compare_exchange_strong(seen, wanted) && senseless)
-    report("KERF_VERBOSE=%.40s is not 0, 1 or summary; ignoring it", value);
+    report("KERF_VERBOSE=%.40s is not 0, 1 or summary; ignoring it", verbose.value());
   return wanted;
 }
 

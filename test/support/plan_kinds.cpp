@@ -26,8 +26,8 @@ std::string kind_of(const GemmCall& g) {
   const Product<T> p =
       fold<T>(Layout::kColumnMajor, Trans(g.transa()), Trans(g.transb()), g.m, g.n, g.k, 1, nullptr,
               ld(g.transa(), g.m, g.k), nullptr, ld(g.transb(), g.k, g.n), 1, nullptr, g.m);
-  if (!needs_plan(p))
-    return is_matrix_vector(p)
+  if (path_of(p) != Path::kPlanned)
+    return path_of(p) == Path::kMatrixVector
                ? std::string("vector ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form)
                : "small";
   const Shape shape = problem_of(p).shape(kernel_set().of<T>().tiling);

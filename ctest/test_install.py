@@ -1,0 +1,169 @@
+"""Each way to adopt Kerf, tried from outside the checkout as a new user would.
+
+KERF_BUILD is a build folder whose products are made. The Makefile may configure it anew.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ["KERF_BUILD"])
+SETS = r"^(portable|avx|avx2|avx512)\n$"
+CLEAN = {
+    name: value
+    for name, value in os.environ.items()
+    if not re.match(r"KERF_|LD_|PKG_CONFIG|MAKE|MFLAGS|DESTDIR|PREFIX", name)
+}
+
+
+def cached(name):
+    return re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
+
+
+class Outside(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.work = Path(tempfile.mkdtemp(prefix="kerf-user-"))
+        cls.addClassCleanup(shutil.rmtree, cls.work)
+        shutil.copytree(SOURCE / "ctest/install", cls.work / "mine")
+        shutil.copy(SOURCE / "ctest/fortran_caller.f90", cls.work)
+
+    @classmethod
+    def sh(cls, command, **variables):
+        """Returns stdout and stderr together."""
+        done = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", command],
+            cwd=cls.work,
+            env=CLEAN | {name: str(value) for name, value in variables.items()},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert done.returncode == 0, f"{command}\n{done.stdout}"
+        return done.stdout
+
+    @classmethod
+    def make(cls, arguments):
+        kept = [f"{name}={cached('KERF_' + name)}" for name in ("CUDA", "PORTABLE_ONLY", "WERROR")]
+        cls.sh(f"make -C '{SOURCE}' BUILD='{BUILD}' {' '.join(kept)} {arguments}")
+
+    def assert_runs_on_kerf(self, program, **variables):
+        self.assertRegex(self.sh(program, KERF_VERBOSE=1, **variables), r"kerf: (cblas_)?dgemm")
+
+
+class Installed(Outside):
+    """Staged under DESTDIR, and then moved to its PREFIX, as a packager does."""
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.prefix = cls.work / "prefix"
+        cls.make(f"install PREFIX={cls.prefix} DESTDIR={cls.work}/stage")
+        assert not cls.prefix.exists(), "DESTDIR was ignored"
+        Path(f"{cls.work}/stage{cls.prefix}").rename(cls.prefix)
+        cls.lib = cls.prefix / cached("CMAKE_INSTALL_LIBDIR")
+        cls.pkg_config = {"PKG_CONFIG_PATH": cls.lib / "pkgconfig"}
+
+    def test_nothing_strays_or_points_back(self):
+        self.assertEqual(self.sh("find stage -not -type d"), "")
+        self.assertEqual(os.listdir(self.prefix / "include"), ["kerf"])
+        self.assertEqual(list(self.lib.glob("libblas*")), [])
+        self.assertIn("[libkerf.so.0]", self.sh(f"readelf -d {self.lib}/libkerf.so | grep SONAME"))
+        text = self.sh(f"cat {self.lib}/pkgconfig/* {self.lib}/cmake/Kerf/*")
+        text += self.sh(f"readelf -d {self.prefix}/bin/* {self.lib}/*.so")
+        for place in SOURCE, BUILD, self.work / "stage":
+            self.assertNotIn(str(place), text)
+
+    def test_pkg_config(self):
+        command = "cc mine/app.c $(pkg-config --cflags --libs kerf) -o app && ./app"
+        self.assertRegex(self.sh(command, **self.pkg_config), SETS)
+
+    def test_pkg_config_static_with_no_warning(self):
+        command = "cc -static mine/app.c $(pkg-config --static --cflags --libs kerf) -o app && ./app"
+        self.assertRegex(self.sh(command, **self.pkg_config), SETS)
+        self.assertIn("no dynamic section", self.sh("readelf -d app"))
+
+    def test_fortran(self):
+        self.sh("gfortran fortran_caller.f90 $(pkg-config --libs kerf) -o app", **self.pkg_config)
+        self.assert_runs_on_kerf("./app")
+
+    def test_in_place_of_libblas(self):
+        self.sh("gfortran fortran_caller.f90 -l:libblas.so.3 -o app")
+        self.assert_runs_on_kerf("./app", LD_LIBRARY_PATH=self.lib / "kerf")
+
+    def test_find_package(self):
+        found = f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        has_cuda = (BUILD / "libkerf_cuda.so").exists()
+        if has_cuda:
+            found += f" -DCUDAToolkit_ROOT={Path(cached('CMAKE_CUDA_COMPILER')).parent.parent}"
+        self.sh(f"cmake -S mine/package -B package {found} && cmake --build package")
+        self.assertRegex(self.sh("package/shared"), SETS)
+        self.assertRegex(self.sh("package/static"), SETS)
+        if has_cuda:
+            self.assertRegex(self.sh("package/gpu"), r"^(4000|failed: .*(driver|device).*)\n$")
+            self.assertRegex(self.sh(f"nm -D --defined-only {self.lib}/libkerf_cuda.so"),
+                             r"^(\w+ T kerf_cuda_\w+\n){5}$")
+            self.assertNotRegex(self.sh(f"ldd {self.lib}/libkerf_cuda.so"), "cublas|cudart")
+
+    def test_find_blas(self):
+        ways = [f"-DBLA_VENDOR=Generic -DCMAKE_LIBRARY_PATH={self.lib}/kerf"]
+        if [int(x) for x in re.findall(r"\d+", self.sh("cmake --version"))[:2]] >= [3, 25]:
+            ways += ["-DBLA_PREFER_PKGCONFIG=ON -DBLA_PKGCONFIG_BLAS=kerf"]
+        for index, way in enumerate(ways):
+            with self.subTest(way):
+                self.sh(f"cmake -S mine/find_blas -B blas{index} {way}", **self.pkg_config)
+                self.sh(f"cmake --build blas{index}")
+                self.assert_runs_on_kerf(f"blas{index}/app")
+
+    def test_kerf_bench_finds_the_installed_library(self):
+        self.sh("echo 'kerf: ddot_ n=9 incx=1 incy=1' > trace")
+        self.sh(f"{self.prefix}/bin/kerf-bench --trace trace --json result.json libblas.so.3")
+        self.assertIn(f"{self.lib}/libkerf.so", (self.work / "result.json").read_text())
+
+
+class Debian(Outside):
+    """The package goes into a private view of this system, which itself stays as it is."""
+
+    def test_it_serves_programs_until_it_is_removed(self):
+        self.make("deb")
+        (package,) = BUILD.glob(f"kerf_{cached('CMAKE_PROJECT_VERSION')}_*.deb")
+        script = SOURCE / "ctest/install/try_package"
+        done = subprocess.run([script, package], env=CLEAN, capture_output=True, text=True)
+        if done.returncode == 77:
+            self.skipTest(done.stdout)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+
+class Fetched(Outside):
+    """It builds Kerf afresh, with the compilers that CC and CXX name."""
+
+    def test_a_c_only_project_gets_just_the_libraries(self):
+        folders = "CMakeLists.txt cmake driver include interface kernel test ctest benchmark"
+        self.sh(f"mkdir kerf && tar -C '{SOURCE}' -c {folders} | tar -C kerf -x")
+        self.sh(
+            "cd kerf && git init -qb main && git add . &&"
+            "git -c user.name=test -c user.email=test@localhost commit -qm Kerf"
+        )
+        kept = " ".join(f"-D{name}={cached(name)}" for name in ("KERF_WERROR", "KERF_PORTABLE_ONLY"))
+        self.sh(f"cmake -S mine/fetch -B fetch -DURL=file://{self.work}/kerf {kept}")
+        self.sh(f"cmake --build fetch -j {os.cpu_count()}")
+        self.assertRegex(self.sh("fetch/shared"), SETS)
+        self.assertRegex(self.sh("fetch/static"), SETS)
+
+        commands = json.loads((self.work / "fetch/compile_commands.json").read_text())
+        for one in commands:
+            self.assertRegex(one["file"], r"/kerf-src/(driver|interface|kernel)/(?!cuda)")
+            self.assertTrue(one["file"].endswith(".asm") or " -O2 " in one["command"], one)
+        library = "fetch/_deps/kerf-build/libkerf.so"
+        self.sh(f"'{SOURCE}/ctest/footprint.sh' {library} {library[:-2]}a")
+        self.sh(f"/usr/bin/python3 '{SOURCE}/ctest/conformance.py' {library} symbols blas cblas")
+
+
+if __name__ == "__main__":
+    unittest.main()

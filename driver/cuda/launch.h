@@ -1,0 +1,24 @@
+// Queueing products on the GPU. Failures are thrown, as kerf::cuda::error.
+#pragma once
+
+#include "driver/cuda/plan.h"
+#include "kerf_cuda.hpp"
+#include "kernel/kernels.h"
+
+namespace kerf::cuda {
+
+// A product of the CPU's driver, whose pointers are the device's.
+template <class T>
+Products<T> products_of(const Product<T>& p);
+
+template <class T>
+void launch(const Products<T>& p, const Plan<T>& plan, cudaStream_t stream);
+
+// Any size may be 0.
+template <class T>
+void multiply(Products<T> p, cudaStream_t stream);
+
+// Says why there is no GPU to use, or is null if the error means something else.
+const char* why_no_gpu(cudaError_t code);
+
+}  // namespace kerf::cuda

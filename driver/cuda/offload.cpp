@@ -1,0 +1,196 @@
+// A product in host memory, on the GPU. One tile of C at a time stays there, while chunks of A and
+// B stream past it. The chunks take two streams by turns, so that one is copied while the last is
+// multiplied. Only the host touches C, a finished piece at a time, so a failure spoils nothing.
+#include "driver/cuda/offload.h"
+
+#include <cmath>
+#include <deque>
+
+#include "driver/cuda/launch.h"
+#include "driver/split.h"
+
+namespace kerf::cuda {
+namespace {
+
+using detail::check;
+
+constexpr Index kUnit = 16;  // Tiles and chunks are cut at multiples of this.
+
+// In elements. They follow the GPU's whole memory, not what is free, or so would the bits.
+struct Sizes {
+  Index side, chunk, piece;
+
+  static Sizes for_memory(Index elements) {
+    // With a side of this, a chunk takes about as long to multiply as to stage and copy.
+    constexpr Index kLargestSide = 16384;
+    const Index side = std::clamp<Index>(std::sqrt(elements / 16), kUnit, kLargestSide);
+    return {side, min(elements / 64, 4 << 20), max(min(elements / 512, 1 << 20), 2 * side)};
+  }
+
+  // Deep enough to repay the kernel's pass over the tile, and with lines that fit a piece.
+  Index depth(Index rows, Index columns) const {
+    return std::clamp(chunk / (rows + columns), max(min(rows, columns) / 16, kUnit), piece / 2);
+  }
+};
+
+class Stream {
+ public:
+  Stream() { check(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking)); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { cudaStreamDestroy(handle_); }
+
+  operator cudaStream_t() const { return handle_; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  cudaStream_t handle_ = nullptr;
+};
+
+template <class T>
+Product<T> part_of(const Product<T>& p, Range rows, Range columns) {
+  return {rows.size(),
+          columns.size(),
+          p.k,
+          p.alpha,
+          p.beta,
+          p.a.from(rows.begin, 0),
+          p.b.from(0, columns.begin),
+          p.c.from(rows.begin, columns.begin)};
+}
+
+// C is finished in bands of rows, each from left to right, up to here.
+struct Progress {
+  Range band;
+  Index column;
+};
+
+template <class T>
+class Pipeline {
+ public:
+  Pipeline(const Product<T>& p, const Host<T>& host, Sizes sizes, Progress& progress)
+      : p_(p), host_(host), sizes_(sizes), progress_(progress), lanes_{sizes.piece, sizes.piece} {}
+
+  void run() {
+    for (const Range rows : Split::by({0, p_.m}, sizes_.side, kUnit))
+      for (const Range columns : Split::by({0, p_.n}, sizes_.side, kUnit)) do_tile(rows, columns);
+    while (!copies_.empty()) finish_oldest_copy();
+  }
+
+ private:
+  // A stream, and pinned pieces: the host works on one while the other is copied.
+  struct Lane {
+    Lane(Index size) : pieces{{std::size_t(size), stream}, {std::size_t(size), stream}} {}
+
+    Stream stream;
+    host_buffer<T> pieces[2];
+    int turn = 0;
+  };
+
+  // If it has columns, it is bringing that part of C.
+  struct Copy {
+    const host_buffer<T>* piece;
+    detail::event done;
+    Range rows, columns;
+  };
+
+  struct Chunk {
+    device_buffer<T> memory;
+    View<const T> view;
+  };
+
+  void do_tile(Range rows, Range columns) {
+    const Index m = rows.size(), n = columns.size();
+    device_buffer<T> tile(m * n, lanes_[1 - lane_].stream);
+    for (const Range depth : Split::by({0, p_.k}, sizes_.depth(m, n), kUnit)) {
+      lane_ = 1 - lane_;
+      const Chunk a = upload(p_.a.from(rows.begin, depth.begin), m, depth.size());
+      const Chunk b = upload(p_.b.from(depth.begin, columns.begin), depth.size(), n);
+      tile.set_stream(stream());  // Only now, so that the copies need not wait for the last kernel.
+      const T beta = depth.begin == 0 ? 0 : 1;
+      multiply(
+          products_of<T>({m, n, depth.size(), p_.alpha, beta, a.view, b.view, {tile.data(), 1, m}}),
+          stream());
+    }
+    for (const Range part : Split::by(columns, sizes_.piece / m, 1)) {
+      host_buffer<T>& piece = vacant_piece();
+      copy(piece, 0, tile, (part.begin - columns.begin) * m, part.size() * m, stream());
+      copies_.push_back({&piece, detail::event(stream()), rows, part});
+    }
+  }
+
+  Chunk upload(const View<const T>& from, Index rows, Index columns) {
+    if (from.row_stride != 1) {
+      Chunk turned = upload(from.transposed(), columns, rows);
+      turned.view = turned.view.transposed();
+      return turned;
+    }
+    const Index ld = round_up(rows, kWidest<T>);
+    device_buffer<T> chunk(ld * columns, stream());
+    for (const Range part : Split::by({0, columns}, sizes_.piece / ld, 1)) {
+      host_buffer<T>& piece = vacant_piece();
+      host_.merge(from.from(0, part.begin), rows, part.size(), 0, {piece.data(), 1, ld});
+      copy(chunk, part.begin * ld, piece, 0, part.size() * ld, stream());
+      copies_.push_back({&piece, detail::event(stream()), {}, {}});
+    }
+    const View<const T> view{chunk.data(), 1, ld};
+    return {std::move(chunk), view};
+  }
+
+  host_buffer<T>& vacant_piece() {
+    Lane& lane = lanes_[lane_];
+    host_buffer<T>& piece = lane.pieces[lane.turn ^= 1];
+    while (std::ranges::count(copies_, &piece, &Copy::piece) != 0) finish_oldest_copy();
+    return piece;
+  }
+
+  void finish_oldest_copy() {
+    const auto& [piece, done, rows, columns] = copies_.front();
+    check(cudaEventSynchronize(done.get()));
+    if (columns.size() > 0) {
+      host_.merge({piece->data(), 1, rows.size()}, rows.size(), columns.size(), p_.beta,
+                  p_.c.from(rows.begin, columns.begin));
+      progress_ = {rows, columns.end};
+    }
+    copies_.pop_front();
+  }
+
+  cudaStream_t stream() const { return lanes_[lane_].stream; }
+
+  const Product<T>& p_;
+  const Host<T>& host_;
+  Sizes sizes_;
+  Progress& progress_;
+  Lane lanes_[2];
+  int lane_ = 0;
+  std::deque<Copy> copies_;
+};
+
+// Callers take turns, as one can keep the bus busy, and the sizes are meant for one.
+std::mutex one_caller;
+
+template <class T>
+const char* offload(const Product<T>& p, const Host<T>& host) {
+  Progress progress{};
+  cudaError_t code = cudaErrorMemoryAllocation;
+  try {
+    const std::lock_guard lock(one_caller);
+    std::size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    Pipeline<T>(p, host, Sizes::for_memory(total / sizeof(T)), progress).run();
+    return nullptr;
+  } catch (const error& failure) {
+    code = failure.code();
+  } catch (const std::bad_alloc&) {
+  }
+  host.multiply(part_of(p, progress.band, {progress.column, p.n}));
+  host.multiply(part_of(p, {progress.band.end, p.m}, {0, p.n}));
+  const char* reason = why_no_gpu(code);
+  return reason != nullptr ? reason : cudaGetErrorString(code);
+}
+
+constexpr Offloader kOffloader{KERF_VERSION, offload<float>, offload<double>};
+
+}  // namespace
+}  // namespace kerf::cuda
+
+const kerf::cuda::Offloader* kerf_cuda_offloader() { return &kerf::cuda::kOffloader; }

@@ -1,0 +1,28 @@
+// What libkerf asks of libkerf_cuda. It is private: the two must be of one version.
+#pragma once
+
+#include "kernel/kernels.h"
+
+namespace kerf::cuda {
+
+// The CPU's part in a product on the GPU.
+template <class T>
+struct Host {
+  // to = from + beta * to, where both have contiguous columns.
+  void (*merge)(const View<const T>& from, Index rows, Index columns, T beta, const View<T>& to);
+  void (*multiply)(const Product<T>&);
+};
+
+// Computes a product in host memory. If the GPU fails, the host does the rest, and this says why.
+template <class T>
+using Offload = const char* (*)(const Product<T>&, const Host<T>&);
+
+struct Offloader {
+  const char* version;
+  Offload<float> s;
+  Offload<double> d;
+};
+
+}  // namespace kerf::cuda
+
+extern "C" [[gnu::visibility("default")]] const kerf::cuda::Offloader* kerf_cuda_offloader();

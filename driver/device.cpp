@@ -1,0 +1,124 @@
+#include "driver/device.h"
+
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "driver/cuda/offload.h"
+#include "driver/gemm.h"
+#include "driver/machine.h"
+#include "driver/pool.h"
+#include "driver/report.h"
+#include "driver/split.h"
+#include "driver/system.h"
+#include "driver/variable.h"
+
+#ifdef KERF_STATIC
+#pragma weak kerf_cuda_offloader
+#else
+#include <dlfcn.h>
+#endif
+
+namespace kerf {
+namespace {
+
+#ifdef KERF_STATIC
+
+const cuda::Offloader* find_offloader() {
+  return kerf_cuda_offloader != nullptr ? kerf_cuda_offloader() : nullptr;
+}
+
+#else
+
+constexpr char kLibrary[] = "libkerf_cuda.so.0";
+
+void* open_beside_this_library() {
+  Dl_info self{};
+  char path[PATH_MAX + sizeof kLibrary];
+  if (dladdr(kLibrary, &self) == 0 || realpath(self.dli_fname, path) == nullptr) return nullptr;
+  std::memcpy(std::strrchr(path, '/') + 1, kLibrary, sizeof kLibrary);
+  return dlopen(path, RTLD_NOW);
+}
+
+// The library stays for good, as CUDA has threads of its own.
+const cuda::Offloader* find_offloader() {
+  void* library = open_beside_this_library();
+  if (library == nullptr) library = dlopen(kLibrary, RTLD_NOW);
+  void* entry = library != nullptr ? dlsym(library, "kerf_cuda_offloader") : nullptr;
+  dlerror();  // The program must not find our failure there.
+  return entry != nullptr ? reinterpret_cast<decltype(&kerf_cuda_offloader)>(entry)() : nullptr;
+}
+
+#endif
+
+// Null, with the reason in `complaint`, if there is none to use.
+const cuda::Offloader* usable_offloader(const char** complaint) {
+  static constinit std::atomic<pid_t> first_user{0};
+  static constinit std::atomic<const cuda::Offloader*> known{nullptr};
+  pid_t user = 0;
+  if (!first_user.compare_exchange_strong(user, getpid()) && user != getpid()) {
+    *complaint = "CUDA does not survive a fork";
+  } else if (known == nullptr && (known = find_offloader()) == nullptr) {
+    *complaint = "libkerf_cuda is not installed, or not linked into this static program";
+  } else if (std::strcmp(known.load()->version, KERF_VERSION) != 0) {
+    *complaint = "libkerf_cuda is of another version than libkerf";
+  } else {
+    return known;
+  }
+  return nullptr;
+}
+
+template <class T>
+void merge_on_threads(const View<const T>& from, Index rows, Index columns, T beta,
+                      const View<T>& to) {
+  const Demand demand = demand_for_traffic(2 * rows * columns * kBytes<T>);
+  const Split parts = Split::into({0, columns}, 4 * demand.threads, 1);
+  for_each_task(demand, parts.count(), [&](Index index, int) {
+    const Range part = parts[index];
+    kernel_set().of<T>().merge(from.from(0, part.begin), rows, part.size(), 1, beta,
+                               to.from(0, part.begin), {});
+  });
+}
+
+void complain_once(const char* complaint) {
+  static constinit std::atomic<bool> said{false};
+  if (!said.exchange(true)) report("KERF_DEVICE=cuda: %s; using the CPU", complaint);
+}
+
+}  // namespace
+
+bool wants_device() {
+  enum class Wish { kUnread, kCpu, kCuda };
+  static constinit std::atomic<Wish> known{Wish::kUnread};
+  Wish seen = known.load(std::memory_order_relaxed);
+  if (seen != Wish::kUnread) return seen == Wish::kCuda;
+  const Variable device("KERF_DEVICE");
+  const bool cuda = device.is("cuda");
+  if (known.compare_exchange_strong(seen, cuda ? Wish::kCuda : Wish::kCpu) && !cuda &&
+      !device.is("") && !device.is("cpu"))
+    report("KERF_DEVICE=%.40s is not cpu or cuda; ignoring it", device.value());
+  return cuda;
+}
+
+template <class T>
+void multiply_on_device(const Product<T>& p) {
+  const KeepErrno keep;
+  const NoCancellation whole;
+  static constexpr cuda::Host<T> kHost{merge_on_threads<T>,
+                                       [](const Product<T>& part) { gemm(part, kernel_set()); }};
+  const char* complaint = nullptr;
+  if (const cuda::Offloader* offloader = usable_offloader(&complaint); offloader == nullptr) {
+    kHost.multiply(p);
+  } else if constexpr (sizeof(T) == sizeof(float)) {
+    complaint = offloader->s(p, kHost);
+  } else {
+    complaint = offloader->d(p, kHost);
+  }
+  if (complaint != nullptr) complain_once(complaint);
+}
+
+template void multiply_on_device(const Product<float>&);
+template void multiply_on_device(const Product<double>&);
+
+}  // namespace kerf

@@ -1,0 +1,27 @@
+# The package of `make deb`. It is configured with the prefix /usr.
+if(NOT CMAKE_LIBRARY_ARCHITECTURE OR NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr")
+  return()
+endif()
+
+foreach(script postinst prerm)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/${script} ${staged}/${script} @ONLY)
+  list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${staged}/${script})
+endforeach()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME kerf)
+set(CPACK_PACKAGE_CONTACT "The Kerf project")
+set(CPACK_PACKAGE_DESCRIPTION "The whole BLAS, as CBLAS and Fortran. While it is installed it is the system's
+libblas.so.3, so that NumPy, R and Octave use it.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_PROVIDES libblas.so.3)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libhwloc15)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)
