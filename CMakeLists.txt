@@ -18,18 +18,23 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-# A project that includes Kerf and names no build type still wants a fast BLAS.
+# A project that includes Kerf means its options for C and C++, not for NASM. If it names no build
+# type, it still wants a fast BLAS.
+get_directory_property(inherited COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:${inherited}>")
 add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:>>:-O2>")
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 
 # A fused multiply-add happens only where the source says so, or bits would vary from tile to tile.
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fno-fast-math;-ffp-contract=off;-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+# Linked with fast math, a library flushes subnormals in whatever loads it. It takes all three to undo.
+add_link_options(-O2 -fno-fast-math -fno-unsafe-math-optimizations)
 if(KERF_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
 endif()
 if(KERF_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${KERF_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${KERF_SANITIZE};-fno-sanitize-recover=all;-g1;-O1>")
   add_link_options(-fsanitize=${KERF_SANITIZE})
 endif()
 

@@ -74,6 +74,12 @@ endforeach()
 add_test(NAME footprint
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)
 
+add_test(NAME build.a_bad_nvcc_is_left_out
+  COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/bad-nvcc
+          -DKERF_PORTABLE_ONLY=ON -DKERF_BENCH=OFF)
+set_tests_properties(build.a_bad_nvcc_is_left_out PROPERTIES ENVIRONMENT CUDACXX=false
+  PASS_REGULAR_EXPRESSION "libkerf_cuda.so is left out.*Generating done")
+
 if(KERF_X86)
   add_test(NAME build.missing_nasm_is_explained
     COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/no-nasm

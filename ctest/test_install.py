@@ -85,7 +85,9 @@ class Installed(Outside):
         self.assertRegex(self.sh(command, **self.pkg_config), SETS)
 
     def test_pkg_config_static_with_no_warning(self):
-        command = "cc -static mine/app.c $(pkg-config --static --cflags --libs kerf) -o app && ./app"
+        command = (
+            "cc -static mine/app.c $(pkg-config --static --cflags --libs kerf) -o app && ./app"
+        )
         self.assertRegex(self.sh(command, **self.pkg_config), SETS)
         self.assertIn("no dynamic section", self.sh("readelf -d app"))
 
@@ -106,9 +108,14 @@ class Installed(Outside):
         self.assertRegex(self.sh("package/shared"), SETS)
         self.assertRegex(self.sh("package/static"), SETS)
         if has_cuda:
-            self.assertRegex(self.sh("package/gpu"), r"^(4000|failed: .*(driver|device).*)\n$")
-            self.assertRegex(self.sh(f"nm -D --defined-only {self.lib}/libkerf_cuda.so"),
-                             r"^(\w+ T kerf_cuda_\w+\n){5}$")
+            self.assertRegex(
+                self.sh("package/gpu"),
+                r"^(4000|failed: .*(insufficient|no CUDA-capable|stub).*)\n$",
+            )
+            self.assertRegex(
+                self.sh(f"nm -D --defined-only {self.lib}/libkerf_cuda.so"),
+                r"^(\w+ T kerf_cuda_\w+\n){5}$",
+            )
             self.assertNotRegex(self.sh(f"ldd {self.lib}/libkerf_cuda.so"), "cublas|cudart")
 
     def test_find_blas(self):
@@ -141,7 +148,7 @@ class Debian(Outside):
 
 
 class Fetched(Outside):
-    """It builds Kerf afresh, with the compilers that CC and CXX name."""
+    """It builds Kerf afresh: with Clang if there is one, as the other tests have had GCC."""
 
     def test_a_c_only_project_gets_just_the_libraries(self):
         folders = "CMakeLists.txt cmake driver include interface kernel test ctest benchmark"
@@ -150,7 +157,11 @@ class Fetched(Outside):
             "cd kerf && git init -qb main && git add . &&"
             "git -c user.name=test -c user.email=test@localhost commit -qm Kerf"
         )
-        kept = " ".join(f"-D{name}={cached(name)}" for name in ("KERF_WERROR", "KERF_PORTABLE_ONLY"))
+        kept = " ".join(
+            f"-D{name}={cached(name)}" for name in ("KERF_WERROR", "KERF_PORTABLE_ONLY")
+        )
+        if shutil.which("clang++"):
+            kept += " -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++"
         self.sh(f"cmake -S mine/fetch -B fetch -DURL=file://{self.work}/kerf {kept}")
         self.sh(f"cmake --build fetch -j {os.cpu_count()}")
         self.assertRegex(self.sh("fetch/shared"), SETS)

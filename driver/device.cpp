@@ -25,6 +25,8 @@ namespace {
 
 #ifdef KERF_STATIC
 
+constexpr char kMissing[] = "with libkerf.a, link -Wl,--no-as-needed -lkerf_cuda";
+
 const cuda::Offloader* find_offloader() {
   return kerf_cuda_offloader != nullptr ? kerf_cuda_offloader() : nullptr;
 }
@@ -32,6 +34,7 @@ const cuda::Offloader* find_offloader() {
 #else
 
 constexpr char kLibrary[] = "libkerf_cuda.so.0";
+constexpr char kMissing[] = "libkerf_cuda.so.0 cannot be loaded";
 
 void* open_beside_this_library() {
   Dl_info self{};
@@ -60,7 +63,7 @@ const cuda::Offloader* usable_offloader(const char** complaint) {
   if (!first_user.compare_exchange_strong(user, getpid()) && user != getpid()) {
     *complaint = "CUDA does not survive a fork";
   } else if (known == nullptr && (known = find_offloader()) == nullptr) {
-    *complaint = "libkerf_cuda is not installed, or not linked into this static program";
+    *complaint = kMissing;
   } else if (std::strcmp(known.load()->version, KERF_VERSION) != 0) {
     *complaint = "libkerf_cuda is of another version than libkerf";
   } else {

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#ifndef CBLAS_H /* Another BLAS's header has the same flags. */
+#ifndef CBLAS_H /* Another BLAS's cblas.h serves too, if it comes before this. */
 #include "cblas.h"
 #endif
 
@@ -18,7 +18,7 @@ typedef enum kerf_cuda_code {
   KERF_CUDA_SUCCESS,
   KERF_CUDA_BAD_ARGUMENT, /* `detail` is its position, from 1. Nothing was queued. */
   KERF_CUDA_NO_GPU,       /* No driver, no GPU, or one too old. `detail` is the cudaError_t. */
-  KERF_CUDA_ERROR         /* `detail` is the cudaError_t. */
+  KERF_CUDA_ERROR         /* `detail` is the cudaError_t. C may be partly written. */
 } kerf_cuda_code;
 
 typedef struct kerf_cuda_status {

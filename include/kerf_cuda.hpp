@@ -3,7 +3,9 @@
 //
 // Whatever allocates, resizes, copies or frees takes a stream. If that differs from the buffer's
 // last, it is made to wait for the last; the host is not. Before your own work on another stream
-// uses data(), call set_stream. A buffer's last stream and its allocator must outlive it.
+// uses data(), call set_stream. A buffer's last stream and its allocator must outlive it, and
+// the device that it was made on must be the current one. Streams are told apart by their handles,
+// so a buffer that passes between threads must not be on cudaStreamPerThread.
 #pragma once
 
 #include <algorithm>
@@ -67,10 +69,6 @@ class buffer {
 
   T* data() noexcept { return data_; }
   const T* data() const noexcept { return data_; }
-  T* begin() noexcept { return data_; }
-  const T* begin() const noexcept { return data_; }
-  T* end() noexcept { return data_ + size_; }
-  const T* end() const noexcept { return data_ + size_; }
   std::size_t size() const noexcept { return size_; }
   std::size_t capacity() const noexcept { return capacity_; }
   bool empty() const noexcept { return size_ == 0; }
@@ -150,6 +148,10 @@ class host_buffer : public detail::buffer<T, true> {
               host_allocator& allocator = default_host_allocator())
       : detail::buffer<T, true>(size, stream, allocator) {}
 
+  T* begin() noexcept { return this->data(); }
+  const T* begin() const noexcept { return this->data(); }
+  T* end() noexcept { return this->data() + this->size(); }
+  const T* end() const noexcept { return this->data() + this->size(); }
   T& operator[](std::size_t index) noexcept { return this->data()[index]; }
   const T& operator[](std::size_t index) const noexcept { return this->data()[index]; }
 };

@@ -4,7 +4,7 @@
 
 int main() try {
   const int n = 1000;
-  cudaStream_t stream = cudaStreamPerThread;
+  cudaStream_t stream = nullptr;  // Or any other.
   kerf::cuda::host_buffer<float> host(n * n, stream);
   kerf::cuda::device_buffer<float> a(n * n, stream), c(n * n, stream);
   std::fill(host.begin(), host.end(), 2);

@@ -11,6 +11,9 @@ Gpu current_gpu() {
   Gpu gpu{};
   check(cudaDeviceGetAttribute(&gpu.sms, cudaDevAttrMultiProcessorCount, device));
   check(cudaDeviceGetAttribute(&gpu.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  int pools = 0;
+  check(cudaDeviceGetAttribute(&pools, cudaDevAttrMemoryPoolsSupported, device));
+  gpu.has_memory_pools = pools != 0;
   return gpu;
 }
 

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "driver/cuda/launch.h"
+#include "driver/cuda/staging.h"
 #include "driver/split.h"
 
 namespace kerf::cuda {
@@ -16,6 +17,15 @@ using detail::check;
 
 constexpr Index kUnit = 16;  // Tiles and chunks are cut at multiples of this.
 
+// Callers take turns, as one can keep the bus busy, and the sizes are meant for one.
+std::mutex one_caller;
+
+// Never destroyed, since another thread may be in a call at exit.
+Staging& staging() {
+  static auto* const instance = new Staging;
+  return *instance;
+}
+
 // In elements. They follow the GPU's whole memory, not what is free, or so would the bits.
 struct Sizes {
   Index side, chunk, piece;
@@ -24,7 +34,9 @@ struct Sizes {
     // With a side of this, a chunk takes about as long to multiply as to stage and copy.
     constexpr Index kLargestSide = 16384;
     const Index side = std::clamp<Index>(std::sqrt(elements / 16), kUnit, kLargestSide);
-    return {side, min(elements / 64, 4 << 20), max(min(elements / 512, 1 << 20), 2 * side)};
+    constexpr Index kLargestChunk = 4 << 20, kLargestPiece = Staging::kBlockBytes / sizeof(double);
+    return {side, min(elements / 64, kLargestChunk),
+            max(min(elements / 512, kLargestPiece), 2 * side)};
   }
 
   // Deep enough to repay the kernel's pass over the tile, and with lines that fit a piece.
@@ -68,7 +80,11 @@ template <class T>
 class Pipeline {
  public:
   Pipeline(const Product<T>& p, const Host<T>& host, Sizes sizes, Progress& progress)
-      : p_(p), host_(host), sizes_(sizes), progress_(progress), lanes_{sizes.piece, sizes.piece} {}
+      : p_(p),
+        host_(host),
+        sizes_(sizes),
+        progress_(progress),
+        lanes_{std::size_t(sizes.piece), std::size_t(sizes.piece)} {}
 
   void run() {
     for (const Range rows : Split::by({0, p_.m}, sizes_.side, kUnit))
@@ -79,7 +95,7 @@ class Pipeline {
  private:
   // A stream, and pinned pieces: the host works on one while the other is copied.
   struct Lane {
-    Lane(Index size) : pieces{{std::size_t(size), stream}, {std::size_t(size), stream}} {}
+    Lane(std::size_t size) : pieces{{size, stream, staging()}, {size, stream, staging()}} {}
 
     Stream stream;
     host_buffer<T> pieces[2];
@@ -165,15 +181,13 @@ class Pipeline {
   std::deque<Copy> copies_;
 };
 
-// Callers take turns, as one can keep the bus busy, and the sizes are meant for one.
-std::mutex one_caller;
-
 template <class T>
 const char* offload(const Product<T>& p, const Host<T>& host) {
   Progress progress{};
   cudaError_t code = cudaErrorMemoryAllocation;
   try {
     const std::lock_guard lock(one_caller);
+    const detail::outside_capture harmless;
     std::size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total));
     Pipeline<T>(p, host, Sizes::for_memory(total / sizeof(T)), progress).run();

@@ -90,6 +90,7 @@ Plan<T> plan_for(const Products<T>& given, const Gpu& gpu) {
         least = time, best = {&kernels, transposed, grid};
     };
     consider(0, 1);
+    if (!gpu.has_memory_pools) continue;
     // The tiles of a last, partial wave are sliced so as to give each SM a whole number of blocks.
     // Whole tiles must fill their waves, or the GPU would spread them unevenly among the slices.
     const int rest = tiles % (gpu.sms * estimate.residents);

@@ -7,7 +7,8 @@ namespace kerf::cuda {
 
 struct Gpu {
   int sms;
-  int shared_bytes;  // The most that a block may have.
+  int shared_bytes;              // The most that a block may have.
+  bool has_memory_pools = true;  // Slices need them.
 };
 
 template <class T>

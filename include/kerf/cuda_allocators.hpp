@@ -51,6 +51,19 @@ class event {
   std::unique_ptr<CUevent_st, destroy> handle_;
 };
 
+// While a graph is being captured, some calls are refused and spoil it, even on other streams and
+// threads. For as long as this lives, those of this thread are let through.
+class outside_capture {
+ public:
+  outside_capture() { check(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  outside_capture(const outside_capture&) = delete;
+  outside_capture& operator=(const outside_capture&) = delete;
+  ~outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 class allocator {
  public:
   allocator() = default;
@@ -103,6 +116,7 @@ class stream_ordered_allocator final : public device_allocator {
     const std::lock_guard<std::mutex> lock(mutex_);
     pool& known = pools_[properties.location.id];
     if (!known) {
+      const detail::outside_capture harmless;
       cudaMemPool_t made = nullptr;
       detail::check(cudaMemPoolCreate(&made, &properties));
       pool fresh(made);
@@ -118,15 +132,19 @@ class stream_ordered_allocator final : public device_allocator {
 };
 
 // cudaFreeHost waits for the whole device. So freed blocks are kept, and each is given out again
-// once its stream has passed the point at which it was freed.
+// once its stream has passed the point at which it was freed. Call trim before cudaDeviceReset.
 class pinned_allocator final : public host_allocator {
  public:
+  // Once it keeps more than so many bytes, it trims before it takes a new block.
+  explicit pinned_allocator(std::size_t kept_bytes = std::size_t{1} << 30) : limit_(kept_bytes) {}
   ~pinned_allocator() override { trim(); }
 
   void* allocate(std::size_t bytes, cudaStream_t /*stream*/) override {
     bytes = block_size(bytes);
     void* memory = reuse(bytes);
-    if (memory != nullptr || cudaMallocHost(&memory, bytes) == cudaSuccess) return memory;
+    if (memory != nullptr) return memory;
+    if (kept_bytes() > limit_) trim();
+    if (cudaMallocHost(&memory, bytes) == cudaSuccess) return memory;
     cudaGetLastError();  // The program must not find that failure there, if the next try succeeds.
     trim();
     detail::check(cudaMallocHost(&memory, bytes));
@@ -171,6 +189,14 @@ class pinned_allocator final : public host_allocator {
     return nullptr;
   }
 
+  std::size_t kept_bytes() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    std::size_t total = 0;
+    for (const auto& one : kept_) total += one.first;
+    return total;
+  }
+
+  std::size_t limit_;
   std::mutex mutex_;
   std::multimap<std::size_t, block> kept_;
 };

@@ -48,7 +48,6 @@ class PanelStream {
             (Index{P::kAlongK ? first_row : first_k} + line) * ld_;
     to_ = kept(offset(along, line));
     rows_left_ = kept(rows - (P::kAlongK ? line : along));
-    
   }
 
   // Copies the next panel, however it lies. `depth` remains of k.

@@ -37,6 +37,10 @@ add_test(NAME cuda.runtime COMMAND kerf_cuda_test --gtest_filter=-GpuKernels* --
 add_test(NAME cuda.machine_code COMMAND ${tools}/bin/python -B
   ${PROJECT_SOURCE_DIR}/ctest/machine_code.py ${cuobjdump} $<TARGET_FILE:kerf_cuda>)
 
+# The install tests build this. Here it only gets a compile command, for the linter.
+add_library(gpu_app OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/ctest/install/gpu_app.cpp)
+target_link_libraries(gpu_app PRIVATE kerf_cuda_host)
+
 set_target_properties(gpu_results gpu_offload PROPERTIES EXCLUDE_FROM_ALL OFF)
 add_test(NAME gpu.results COMMAND gpu_results)
 add_test(NAME gpu.offload COMMAND gpu_offload)

@@ -155,6 +155,23 @@ TEST_F(Buffers, KeptPinnedMemoryGivesWayWhenNoMoreIsLeft) {
   EXPECT_THROW(host_buffer<char>(4 << 20, first), cuda::error);
 }
 
+TEST_F(Buffers, KeptPinnedMemoryHasALimit) {
+  cuda::pinned_allocator allocator(20 << 10);
+  host_buffer<char> growing(0, first, allocator);
+  const int before = fake::live_objects();
+  for (int pages = 1; pages <= 40; ++pages) growing.resize(pages << 12, first);
+  EXPECT_EQ(fake::live_objects(), before + 3) << "its own block, and the last with its event";
+}
+
+TEST_F(Buffers, ANewPoolSpoilsNoCapture) {
+  fake::settings.is_capturing = true;
+  cuda::stream_ordered_allocator allocator;
+  EXPECT_EQ(device_buffer<int>(1, first, allocator).size(), 1);
+  EXPECT_EQ(take_faults(), "");
+  cudaStreamSynchronize(first);
+  EXPECT_THAT(take_faults(), HasSubstr("spoils the capture"));
+}
+
 TEST_F(Buffers, AnIdleHostBufferIsUsableAsSoonAsItHasGrown) {
   host_buffer<int> host = counting(2);
   host.resize(5000, first);

@@ -6,7 +6,9 @@
 #include <random>
 
 #include "driver/cuda/launch.h"
+#include "driver/cuda/offload.h"
 #include "test/cuda/support/cases.h"
+#include "test/cuda/support/host_product.h"
 
 namespace kerf::test {
 namespace {
@@ -40,8 +42,8 @@ void check_cases(bool brief, const cudaDeviceProp& gpu) {
   expect(keeps_every_bit<T>(), "a product loses the last bit");
 }
 
-// A sliced product of inexact numbers gives the same bits each time: on either of two streams, with
-// its buffers going to and fro, and replayed from a graph.
+// A sliced product of inexact numbers gives the same bits each time, on either of two streams, with
+// its buffers going to and fro.
 template <class T>
 void check_streams(cudaStream_t first, cudaStream_t second) {
   constexpr int kOrder = 96, kDepth = 20000;
@@ -73,18 +75,50 @@ void check_streams(cudaStream_t first, cudaStream_t second) {
     expect(result() == reference, "the bits differ from call to call");
   }
   expect(std::abs(reference[0] * 12 / kDepth - 1) < 0.05, "the sum of squares is far off");
+}
 
+// It comes first, so that Kerf's pool is made during the capture.
+void check_graph(cudaStream_t stream) {
+  constexpr int kDepth = 100000;
+  const std::vector<float> ones(kDepth, 1);
+  float *memory = nullptr, sum = 0;
+  check(cudaMalloc(reinterpret_cast<void**>(&memory), (kDepth + 1) * sizeof(float)));
+  check(cudaMemcpy(memory + 1, ones.data(), kDepth * sizeof(float), cudaMemcpyDefault));
+  check(cudaMemset(memory, 0, sizeof(float)));
+  check(cudaDeviceSynchronize());
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
-  check(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
-  multiply(first);
-  check(cudaStreamEndCapture(first, &graph));
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  const kerf_cuda_status status =
+      kerf_cuda_sgemm(CblasColMajor, CblasTrans, CblasNoTrans, 1, 1, kDepth, 1, memory + 1, kDepth,
+                      memory + 1, kDepth, 1, memory, 1, stream);
+  check(cudaStreamEndCapture(stream, &graph));
   check(cudaGraphInstantiate(&replay, graph, 0));
-  check(cudaMemsetAsync(device_c.data(), 0, c.size() * sizeof(T), first));
-  check(cudaGraphLaunch(replay, first));
-  expect(result() == reference, "the bits differ in a graph");
+  for (int turn = 0; turn < 3; ++turn) check(cudaGraphLaunch(replay, stream));
+  check(cudaStreamSynchronize(stream));
+  check(cudaMemcpy(&sum, memory, sizeof sum, cudaMemcpyDefault));
+  expect(sum == 3 * kDepth, std::string("a graph's replays are wrong, after: ") + status.message);
   check(cudaGraphExecDestroy(replay));
   check(cudaGraphDestroy(graph));
+  check(cudaFree(memory));
+}
+
+void check_offload_across_a_reset() {
+  const cuda::Host<double> host{[](const View<const double>& from, Index rows, Index columns,
+                                   double beta, const View<double>& to) {
+                                  for (Index j = 0; j < columns; ++j)
+                                    for (Index i = 0; i < rows; ++i)
+                                      to(i, j) = from(i, j) + (beta == 0 ? 0 : beta * to(i, j));
+                                },
+                                [](const Product<double>& /*rest*/) {}};
+  for (int turn = 0; turn < 2; ++turn) {
+    const HostProduct<double> product(100, 90, 5000, false, true, 0.5);
+    const char* complaint = kerf_cuda_offloader()->d(product.p, host);
+    expect(complaint == nullptr && product.is_right(),
+           complaint != nullptr ? complaint : "a product in host memory is wrong");
+    cuda::default_host_allocator().trim();
+    check(cudaDeviceReset());
+  }
 }
 
 // Offsets beyond 2^32 elements, by the leading dimension and by the batch's stride.
@@ -116,16 +150,22 @@ int run(bool brief) {
   if (code == cudaSuccess && gpu.major < 8) code = cudaErrorNoKernelImageForDevice;
   if (const char* reason = cuda::why_no_gpu(code)) return std::printf("Skipped: %s\n", reason), 77;
   check(code);
-  check_cases<float>(brief, gpu);
-  check_cases<double>(brief, gpu);
   cudaStream_t streams[2] = {};
   for (cudaStream_t& stream : streams)
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  check_graph(streams[0]);
+  check_cases<float>(brief, gpu);
+  check_cases<double>(brief, gpu);
   check_streams<float>(streams[0], streams[1]);
   check_streams<double>(streams[0], streams[1]);
   std::size_t free = 0, total = 0;
   check(cudaMemGetInfo(&free, &total));
-  if (!brief && free > std::size_t{30} << 30) check_far_offsets();
+  if (free < std::size_t{30} << 30) {
+    std::puts("Offsets beyond 32 bits are not checked: that takes 30 GiB.");
+  } else if (!brief) {
+    check_far_offsets();
+  }
+  check_offload_across_a_reset();
   std::printf("%s: %d checks passed, %d failed\n", gpu.name, passed, failed);
   return failed == 0 ? 0 : 1;
 }
@@ -134,6 +174,7 @@ int run(bool brief) {
 }  // namespace kerf::test
 
 int main(int count, char** arguments) try {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   return kerf::test::run(count > 1 && arguments[1] == std::string("--brief"));
 } catch (const std::exception& failure) {
   std::printf("FAILED: %s\n", failure.what());

@@ -4,7 +4,6 @@
 
 #include "cblas.h"
 #include "driver/device.h"
-#include "kerf_cuda.hpp"
 #include "test/cuda/support/host_product.h"
 #include "test/cuda/support/on_fake.h"
 #include "test/support/child.h"
@@ -67,8 +66,6 @@ TEST_F(Offload, TheCpuFinishesAfterAFailureAtEachCall) {
         .memory = kTinyGpu, .failing_call = failing_call, .failure_is_sticky = sticky};
     EXPECT_TRUE(is_right_on_device<double>({41, 40, 37, false, false, 0.5})) << failing_call;
     const int calls = fake::record.calls;
-    fake::settings.failing_call = -1;
-    cuda::default_host_allocator().trim();
     EXPECT_TRUE(sticky || fake::live_objects() == 0) << "a leak after call " << failing_call;
     EXPECT_EQ(take_faults(), "") << failing_call;
     return calls;
@@ -122,12 +119,22 @@ TEST_F(Offload, AForkedChildUsesTheCpu) {
                 });
 }
 
+TEST_F(Offload, TheProgramMayResetTheDeviceOrCaptureAGraph) {
+  expect_output("cuda", "", [] {
+    EXPECT_TRUE(is_right_on_device<float>({9, 9, 9, false, false, 0}));
+    cudaDeviceReset();
+    fake::settings.is_capturing = true;
+    EXPECT_TRUE(is_right_on_device<float>({9, 9, 9, false, false, 0}));
+    EXPECT_EQ(fake::record.launches, 2);
+  });
+}
+
 TEST_F(Offload, ConcurrentCallersTakeTurns) {
   expect_output("cuda", "", [] {
     fake::settings.memory = kTinyGpu;
-    std::vector<std::jthread> callers;
+    std::jthread callers[4];
     for (int i = 0; i < 4; ++i)
-      callers.emplace_back([i] {
+      callers[i] = std::jthread([i] {
         EXPECT_TRUE(is_right_on_device<double>({70 + i, 60, 90, true, true, 1}));
       });
   });

@@ -57,6 +57,10 @@ TEST(GpuPlan, GivesEverySmWork) {
   });
 }
 
+TEST(GpuPlan, NeedsNoWorkspaceWhereThereAreNoPools) {
+  EXPECT_EQ(plan<float>(8, 8, 1 << 20, 1, {132, 99 << 10, false}).grid.sliced_tiles, 0);
+}
+
 TEST(GpuPlan, FitsTheTileToTheShape) {
   test::for_real_types([]<class T>() {
     EXPECT_GE(plan<T>(9000, 9000, 9000).kernels->tiling.rows, 128);

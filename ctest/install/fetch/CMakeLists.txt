@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(App C)
+# Options that would stop NASM, spoil results, and have the library flush subnormals on loading.
+add_compile_options(-Wall -fPIC)
+set(CMAKE_CXX_FLAGS -ffast-math)
 include(FetchContent)
 FetchContent_Declare(Kerf GIT_REPOSITORY ${URL} GIT_TAG main)
 FetchContent_MakeAvailable(Kerf)

@@ -38,8 +38,8 @@ class Operand {
 
   bool allows(const void* address, std::size_t bytes, bool writes, bool is_output) const {
     const T* const first = static_cast<const T*>(address);
-    if (first < device.begin() || first >= device.end()) return true;
-    const Index start = first - device.begin();
+    if (first < device.data() || first >= device.data() + device.size()) return true;
+    const Index start = first - device.data();
     for (Index i = start; i < start + Index(bytes / sizeof(T)); ++i)
       if (!is_element(i)) return false;
     return writes ? is_output : is_read_;

@@ -35,6 +35,7 @@ struct Clock : std::map<cudaStream_t, long> {
 struct Allocation {
   std::size_t bytes;
   bool pinned;
+  bool registered;      // It is the program's own memory.
   Clock written, used;  // Allocating counts as writing.
 };
 
@@ -46,6 +47,7 @@ struct State {
   Clock host, finished, last_kernel;
   const Clock* host_function = nullptr;  // The one that is running.
   bool is_broken = false;
+  cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 } state;
 
 std::recursive_mutex one_call;
@@ -106,13 +108,21 @@ const Clock& enqueue(cudaStream_t stream) {
   return clock;
 }
 
+// For the calls that a capture on any thread forbids.
+void note_unsafe_call() {
+  if (settings.is_capturing && state.capture_mode != cudaStreamCaptureModeRelaxed)
+    fault("a call spoils the capture of a graph");
+}
+
 cudaError_t wait_for(const Clock& clock) {
+  note_unsafe_call();
   ++record.host_waits;
   state.host.join(clock);
   return cudaSuccess;
 }
 
 cudaError_t query(const Clock& clock) {
+  note_unsafe_call();
   state.finished.join(state.host);
   if (!state.finished.follows(clock)) return cudaErrorNotReady;
   state.host.join(clock);
@@ -137,7 +147,7 @@ cudaError_t allocate(void** memory, std::size_t bytes, bool pinned, const Clock&
     return cudaErrorMemoryAllocation;
   *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   std::memset(*memory, 0xff, bytes);
-  state.allocations[static_cast<char*>(*memory)] = {bytes, pinned, when, when};
+  state.allocations[static_cast<char*>(*memory)] = {bytes, pinned, false, when, when};
   record.peak_memory = std::max(record.peak_memory, in_use(false));
   record.pinned_allocations += pinned;
   return cudaSuccess;
@@ -200,8 +210,7 @@ void reset() {
   settings = {};
   state.is_broken = false;
   cuda::default_host_allocator().trim();
-  for (const auto& [start, one] : state.allocations) munmap(start, one.bytes);
-  state = {};
+  cudaDeviceReset();
   record = {};
   struct sigaction action {};
   action.sa_sigaction = on_protection_fault;
@@ -212,7 +221,9 @@ void reset() {
 void let_time_pass() { state.finished = everything(); }
 
 int live_objects() {
-  return state.allocations.size() + state.streams.size() - 1 + state.events.size();
+  const auto is_cudas = [](const auto& one) { return !one.second.registered; };
+  return std::ranges::count_if(state.allocations, is_cudas) + state.streams.size() - 1 +
+         state.events.size();
 }
 
 }  // namespace kerf::test::fake
@@ -225,13 +236,29 @@ const char* cudaGetErrorString(cudaError_t code) {
 
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 
+cudaError_t cudaDeviceReset() {
+  for (const auto& [start, one] : state.allocations)
+    one.registered ? mprotect(start, one.bytes, PROT_READ | PROT_WRITE) : munmap(start, one.bytes);
+  state = {};
+  return cudaSuccess;
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  const std::lock_guard lock(one_call);
+  return std::swap(*mode, state.capture_mode), cudaSuccess;
+}
+
 cudaError_t cudaGetDevice(int* device) {
   return call([&] { return *device = 0, cudaSuccess; });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
   return call([&] {
-    *value = attribute == cudaDevAttrMultiProcessorCount ? settings.sms : settings.shared_bytes;
+    *value = std::map<cudaDeviceAttr, int>{
+        {cudaDevAttrMultiProcessorCount, settings.sms},
+        {cudaDevAttrMaxSharedMemoryPerBlockOptin, settings.shared_bytes},
+        {cudaDevAttrMemoryPoolsSupported,
+         1}}.at(attribute);
     return cudaSuccess;
   });
 }
@@ -296,7 +323,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*pro
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
                                     void* /*value*/) {
-  return call([] { return cudaSuccess; });
+  return call([] { return note_unsafe_call(), cudaSuccess; });
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t /*pool*/) {
@@ -314,7 +341,26 @@ cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
-  return call([&] { return allocate(memory, bytes, true, state.host); });
+  return call([&] { return note_unsafe_call(), allocate(memory, bytes, true, state.host); });
+}
+
+cudaError_t cudaHostRegister(void* memory, std::size_t bytes, unsigned /*flags*/) {
+  return call([&] {
+    note_unsafe_call();
+    if (allocation_of(memory, 1) != nullptr) return fault("memory is registered twice");
+    state.allocations[static_cast<char*>(memory)] = {bytes, true, true, state.host, state.host};
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  return call([&] {
+    const auto* const hit = allocation_of(address, 1);
+    attributes->type = hit == nullptr       ? cudaMemoryTypeUnregistered
+                       : hit->second.pinned ? cudaMemoryTypeHost
+                                            : cudaMemoryTypeDevice;
+    return cudaSuccess;
+  });
 }
 
 // In practice it waits for the device, but that is not promised: so it blocks, and orders nothing.

@@ -21,6 +21,7 @@ struct Settings {
   std::size_t memory = std::size_t{1} << 32, pinned_memory = std::size_t{1} << 32;
   int failing_call = -1;  // Counted from 0.
   bool failure_is_sticky = false;
+  bool is_capturing = false;  // Some stream of the program is.
   bool backwards = false;
   emulator::Sabotage sabotage;
   // Narrows what kernels may touch within their allocations.
