@@ -67,10 +67,12 @@ bench:
 	$(COMPILE) --target kerf_benchmark first_call
 	$(BUILD)/benchmark/kerf_benchmark $(if $(PEER),--peer=$(PEER)) $(ARGS)
 
+# Version 22 passes over the system's headers, and so takes a third of the time.
+lint: TIDY ?= $(shell apt-cache show clang-tidy-22 >/dev/null 2>&1 && echo clang-tidy-22 || echo clang-tidy)
 lint:
-	@scripts/require $(TEST_TOOLS) clang-format clang-tidy shellcheck
+	@scripts/require $(TEST_TOOLS) clang-format $(TIDY) shellcheck
 	$(CONFIGURE) -DKERF_TESTS=ON -DKERF_BENCHMARKS=ON
-	scripts/lint $(BUILD) $(JOBS)
+	scripts/lint $(BUILD) $(JOBS) $(TIDY)
 
 format:
 	git ls-files -z -co --exclude-standard '*.c' '*.cpp' '*.cu' '*.h' '*.hpp' | xargs -0 clang-format -i

@@ -62,13 +62,12 @@ const cuda::Offloader* usable_offloader(const char** complaint) {
   pid_t user = 0;
   if (!first_user.compare_exchange_strong(user, getpid()) && user != getpid()) {
     *complaint = "CUDA does not survive a fork";
-  } else if (known == nullptr && (known = find_offloader()) == nullptr) {
-    *complaint = kMissing;
-  } else if (std::strcmp(known.load()->version, KERF_VERSION) != 0) {
-    *complaint = "libkerf_cuda is of another version than libkerf";
-  } else {
-    return known;
+    return nullptr;
   }
+  if (known == nullptr) known = find_offloader();
+  const cuda::Offloader* found = known;
+  if (found != nullptr && std::strcmp(found->version, KERF_VERSION) == 0) return found;
+  *complaint = found == nullptr ? kMissing : "libkerf_cuda is of another version than libkerf";
   return nullptr;
 }
 

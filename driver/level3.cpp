@@ -27,8 +27,8 @@ template <class R>
   const bool pack_a = p.a.recipe != nullptr || p.a.view.row_stride != 1,
              pack_b = p.b.recipe != nullptr;
   const Index a_size = pack_a ? one_panel_width(p.m, lanes) * p.k : 0;
-  if ((a_size + (pack_b ? one_panel_width(p.n, lanes) * p.k : 0)) * (kBytes<R>) > kStackBytes)
-    return false;
+  const Index b_size = pack_b ? one_panel_width(p.n, lanes) * p.k : 0;
+  if (kStackBytes < (a_size + b_size) * kBytes<R>) return false;
   StackSpace<R> space;
   const auto whole = [&](const Factor<R>& factor, bool pack, Index rows, R* to) {
     return fetch(factor, pack ? Packing::kOnePanel : Packing::kNone, {0, rows}, {0, p.k}, 0,

@@ -79,7 +79,7 @@ struct Signature;
 
 template <auto& kFunction, class R, class... P>
 struct Signature<kFunction, R(const KernelSet&, P...)> {
-  using Result = decltype(call<kFunction>({}, {}, P()...));
+  using Result = decltype(call<kFunction>({}, {}, std::declval<P>()...));
   template <std::size_t kFollowing>
   using Parameter = std::tuple_element_t<sizeof...(P) - 1 - kFollowing, std::tuple<P...>>;
 };

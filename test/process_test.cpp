@@ -39,6 +39,7 @@ using namespace std::chrono_literals;
 constexpr GemmCall kThreaded{300, 290, 280, 2};
 
 class Process : public testing::Test {
+ protected:
   void SetUp() override { kerf_set_num_threads(4); }
   void TearDown() override { kerf_set_num_threads(0); }
 };
@@ -169,7 +170,7 @@ void call_without_memory(const std::function<void()>& call) {
   // What the heap already has is used up too.
   void* hoard = nullptr;
   for (const std::size_t size : {1 << 20, 1 << 14, 1 << 8})
-    while (void* block = std::malloc(size)) hoard = new (block) void*(hoard);
+    while (void* block = std::malloc(size)) hoard = static_cast<void*>(new (block) void*(hoard));
   EXPECT_EQ(Workspace().data<char>(), nullptr);
   call();
   setrlimit(RLIMIT_AS, &limit);

@@ -76,8 +76,8 @@ int serve(int socket, int memory_descriptor, const char* path) {
   std::optional<Operands> operands;
   std::optional<Binding> binding;
   for (Request request{}, bound{}; recv(socket, &request, sizeof request, 0) > 0; bound = request) {
-    if (std::strcmp(request.call, bound.call) != 0 || request.purpose != bound.purpose ||
-        request.misalignment != bound.misalignment) {
+    if (!binding || std::strcmp(request.call, bound.call) != 0 ||
+        request.purpose != bound.purpose || request.misalignment != bound.misalignment) {
       operands.emplace(parse_call(split(request.call)).call, request.misalignment);
       binding.emplace(library, *operands, memory.at_least(operands->bytes), request.purpose);
     }

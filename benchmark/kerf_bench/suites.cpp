@@ -70,7 +70,7 @@ std::vector<Case> suite_cases(const std::string& name) {
     if (sweep.suite != name) continue;
     for (const std::string_view shape : split(sweep.shapes, ","))
       for (const std::string_view value : split(sweep.values))
-        cases.push_back(case_of(shape, *parse_number<Index>(value)));
+        cases.push_back(case_of(shape, std::stol(std::string(value))));
   }
   if (cases.empty()) fail("there is no suite '" + name + "'; there are " + suite_names());
   return cases;

@@ -125,8 +125,7 @@ std::string totals_of(const Results& results) {
                 100 * noise_floor(results));
 }
 
-std::string coverage_of(const Results& results) {
-  const Coverage& trace = *results.trace;
+std::string coverage_of(const Results& results, const Coverage& trace) {
   std::string text =
       format("\nReplayed %ld calls, %ld of them distinct.\n", trace.calls, trace.distinct);
   if (Index(results.rows.size()) < trace.distinct)
@@ -152,7 +151,7 @@ std::string table_of(const Results& results) {
     text += version.empty() ? "\n" : " (" + version + ")\n";
   }
   return text + "\n" + cases_of(results) + faults_of(results) +
-         (results.trace ? coverage_of(results) : "") + totals_of(results);
+         (results.trace ? coverage_of(results, *results.trace) : "") + totals_of(results);
 }
 
 }  // namespace kerf::bench

@@ -184,7 +184,7 @@ class Pipeline {
 template <class T>
 const char* offload(const Product<T>& p, const Host<T>& host) {
   Progress progress{};
-  cudaError_t code = cudaErrorMemoryAllocation;
+  cudaError_t code = cudaSuccess;
   try {
     const std::lock_guard lock(one_caller);
     const detail::outside_capture harmless;
@@ -195,6 +195,7 @@ const char* offload(const Product<T>& p, const Host<T>& host) {
   } catch (const error& failure) {
     code = failure.code();
   } catch (const std::bad_alloc&) {
+    code = cudaErrorMemoryAllocation;
   }
   host.multiply(part_of(p, progress.band, {progress.column, p.n}));
   host.multiply(part_of(p, {progress.band.end, p.m}, {0, p.n}));

@@ -64,7 +64,7 @@ bool in_child(const char* device, std::string& complaints, Body body) {
   }
   int status = -1;
   wait(&status);
-  std::rewind(log);
+  std::fseek(log, 0, SEEK_SET);
   for (int letter = 0; (letter = std::fgetc(log)) != EOF;) complaints += static_cast<char>(letter);
   std::fclose(log);
   return status == 0;

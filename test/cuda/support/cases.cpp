@@ -47,7 +47,8 @@ class Operand {
 
  private:
   bool is_element(Index i) const {
-    if ((i -= offset_) < 0) return false;
+    if (i < offset_) return false;
+    i -= offset_;
     if (stride > 0) i %= stride;
     return i % ld < length_ && i / ld < lines_;
   }

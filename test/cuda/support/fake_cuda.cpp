@@ -159,8 +159,8 @@ cudaError_t release(void* memory, bool pinned, const Clock& when) {
   if (found == state.allocations.end() || found->second.pinned != pinned)
     return fault("memory is freed that was not so allocated");
   note_use(found->second, when, true, "a free");
-  (void)mmap(memory, found->second.bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-             0);
+  mprotect(memory, found->second.bytes, PROT_NONE);
+  madvise(memory, found->second.bytes, MADV_DONTNEED);
   state.allocations.erase(found);
   return cudaSuccess;
 }
