@@ -27,7 +27,7 @@ find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 
 # A fused multiply-add happens only where the source says so, or bits would vary from tile to tile.
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fno-fast-math;-ffp-contract=off;-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off;-fno-fast-math;-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 # Linked with fast math, a library flushes subnormals in whatever loads it. It takes all three to undo.
 add_link_options(-O2 -fno-fast-math -fno-unsafe-math-optimizations)
 if(KERF_WERROR)

@@ -64,12 +64,14 @@ foreach(topic wheels trace threads)
     ENVIRONMENT "KERF_LIBRARY=$<TARGET_FILE:kerf>;MOCK_OPENBLAS=$<TARGET_FILE:mock_openblas>")
 endforeach()
 
-# The first two configure this build anew, for another prefix.
 foreach(way Installed Debian Fetched)
   add_test(NAME install.${way} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_install.py ${way})
   set_tests_properties(install.${way} PROPERTIES
-    RUN_SERIAL ON ENVIRONMENT KERF_BUILD=${PROJECT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+    ENVIRONMENT KERF_BUILD=${PROJECT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
+# These configure this build anew, for another prefix.
+set_tests_properties(install.Installed install.Debian PROPERTIES RUN_SERIAL ON)
+set_tests_properties(install.Fetched PROPERTIES COST 200)
 
 add_test(NAME footprint
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)

@@ -28,7 +28,7 @@ endif()
 add_test(NAME unit COMMAND kerf_test --gtest_filter=-*/* --gtest_brief=1)
 foreach(set IN LISTS sets)
   add_test(NAME unit.${set} COMMAND kerf_test --gtest_filter=*/${set} --gtest_brief=1)
-  set_tests_properties(unit.${set} PROPERTIES SKIP_REGULAR_EXPRESSION "this CPU cannot run")
+  set_tests_properties(unit.${set} PROPERTIES COST 100 SKIP_REGULAR_EXPRESSION "this CPU cannot run")
 endforeach()
 if(KERF_X86)
   # Here it is only the fallback, made from the same templates as the sets that get every case.

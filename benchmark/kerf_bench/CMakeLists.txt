@@ -12,8 +12,9 @@ endif()
 
 # The tool loads Kerf as it does any other library, from a path relative to its own.
 file(RELATIVE_PATH libdir_from_bindir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_source_files_properties(field.cpp PROPERTIES COMPILE_DEFINITIONS
-  "KERF_LIBDIR_FROM_BINDIR=\"${libdir_from_bindir}\";KERF_SONAME=\"$<TARGET_SONAME_FILE_NAME:kerf>\"")
+# In a header, so that a new prefix recompiles only what includes it.
+file(GENERATE OUTPUT where_kerf_is.h CONTENT
+  "#define KERF_LIBDIR_FROM_BINDIR \"${libdir_from_bindir}\"\n#define KERF_SONAME \"$<TARGET_SONAME_FILE_NAME:kerf>\"\n")
 set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS
   KERF_VERSION="${PROJECT_VERSION}")
 
@@ -21,6 +22,7 @@ add_library(kerf_bench_parts STATIC
   binding.cpp call.cpp cases.cpp check.cpp compare.cpp data.cpp field.cpp fuzzer.cpp json.cpp
   machine.cpp operands.cpp options.cpp plot.cpp race.cpp routines.cpp serve.cpp statistics.cpp
   suites.cpp table.cpp text.cpp trace.cpp worker.cpp)
+target_include_directories(kerf_bench_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(kerf_bench_parts PRIVATE
   benchmark::benchmark nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "text.h"
+#include "where_kerf_is.h"
 
 namespace kerf::bench {
 namespace {

@@ -11,6 +11,8 @@ namespace {
 constexpr double kBytesPerNanosecond = 4300;
 constexpr double kSecondLaunch = 2600, kEachSlice = 41, kSliceBytesPerNanosecond = 2500;
 
+double fourth_power(double x) { return x * x * x * x; }
+
 // The cost model, for one tile and one batch.
 template <class T>
 class Estimate {
@@ -26,13 +28,13 @@ class Estimate {
   }
 
   // No plan of so many tiles is quicker.
-  double least(Index tiles) const { return busy_per_k_ * k_ * tiles / sms_; }
+  double least(Index tiles) const { return std::max(busy_per_k_ * k_ * tiles / sms_, traffic_); }
 
   double of(const Grid& grid) const {
     const double blocks = time_for(grid.whole_tiles, round_up(k_, tiling_.depth)) +
                           time_for(grid.sliced_tiles * grid.slices, grid.slice_depth);
     // Whichever is longer, and a little more where they are close.
-    const double first = std::sqrt(std::hypot(blocks * blocks, traffic_ * traffic_));
+    const double first = std::sqrt(std::sqrt(fourth_power(blocks) + fourth_power(traffic_)));
     if (grid.sliced_tiles == 0) return first;
     const double bytes = sizeof(T) * tiling_.rows * tiling_.columns * grid.sliced_tiles;
     return first + kSecondLaunch + grid.slices * (kEachSlice + bytes / kSliceBytesPerNanosecond);
@@ -90,7 +92,7 @@ Plan<T> plan_for(const Products<T>& given, const Gpu& gpu) {
         least = time, best = {&kernels, transposed, grid};
     };
     consider(0, 1);
-    if (!gpu.has_memory_pools) continue;
+    if (!gpu.has_memory_pools || estimate.least(tiles) + kSecondLaunch >= least) continue;
     // The tiles of a last, partial wave are sliced so as to give each SM a whole number of blocks.
     // Whole tiles must fill their waves, or the GPU would spread them unevenly among the slices.
     const int rest = tiles % (gpu.sms * estimate.residents);
