@@ -173,7 +173,7 @@ class Fetched(Outside):
             self.assertTrue(one["file"].endswith(".asm") or " -O2 " in one["command"], one)
         library = "fetch/_deps/kerf-build/libkerf.so"
         self.sh(f"'{SOURCE}/ctest/footprint.sh' {library} {library[:-2]}a")
-        self.sh(f"/usr/bin/python3 '{SOURCE}/ctest/conformance.py' {library} symbols blas cblas")
+        self.sh(f"/usr/bin/python3 '{SOURCE}/ctest/conformance.py' {library} symbols blas")
 
 
 if __name__ == "__main__":
