@@ -1,7 +1,7 @@
 // The tiles that ship. Each row becomes four kernels, one for each pair of transpositions.
 //
-// The paces are a least-squares fit of driver/cuda/plan.cpp's model to times on an H200, of each
-// tile at each slicing, over square, skinny and batched shapes. They never affect what is right.
+// The paces are a least-squares fit of driver/cuda/plan.cpp's model to times on an H200, of a
+// prototype of each tile at each slicing, over 23 square, skinny and batched shapes.
 #pragma once
 
 #include <array>
