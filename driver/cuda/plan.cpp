@@ -9,7 +9,7 @@ namespace {
 
 // Times are in nanoseconds, fitted on an H200 as the paces are. Only their ratios matter.
 constexpr double kBytesPerNanosecond = 4300;
-constexpr double kSecondLaunch = 2600, kEachSlice = 41, kSliceBytesPerNanosecond = 2500;
+constexpr double kSecondLaunch = 2500, kEachSlice = 27, kSliceBytesPerNanosecond = 3300;
 
 double fourth_power(double x) { return x * x * x * x; }
 

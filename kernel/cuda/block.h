@@ -42,8 +42,8 @@ struct Block {
     };
 
     // All stages but one are filled ahead. Each is a group, even if empty, so that waits can count.
-    PanelStream<T, A, kThreads> a(job.a, tile.product, tile.row, tile.rows, first_k);
-    PanelStream<T, B, kThreads> b(job.b, tile.product, tile.column, tile.columns, first_k);
+    PanelStream<T, A, kThreads> a(job.a, tile.product, tile.row, tile.rows, first_k, depth);
+    PanelStream<T, B, kThreads> b(job.b, tile.product, tile.column, tile.columns, first_k, depth);
     int current = 0, vacant = 0, uncopied = depth;
     KERF_ROLLED
     for (; vacant < kRingSize - kStageSize; vacant += kStageSize, uncopied -= kTiling.depth) {

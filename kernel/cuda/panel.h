@@ -36,12 +36,17 @@ KERF_ON_GPU bool allows_packs(const T* data, int ld) {
 template <class T, class P, int kThreads>
 class PanelStream {
  public:
-  // `rows` remain from `first_row` on.
+  // `rows` remain from `first_row` on, and `depth` from `first_k`.
   KERF_ON_GPU PanelStream(const Factor<T>& factor, int product, int first_row, int rows,
-                          int first_k)
+                          int first_k, int depth)
       : ld_(factor.ld), whole_rows_(rows >= P::kRows) {
     const T* matrix = factor.data + product * factor.batch_stride;
-    packs_ = !P::kTurned && allows_packs(matrix, ld_);
+    const bool lines_end_with_a_pack = (P::kAlongK    ? depth
+                                        : whole_rows_ ? 0
+                                                      : rows) %
+                                           kWidest<T> ==
+                                       0;
+    packs_ = !P::kTurned && allows_packs(matrix, ld_) && lines_end_with_a_pack;
     const int along = packs_ ? Share<kWidest<T>>::along() : Share<1>::along();
     const int line = packs_ ? Share<kWidest<T>>::line() : Share<1>::line();
     from_ = matrix + (P::kAlongK ? first_k : first_row) + along +
@@ -98,11 +103,9 @@ class PanelStream {
       if (line + S::kLines > P::kLines && S::line() + line >= P::kLines) break;
       KERF_UNROLL
       for (int along = 0; along < P::kLength; along += S::kSpan) {
-        int count = kWidth;
-        if (!kWhole && kWidth > 1 && length_left - along < kWidth) count = length_left - along;
-        if (!kWhole && (line >= lines_left || along >= length_left)) count = 0;
         copy_async<sizeof(T) * kWidth>(panel + to_ + offset(along, line),
-                                       from_ + Index{line} * ld_ + along, count * sizeof(T));
+                                       from_ + Index{line} * ld_ + along,
+                                       kWhole || (line < lines_left && along < length_left));
       }
     }
   }

@@ -66,19 +66,21 @@ KERF_ON_GPU void store_global(P* to, const P& value) {
   *to = value;
 }
 
-// Starts to fill kBytes of shared memory: with the first `bytes` at `from`, and then zeros. Short
-// of 16, it is all or nothing.
+// Starts to fill kBytes of shared memory: from `from` if `present`, and otherwise with zeros. The
+// form that reads part of 16 bytes is not used, as compute-sanitizer takes it to read them all.
 template <int kBytes>
-KERF_ON_GPU void copy_async(void* to, const void* from, int bytes) {
+KERF_ON_GPU void copy_async(void* to, const void* from, bool present) {
   const unsigned address = __cvta_generic_to_shared(to);
   if constexpr (kBytes == 16) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
-                 "r"(bytes));
+    asm volatile(
+        "{ .reg .pred none; setp.eq.s32 none, %2, 0;"
+        "cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }" ::"r"(address),
+        "l"(from), "r"(int{present}));
   } else {
     asm volatile(
         "{ .reg .pred none; setp.eq.s32 none, %3, 0;"
         "cp.async.ca.shared.global.L2::128B [%0], [%1], %2, none; }" ::"r"(address),
-        "l"(from), "n"(kBytes), "r"(bytes));
+        "l"(from), "n"(kBytes), "r"(int{present}));
   }
 }
 
@@ -120,7 +122,7 @@ P load_global(const P* from);
 template <class P>
 void store_global(P* to, const P& value);
 template <int kBytes>
-void copy_async(void* to, const void* from, int bytes);
+void copy_async(void* to, const void* from, bool present);
 void commit_copies();
 template <int kPending>
 void await_copies();

@@ -87,11 +87,15 @@ TYPED_TEST(GpuKernels, APlantedMissingWaitIsCaught) {
   }
 }
 
-// It reads only padding, inside the allocation, and changes no result.
+// It first reads padding, inside the allocation, and changes no result.
 TYPED_TEST(GpuKernels, APlantedOverReadIsCaught) {
-  fake::settings.sabotage.reads_whole_packs = true;
+  fake::settings.sabotage.reads_past_edges = true;
   for (int tile = 0; tile < this->tiles(); ++tile)
-    EXPECT_THAT(this->trouble_with({.m = 5, .n = 4, .k = 4, .tile = tile}),
+    EXPECT_THAT(this->trouble_with({.m = this->tiling(tile).rows - 4,
+                                    .n = this->tiling(tile).columns,
+                                    .k = this->tiling(tile).depth,
+                                    .padding = 4,
+                                    .tile = tile}),
                 HasSubstr("a read out of bounds"));
 }
 

@@ -166,6 +166,7 @@ std::vector<Case> cases_for_tile(int tile, const cuda::Tiling& t) {
   std::vector<Case> shapes = {
       // Whole tiles beside partial ones, and round the ring of stages, at each alignment.
       {.m = m + 4, .n = n + 1, .k = deep, .alpha = 2},
+      {.m = m + 1, .n = n + 4, .k = deep + 1},
       {.m = m + 1, .n = n, .k = deep, .beta = -1, .offset = 1},
       {.m = m, .n = n + 3, .k = k + 1, .multiple = 2, .offset = 2},
       {.m = m, .n = n, .k = deep, .multiple = 1, .padding = 1},

@@ -176,16 +176,14 @@ void store_global(P* to, const P& value) {
 }
 
 template <int kBytes>
-void copy_async(void* to, const void* from, int bytes) {
+void copy_async(void* to, const void* from, bool present) {
   const std::size_t offset = static_cast<char*>(to) - block->shared();
   if (offset % kBytes != 0 || offset > block->launch.shared_bytes - kBytes)
     return block->fail("a copy to a bad place in shared memory");
-  if (bytes < 0 || bytes > kBytes || (kBytes < 16 && bytes % kBytes != 0))
-    return block->fail("a copy of a bad size");
-  const int read = bytes > 0 && block->launch.sabotage.reads_whole_packs ? kBytes : bytes;
+  const bool reads = present || block->launch.sabotage.reads_past_edges;
   Copy copy{to, kBytes, block->self().groups, {}};
-  if (block->may_access(from, read, kBytes, false) && bytes > 0)
-    std::memcpy(copy.data, from, bytes);
+  if (block->may_access(from, reads ? kBytes : 0, kBytes, false) && present)
+    std::memcpy(copy.data, from, kBytes);
   std::memset(to, test::emulator::kNanByte, kBytes);
   block->self().copies.push_back(copy);
 }
@@ -224,9 +222,9 @@ KERF_GLOBAL(Pack<float, 1>)
 KERF_GLOBAL(Pack<float, 4>)
 KERF_GLOBAL(Pack<double, 1>)
 KERF_GLOBAL(Pack<double, 2>)
-template void copy_async<4>(void*, const void*, int);
-template void copy_async<8>(void*, const void*, int);
-template void copy_async<16>(void*, const void*, int);
+template void copy_async<4>(void*, const void*, bool);
+template void copy_async<8>(void*, const void*, bool);
+template void copy_async<16>(void*, const void*, bool);
 template void await_copies<0>();
 template void await_copies<1>();
 template void await_copies<2>();

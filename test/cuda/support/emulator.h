@@ -15,7 +15,7 @@ namespace kerf::test::emulator {
 struct Sabotage {
   int skipped_barrier = -1;  // Counted from 0 in each thread.
   int skipped_wait = -1;
-  bool reads_whole_packs = false;  // Even where only their start lies in the matrix.
+  bool reads_past_edges = false;  // A copy reads even where it fills with zeros.
 };
 
 struct Launch {
