@@ -32,9 +32,15 @@ add_c_test(openmp_list "${any_set}"
 add_c_test(bad_argument "kerf: cblas_dgemm: parameter 9 is invalid: lda is too small\n${any_set}" MAKE_A_MISTAKE=1)
 
 add_executable(unloading unloading.c)
+set_target_properties(unloading PROPERTIES ENABLE_EXPORTS ON)
+target_compile_definitions(unloading PRIVATE _GNU_SOURCE)
 target_link_libraries(unloading PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(unloading PRIVATE ${PROJECT_SOURCE_DIR}/include)
 add_test(NAME c.unloading COMMAND unloading $<TARGET_FILE:kerf>)
+
+add_library(calls_while_unloading MODULE calls_while_unloading.c)
+target_link_libraries(calls_while_unloading PRIVATE kerf_static)
+add_test(NAME c.calls_while_unloading COMMAND unloading $<TARGET_FILE:calls_while_unloading>)
 
 add_library(calls_while_loading SHARED calls_while_loading.c)
 target_link_libraries(calls_while_loading PRIVATE kerf Threads::Threads)

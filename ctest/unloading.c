@@ -2,6 +2,7 @@
 #include <cblas.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -18,6 +19,34 @@ static void check(int holds, const char* what) {
   if (holds) return;
   fprintf(stderr, "FAILED: %s\n", what);
   exit(1);
+}
+
+/* On a busy machine a worker may first run during the unloading. Every other round makes sure. */
+static int workers_are_late;
+static sem_t joining;
+static void* (*late_routine)(void*);
+
+static void* run_when_joined(void* argument) {
+  sem_wait(&joining);
+  sem_post(&joining);
+  return late_routine(argument);
+}
+
+int pthread_create(pthread_t* thread, const pthread_attr_t* attr, void* (*routine)(void*),
+                   void* arg) {
+  if (workers_are_late) late_routine = routine, routine = run_when_joined;
+  return ((__typeof__(&pthread_create))dlsym(RTLD_NEXT, __func__))(thread, attr, routine, arg);
+}
+
+int pthread_join(pthread_t th, void** thread_return) {
+  sem_post(&joining);
+  return ((__typeof__(&pthread_join))dlsym(RTLD_NEXT, __func__))(th, thread_return);
+}
+
+static pthread_key_t first_free_key(void) {
+  pthread_key_t key = 0;
+  check(pthread_key_create(&key, NULL) == 0 && pthread_key_delete(key) == 0, "no key is left");
+  return key;
 }
 
 static void* call_each_round(void* unused) {
@@ -37,13 +66,17 @@ static void* call_each_round(void* unused) {
 
 int main(int argc, char** argv) {
   pthread_t caller;
+  const pthread_key_t free_key = first_free_key();
   long early_kib = 0;
   int status = -1;
   check(argc == 2, "usage: unloading LIBRARY");
   for (int i = 0; i < kSize * kSize; ++i) a[i] = 1;
   pthread_barrier_init(&turn, NULL, 2);
+  sem_init(&joining, 0, 0);
   pthread_create(&caller, NULL, call_each_round, NULL);
   for (int round = 0; round < kRounds; ++round) {
+    workers_are_late = round % 2;
+    while (sem_trywait(&joining) == 0) continue;
     library = dlopen(argv[1], RTLD_NOW);
     check(library != NULL && own_status("Threads: %ld") == 2,
           "loading failed, or started a thread");
@@ -55,6 +88,7 @@ int main(int argc, char** argv) {
     /* A joined thread stays listed for a moment. */
     for (int wait = 0; wait < 1000 && own_status("Threads: %ld") > 2; ++wait) usleep(5000);
     check(own_status("Threads: %ld") == 2, "workers outlived it");
+    check(first_free_key() == free_key, "a key for thread-specific data outlived it");
     if (round == 3) early_kib = own_status("VmSize: %ld");
   }
   check(own_status("VmSize: %ld") - early_kib < 8192, "memory outlived it");

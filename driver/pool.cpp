@@ -181,13 +181,13 @@ void forget_workers_in_child() {
   threads_busy = 0;
 }
 
-[[gnu::constructor]] void prepare_for_forks() {
+[[gnu::constructor(kOutermost)]] void prepare_for_forks() {
   pthread_atfork(nullptr, nullptr, forget_workers_in_child);
 }
 
 // Runs at dlclose and at exit. A worker that is reserved is in a call, so this is an exit, which
 // must not wait for it. The others stay reserved, and any later call runs alone.
-[[gnu::destructor]] void dismiss_workers() {
+[[gnu::destructor(kWorkersEnd)]] void dismiss_workers() {
   for (int index = 0; index < workers_ever_used; ++index) {
     Worker& worker = workers[index];
     if (!reserve(worker) || worker.life == Worker::Life::kUnborn) continue;

@@ -1,4 +1,4 @@
-// Small things from the operating system and the CPU: errno, the clock, and waiting.
+// Small things from the operating system and the CPU: loading, errno, the clock, and waiting.
 #pragma once
 
 #include <linux/futex.h>
@@ -13,6 +13,10 @@
 #include <ctime>
 
 namespace kerf {
+
+// Priorities for constructors and destructors. Whatever has libkerf.a inside may call it from its
+// own, so Kerf's run before and after those. The workers end before anything that they use.
+constexpr int kOutermost = 101, kWorkersEnd = 102;
 
 // A BLAS call is not expected to change errno.
 class KeepErrno {

@@ -32,7 +32,7 @@ int local_limit() {
                   : static_cast<int>(reinterpret_cast<std::intptr_t>(pthread_getspecific(key - 1)));
 }
 
-[[gnu::destructor]] void delete_local_key() {
+[[gnu::destructor(kOutermost)]] void delete_local_key() {
   if (const pthread_key_t key = local_key.exchange(0)) pthread_key_delete(key - 1);
 }
 
@@ -87,7 +87,7 @@ int count_from_environment() {
 }
 
 // A child often narrows its affinity before its first call.
-[[gnu::constructor]] void survey_again_after_forks() {
+[[gnu::constructor(kOutermost)]] void survey_again_after_forks() {
   pthread_atfork(nullptr, nullptr, [] { default_limit = groups = 0; });
 }
 

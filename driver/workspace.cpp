@@ -41,7 +41,7 @@ void* map_buffer() {
   return aligned;
 }
 
-[[gnu::destructor]] void release_on_unload() { Workspace::release_idle(); }
+[[gnu::destructor(kOutermost)]] void release_on_unload() { Workspace::release_idle(); }
 
 }  // namespace
 

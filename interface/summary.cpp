@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "driver/report.h"
+#include "driver/system.h"
 
 namespace kerf {
 namespace {
@@ -82,13 +83,13 @@ constinit Tally<16384, 16> by_shape;
 constinit std::atomic<bool> has_entries{false};
 
 // A child accounts for its own calls alone.
-[[gnu::constructor]] void start_afresh_after_forks() {
+[[gnu::constructor(kOutermost)]] void start_afresh_after_forks() {
   pthread_atfork(nullptr, nullptr, [] {
     if (has_entries.exchange(false)) by_routine.clear(), by_shape.clear();
   });
 }
 
-[[gnu::destructor]] void print_summary() {
+[[gnu::destructor(kOutermost)]] void print_summary() {
   if (!has_entries) return;
   const Index nanoseconds = max(by_routine.total(&Entry::nanoseconds), 1),
               calls = by_routine.total(&Entry::calls);
