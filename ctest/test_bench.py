@@ -235,6 +235,10 @@ class SavedRuns(Bench):
         better = self.measure(*words, "--before", mock("mock_slow"))
         self.assertIn("0 regressed and 1 improved", better.stdout)
 
+    def test_the_earlier_run_may_come_through_a_pipe(self):
+        done = self.run_tool("--load", SAVED, "--before=/dev/stdin", stdin=SAVED.read_text())
+        self.assertIn("0 regressed and 0 improved", done.stdout)
+
     def test_two_saved_runs(self):
         slower = json.loads(SAVED.read_text())
         for result in slower["cases"][1]["results"][:2]:
@@ -296,6 +300,12 @@ class CommandLine(Bench):
             (["--trace", self.write("empty", "hello\n")], "no call to replay.*KERF_VERBOSE=1"),
             (["--json=absent/out.json"], "cannot write absent/out.json"),
             (["--trace=empty", "--plot=./empty"], "would destroy the trace"),
+            (["--json=new", "--plot=./new"], "would destroy saved results"),
+            (["--load=empty", "--plot=empty"], "would destroy saved results"),
+            (["--before=empty", "--plot=empty"], "would destroy saved results"),
+            (["--load=empty", "--json=empty", *TINY], "would destroy the cases that do not match"),
+            (["Peer=empty", "--json=empty"], "would destroy a library"),
+            (["--before", self.write("old", "\x7fELF"), "--json=old"], "would destroy a library"),
             (["--load", later], "version 2, and this kerf-bench reads only version 1"),
             (["--load", self.write("cut.json", saved[:300])], "cannot load cut.json: .*line"),
             (["--load", self.write("other.json", "[]")], "kerf-bench did not write it"),

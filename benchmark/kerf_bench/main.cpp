@@ -23,8 +23,31 @@ void show_progress(const std::string& text) {
 
 // Anything else is taken for a library, which the loader may find by its name alone.
 bool is_saved_run(const std::string& path) {
+  if (is_stream(path)) return true;  // A look at it would use it up.
   std::ifstream file(path);
   return path.ends_with(".json") || (file && file.peek() != '\177');
+}
+
+// An output replaces no other file of the run, but for the earlier results that it succeeds.
+void require_safe_outputs(const Options& options) {
+  const auto spare = [](const std::string& output, const std::string& other, const char* what) {
+    if (!other.empty() && !is_stream(output) && real_path(output) == real_path(other))
+      fail("writing " + output + " would destroy " + what);
+  };
+  for (const std::string& output : {options.json, options.plot}) {
+    if (output.empty()) continue;
+    require_writable(output);
+    spare(output, options.trace, "the trace");
+    spare(output, options.kerf, "a library");
+    if (!is_saved_run(options.before)) spare(output, options.before, "a library");
+    for (const std::string& library : options.libraries) {
+      spare(output, library, "a library");
+      spare(output, library.substr(library.find('=') + 1), "a library");
+    }
+  }
+  for (const std::string& saved : {options.json, options.load, options.before})
+    spare(options.plot, saved, "saved results");
+  if (!options.match.empty()) spare(options.json, options.load, "the cases that do not match");
 }
 
 template <class Item, class Label>
@@ -86,8 +109,7 @@ Results reload(const Options& options, const std::optional<Results>& earlier) {
 
 int run(const Options& options) {
   if (!options.answer.empty()) return std::fputs(options.answer.c_str(), stdout) < 0 ? 2 : 0;
-  for (const std::string& path : {options.json, options.plot})
-    if (!path.empty()) require_writable(path);
+  require_safe_outputs(options);
   std::optional<Results> earlier;
   if (is_saved_run(options.before)) earlier = load_results(options.before);
 

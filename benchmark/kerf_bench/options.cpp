@@ -57,9 +57,6 @@ void require_sense(const std::set<std::string>& given, const Options& options) {
   if (given.contains("--seed") && !given.contains("--fuzz")) fail("--seed needs --fuzz");
   if (given.contains("--tolerance") && !given.contains("--before"))
     fail("--tolerance needs --before");
-  for (const std::string& output : {options.json, options.plot})
-    if (!output.empty() && real_path(output) == real_path(options.trace))
-      fail("writing " + output + " would destroy the trace");
 }
 
 }  // namespace

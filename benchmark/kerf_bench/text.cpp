@@ -40,12 +40,19 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 std::string real_path(const std::string& path) {
   char resolved[PATH_MAX];
-  return realpath(path.c_str(), resolved) != nullptr ? resolved : path;
+  if (realpath(path.c_str(), resolved) != nullptr) return resolved;
+  if (realpath(folder_of(path).c_str(), resolved) == nullptr) return path;
+  return resolved + ("/" + path.substr(path.rfind('/') + 1));
 }
 
 std::string folder_of(const std::string& path) {
   const auto slash = path.rfind('/');
   return slash == path.npos ? "./" : path.substr(0, slash + 1);
+}
+
+bool is_stream(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
 void for_each_line(const std::string& path, const std::function<void(std::string&)>& take) {
@@ -75,8 +82,7 @@ void require_writable(const std::string& path) {
 
 void write_whole(const std::string& path, const std::string& contents) {
   // A device or a pipe must be written to, not replaced.
-  struct stat status {};
-  const bool in_place = stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+  const bool in_place = is_stream(path);
   const std::string target = real_path(path);
   const std::string draft = in_place ? path : format("%s.%d.part", target.c_str(), getpid());
   std::ofstream file(draft);

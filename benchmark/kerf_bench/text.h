@@ -26,9 +26,11 @@ std::optional<Number> parse_number(std::string_view text) {
   return value;
 }
 
-// Without symbolic links; or as it is, if there is no such file.
+// Absolute and without symbolic links; or as it is, if there is no such folder.
 std::string real_path(const std::string& path);
 std::string folder_of(const std::string& path);
+// Whether it is a pipe or a device.
+bool is_stream(const std::string& path);
 
 // Reads a file, or standard input for "-".
 void for_each_line(const std::string& path, const std::function<void(std::string&)>& take);
