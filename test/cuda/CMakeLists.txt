@@ -28,7 +28,7 @@ file(GLOB cute ${tools}/lib/*/site-packages/cutlass_library/source/include)
 file(GLOB cuobjdump ${tools}/lib/*/site-packages/nvidia/*/bin/cuobjdump)
 
 add_executable(kerf_cuda_test buffers_test.cpp kernels_test.cpp layouts_test.cpp offload_test.cpp plan_test.cpp
-  support/cases.cpp support/emulated_kernels.cpp support/emulator.cpp support/fake_cuda.cpp)
+  support/cases.cpp support/emulated_kernels.cpp support/emulator.cpp support/fake_cuda.cpp support/fake_order.cpp)
 target_include_directories(kerf_cuda_test SYSTEM PRIVATE ${cute} ${CUDAToolkit_TARGET_DIR}/include/cccl)
 target_compile_options(kerf_cuda_test PRIVATE -O1 -ftree-vectorize -fno-strict-aliasing)
 target_link_libraries(kerf_cuda_test PRIVATE kerf_cuda_host kerf_static Boost::context GTest::gmock_main)
