@@ -64,7 +64,7 @@ endforeach()
 set(venv ${PROJECT_BINARY_DIR}/venv)
 add_test(NAME python.install COMMAND ${PROJECT_SOURCE_DIR}/scripts/venv ${venv})
 set_tests_properties(python.install PROPERTIES FIXTURES_SETUP venv)
-foreach(topic wheels trace threads)
+foreach(topic wheels trace threads device)
   add_test(NAME python.${topic} COMMAND ${venv}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(python.${topic} PROPERTIES FIXTURES_REQUIRED venv
     ENVIRONMENT "KERF_LIBRARY=$<TARGET_FILE:kerf>;MOCK_OPENBLAS=$<TARGET_FILE:mock_openblas>")

@@ -64,10 +64,13 @@ const cuda::Offloader* usable_offloader(const char** complaint) {
     *complaint = "CUDA does not survive a fork";
     return nullptr;
   }
-  if (known == nullptr) known = find_offloader();
-  const cuda::Offloader* found = known;
-  if (found != nullptr && std::strcmp(found->version, KERF_VERSION) == 0) return found;
-  *complaint = found == nullptr ? kMissing : "libkerf_cuda is of another version than libkerf";
+  static constexpr cuda::Offloader kNone{""};
+  if (known == nullptr) {
+    const cuda::Offloader* found = find_offloader();
+    known = found != nullptr ? found : &kNone;
+  }
+  if (std::strcmp(known.load()->version, KERF_VERSION) == 0) return known;
+  *complaint = known == &kNone ? kMissing : "libkerf_cuda is of another version than libkerf";
   return nullptr;
 }
 
@@ -91,16 +94,8 @@ void complain_once(const char* complaint) {
 }  // namespace
 
 bool wants_device() {
-  enum class Wish { kUnread, kCpu, kCuda };
-  static constinit std::atomic<Wish> known{Wish::kUnread};
-  Wish seen = known.load(std::memory_order_relaxed);
-  if (seen != Wish::kUnread) return seen == Wish::kCuda;
-  const Variable device("KERF_DEVICE");
-  const bool cuda = device.is("cuda");
-  if (known.compare_exchange_strong(seen, cuda ? Wish::kCuda : Wish::kCpu) && !cuda &&
-      !device.is("") && !device.is("cpu"))
-    report("KERF_DEVICE=%.40s is not cpu or cuda; ignoring it", device.value());
-  return cuda;
+  static constinit Variable<bool, 2> device{"KERF_DEVICE", {"cpu", "cuda"}, "cpu or cuda"};
+  return device.get();
 }
 
 template <class T>

@@ -19,21 +19,10 @@ constinit std::atomic<const KernelSet*> untraced_set{nullptr};
 
 namespace {
 
-enum class Verbosity { kUnread, kOff, kCalls, kSummary };
+enum class Verbosity { kOff, kCalls, kSummary };
 
-Verbosity verbosity() {
-  static constinit std::atomic<Verbosity> known{Verbosity::kUnread};
-  Verbosity seen = known.load(std::memory_order_relaxed);
-  if (seen != Verbosity::kUnread) return seen;
-  const Variable verbose("KERF_VERBOSE");
-  const Verbosity wanted = verbose.is("1")         ? Verbosity::kCalls
-                           : verbose.is("summary") ? Verbosity::kSummary
-                                                   : Verbosity::kOff;
-  const bool senseless = wanted == Verbosity::kOff && !verbose.is("") && !verbose.is("0");
-  if (known.compare_exchange_strong(seen, wanted) && senseless)
-    report("KERF_VERBOSE=%.40s is not 0, 1 or summary; ignoring it", verbose.value());
-  return wanted;
-}
+constinit Variable<Verbosity, 3> verbosity{
+    "KERF_VERBOSE", {"0", "1", "summary"}, "0, 1 or summary"};
 
 class Line {
  public:
@@ -90,7 +79,7 @@ class Unnoticed : KeepErrno {
 
 TracedCall::TracedCall(const Routine& routine, const Argument* arguments, int count)
     : routine_(routine), arguments_(arguments + count) {
-  if (verbosity() == Verbosity::kOff) {
+  if (verbosity.get() == Verbosity::kOff) {
     if (untraced_set.load(std::memory_order_relaxed) == nullptr)
       untraced_set.store(&kernel_set(), std::memory_order_relaxed);
     return;
@@ -98,7 +87,7 @@ TracedCall::TracedCall(const Routine& routine, const Argument* arguments, int co
   bool has_groups = false;
   for_each_parameter(routine,
                      [&](int, Parameter name) { --arguments_, has_groups = name == "group_size"; });
-  if (verbosity() == Verbosity::kSummary) {
+  if (verbosity.get() == Verbosity::kSummary) {
     if (!has_groups) started_ = nanoseconds_now();  // Groups are timed one by one.
   } else {
     const Unnoticed unnoticed;

@@ -77,17 +77,18 @@ void multiply(Products<T> p, cudaStream_t stream) {
   launch(p, plan, stream);
 }
 
-const char* why_no_gpu(cudaError_t code) {
+kerf_cuda_status status_of(cudaError_t code) {
   switch (code) {
     case cudaErrorStubLibrary:
     case cudaErrorInsufficientDriver:
-      return "no GPU: there is no CUDA driver, or it is older than the toolkit that built Kerf";
+      return {KERF_CUDA_NO_GPU, code,
+              "no GPU: there is no CUDA driver, or it is older than the toolkit that built Kerf"};
     case cudaErrorNoDevice:
-      return "no GPU: the CUDA driver finds none";
+      return {KERF_CUDA_NO_GPU, code, "no GPU: the CUDA driver finds none"};
     case cudaErrorNoKernelImageForDevice:
-      return "no GPU of compute capability 8.0 or later";
+      return {KERF_CUDA_NO_GPU, code, "no GPU of compute capability 8.0 or later"};
     default:
-      return nullptr;
+      return {KERF_CUDA_ERROR, code, cudaGetErrorString(code)};
   }
 }
 

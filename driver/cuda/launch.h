@@ -18,7 +18,7 @@ void launch(const Products<T>& p, const Plan<T>& plan, cudaStream_t stream);
 template <class T>
 void multiply(Products<T> p, cudaStream_t stream);
 
-// Says why there is no GPU to use, or is null if the error means something else.
-const char* why_no_gpu(cudaError_t code);
+// What a user is told of a failure.
+kerf_cuda_status status_of(cudaError_t code);
 
 }  // namespace kerf::cuda

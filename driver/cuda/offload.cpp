@@ -199,8 +199,7 @@ const char* offload(const Product<T>& p, const Host<T>& host) {
   }
   host.multiply(part_of(p, progress.band, {progress.column, p.n}));
   host.multiply(part_of(p, {progress.band.end, p.m}, {0, p.n}));
-  const char* reason = why_no_gpu(code);
-  return reason != nullptr ? reason : cudaGetErrorString(code);
+  return status_of(code).message;
 }
 
 constexpr Offloader kOffloader{KERF_VERSION, offload<float>, offload<double>};

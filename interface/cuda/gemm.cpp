@@ -43,11 +43,6 @@ Fault checked_gemm(Layout layout, Trans transa, Trans transb, int m, int n, int 
   return {};
 }
 
-kerf_cuda_status status_of(cudaError_t code) {
-  if (const char* reason = why_no_gpu(code)) return {KERF_CUDA_NO_GPU, code, reason};
-  return {KERF_CUDA_ERROR, code, cudaGetErrorString(code)};
-}
-
 template <class... Rest>
 kerf_cuda_status serve(const Routine& routine, int layout, int transa, int transb, Rest... rest) {
   try {
