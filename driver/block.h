@@ -86,7 +86,7 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>
     for (Index j = 0; j < p.n; j += width) {
       Product<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
       part.walk = plan.walk;
-      part.a_ahead = plan.rows_ahead * (p.a.in_panels() ? p.k : part.a.row_stride);
+      part.a_ahead = plan.rows_ahead * (p.a.in_panels() ? p.k : 1);
       (plan.method.form == Form::kDot ? kernels.dot : kernels.outer)(part);
     }
   }

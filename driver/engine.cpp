@@ -139,8 +139,7 @@ class Engine {
 
 }  // namespace
 
-Plan plan_for(const Shape& shape, int most_threads) {
-  const Method method = choose_method(shape);
+Plan plan_for(const Shape& shape, const Method& method, int most_threads) {
   const int threads = most_threads == 1
                           ? 1
                           : static_cast<int>(min(most_threads, demand_for(method.cycles).threads));

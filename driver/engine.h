@@ -23,7 +23,10 @@ struct Problem {
 };
 
 // The plan for this machine, on as many threads as the work deserves, up to `most_threads`.
-Plan plan_for(const Shape& shape, int most_threads = kMostThreads);
+Plan plan_for(const Shape& shape, const Method& method, int most_threads = kMostThreads);
+inline Plan plan_for(const Shape& shape, int most_threads = kMostThreads) {
+  return plan_for(shape, choose_method(shape), most_threads);
+}
 
 // C must have contiguous columns.
 template <class T>

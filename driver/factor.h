@@ -6,6 +6,12 @@
 
 namespace kerf {
 
+template <class T>
+KERF_INLINE Storage storage_of(View<const T> view, bool must_pack = false) {
+  const bool along_k = view.row_stride != 1;
+  return {along_k, along_k ? view.row_stride : view.column_stride, false, must_pack};
+}
+
 // A, or the transpose of B: either way a matrix of rows × k, so one code packs both.
 template <class T>
 struct Factor {
@@ -16,8 +22,7 @@ struct Factor {
 
   Storage storage() const {
     if (prepacked_rows != 0) return {false, 0, true};
-    const bool along_k = view.row_stride != 1;
-    return {along_k, along_k ? view.row_stride : view.column_stride, false, recipe != nullptr};
+    return storage_of(view, recipe != nullptr);
   }
 };
 

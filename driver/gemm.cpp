@@ -11,15 +11,9 @@ template <class T>
   StackSpace<T> space;
   const Index ld = one_panel_width(p.m, kernels.tiling.lanes);
   kernels.copy(p.a, p.m, p.k, space.data, ld);
-  // Field by field: a wide copy would stall on the narrow stores that have just made `p`.
-  kernels.outer({p.m,
-                 p.n,
-                 p.k,
-                 p.alpha,
-                 p.beta,
-                 {space.data, 1, ld},
-                 {p.b.data, p.b.row_stride, p.b.column_stride},
-                 {p.c.data, 1, p.c.column_stride}});
+  Product<T> copied = p.copy();
+  copied.a = {space.data, 1, ld};
+  kernels.outer(copied);
 }
 
 // Takes no lock, allocation or plan.
@@ -44,9 +38,27 @@ template <class T>
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_by_plan(const Product<T>& p, const Kernels<T>& kernels) {
-  const Problem<T> problem = problem_of(p);
-  execute(problem, plan_for(problem.shape(kernels.tiling)), kernels);
+[[gnu::noinline]] void dot_with_a_on_stack(const Product<T>& p, bool swapped,
+                                           const Kernels<T>& kernels) {
+  StackSpace<T> space;
+  Product<T> copied = p.copy();
+  copied.a = {space.data, line_stride(p.k, kBytes<T>), 1};
+  kernels.copy(p.a.transposed(), p.k, p.m, space.data, copied.a.row_stride);
+  kernels.dot(swapped ? copied.transposed() : copied.copy());
+}
+
+template <class T>
+[[gnu::noinline]] void multiply_by_method(const Product<T>& p, const Kernels<T>& kernels) {
+  const Shape shape = shape_of(p, kernels.tiling);
+  const Method method = choose_method(shape);
+  if (!is_one_call(shape, method)) return execute(problem_of(p), plan_for(shape, method), kernels);
+  if (method.form == Form::kOuter) {
+    Product<T> walked = p.copy();
+    walked.walk = walk_in_place(shape);
+    return kernels.outer(walked);
+  }
+  if (!shape.a.along_k) return dot_with_a_on_stack(p, method.swapped, kernels);
+  kernels.dot(method.swapped ? p.transposed() : p.copy());
 }
 
 }  // namespace
@@ -62,7 +74,7 @@ void gemm_of_any_size(const Product<T>& p, const KernelSet& set) {
     case Path::kSmall:
       return multiply_small(p, set.of<T>());
     case Path::kPlanned:
-      return multiply_by_plan(p, set.of<T>());
+      return multiply_by_method(p, set.of<T>());
   }
 }
 

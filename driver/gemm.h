@@ -29,6 +29,9 @@ template <class T>
 KERF_INLINE Path path_of(const Product<T>& p) {
   if (is_trivial(p)) return Path::kScaling;
   if ((p.m == 1 || p.n == 1) && p.k >= 16) return Path::kMatrixVector;
+  // So few rows leave most lanes idle, which over a long k it pays to weigh up.
+  const bool few_rows = p.m * kBytes<T> <= 24 && p.a.row_stride == 1 && p.b.row_stride == 1;
+  if (few_rows && p.k >= 64 && p.n * p.k >= 1536) return Path::kPlanned;
   if (is_brief<T>(p.m, p.n, p.k) && (p.a.row_stride == 1 || a_fits_on_stack(p)))
     return Path::kSmall;
   return Path::kPlanned;
@@ -37,6 +40,17 @@ KERF_INLINE Path path_of(const Product<T>& p) {
 template <class T>
 KERF_INLINE Problem<T> problem_of(const Product<T>& p) {
   return {p.m, p.n, p.k, p.alpha, p.beta, {p.a}, {p.b.transposed()}, p.c};
+}
+
+template <class T>
+KERF_INLINE Shape shape_of(const Product<T>& p, const Tiling& tiling) {
+  return {p.m,
+          p.n,
+          p.k,
+          storage_of(p.a),
+          storage_of(p.b.transposed()),
+          kBytes<T>,
+          {tiling.lanes, tiling.mr, tiling.nr, tiling.kc}};
 }
 
 template <class T>

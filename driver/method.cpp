@@ -12,8 +12,10 @@ constexpr Index kMultiplyAdd = kCycle / 2;
 constexpr Index kLatency = 4 * kCycle;
 // In the dot-product form every operand is a whole vector, often unaligned.
 constexpr Index kDotMultiplyAdd = 5;
-constexpr Index kDotTotal = 2 * kCycle;
-constexpr Index kMergeElement = kCycle + 2, kMergeStart = 100 * kCycle;
+constexpr Index kDotTotal = 20;
+constexpr Index kMergeElement = kCycle + 2, kMergeStart = 50 * kCycle;
+// What a product saves if it is one call of a kernel.
+constexpr Index kPlan = 400 * kCycle;
 
 // An operand above this size is taken to come from beyond L2. It is no machine's figure, since the
 // method must be the same on all.
@@ -23,30 +25,37 @@ constexpr Index kFarBytes = 8 << 20;
 
 Index bytes_of(const Shape& s, Index rows) { return rows * s.k * s.element_bytes; }
 
+// Vectors of 64 bytes cost a little more: many CPUs have half as many pipes for them.
+Index width_cost(const Shape& s) { return s.tiling.lanes * s.element_bytes / 64; }
+
 // Per vector. Nothing hides the wait for a far operand while it is packed.
 Index packing_cost(const Shape& s, Index rows) {
-  return (bytes_of(s, rows) > kNearBytes ? 4 : 2) * kCycle;
+  return ((bytes_of(s, rows) > kNearBytes ? 4 : 2) + width_cost(s)) * kCycle;
 }
 
 Index outer_cost(const Shape& s) {
   const Index vectors = s.vectors(s.m);
   // One vector of rows needs a broadcast for every multiply-add.
-  Index step = vectors == 1 ? s.n * (kMultiplyAdd + 1) : vectors * s.n * kMultiplyAdd;
+  Index step = vectors * s.n * (kMultiplyAdd + (vectors == 1 ? 1 : width_cost(s)));
   if (s.k > kDepthUnit) step = max(step, kLatency);
   if (s.a.along_k || s.a.must_pack) step += vectors * packing_cost(s, s.m);
   // A stream of A costs a pass over C for every few columns.
   if (streams_a(s) && bytes_of(s, s.m) > kNearBytes && s.k > 64) step += step / 12;
-  // Only the microkernel prefetches a B whose columns are scattered.
-  if (!s.b.along_k && s.n > s.m && s.k > kDepthUnit && !fills_panels(s))
-    step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
+  if (!s.b.along_k && s.n > s.m) {
+    // Only the microkernel prefetches a B whose columns are scattered, and not far enough for
+    // memory.
+    if (s.k > kDepthUnit && !fills_panels(s)) step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
+    if (is_short(s) && !s.b.prepacked && bytes_of(s, s.n) > kFarBytes)
+      step += s.vectors(s.n) * 2 * kCycle;
+  }
   return step * s.k + vectors * s.n * kCycle;
 }
 
 Index dot_cost(const Shape& s) {
-  Index step = max(s.m * s.n * kDotMultiplyAdd, kLatency);
-  if (!s.a.along_k) step += s.m * (packing_cost(s, s.m) + kCycle);
-  if (!s.b.along_k) step += s.n * (packing_cost(s, s.n) + kCycle);
-  return step * s.vectors(s.k) + s.m * s.n * kDotTotal;
+  Index step = max(s.m * s.n * (kDotMultiplyAdd + width_cost(s)), kLatency);
+  if (!s.a.along_k) step += s.m * (packing_cost(s, s.m) + 3 * kCycle);
+  if (!s.b.along_k) step += s.n * (packing_cost(s, s.n) + 3 * kCycle);
+  return step * s.vectors(s.k) + s.m * s.n * kDotTotal + (s.b.along_k ? 0 : kPlan);
 }
 
 Index outer_depth(const Shape& s) {
@@ -95,9 +104,9 @@ Method choose_method(const Shape& given) {
   Shape capped = given;
   capped.m = min(given.m, kCap), capped.n = min(given.n, kCap), capped.k = min(given.k, kCap);
 
-  Index cost = outer_cost(capped);
+  Index cost = outer_cost(capped) + (given.a.along_k ? kPlan : 0);
   const Index swapped_cost =
-      outer_cost(capped.swapped()) + capped.m * capped.n * kMergeElement + kMergeStart;
+      outer_cost(capped.swapped()) + capped.m * capped.n * kMergeElement + kMergeStart + kPlan;
   if (given.a.prepacked || given.b.prepacked) {
     // Packed panels are as wide as the vectors of A.
     method.swapped = !given.a.prepacked;

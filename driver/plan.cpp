@@ -19,14 +19,17 @@ Index most_columns(const Shape& s, const Method& method) {
 // A triangle goes a few columns at a time, each of which reads all of a deep A from L2 again.
 bool rereads_a(const Shape& s) { return s.triangular() && s.k > 64 && s.n >= 8 * s.tiling.nr; }
 
+bool thrashes_in_place(const Shape& s) {
+  return s.n > 2 * s.tiling.nr && aliases(stride_bytes(s, s.a));
+}
+
 // Whether both operands stay in L2, and A is reused too little for packing to pay.
 bool is_near(const Shape& s, const Caches& caches) {
   constexpr Index kColumnsWorthPacking = 160;
   if (rereads_a(s)) return false;
   return s.a.has_columns() && s.n <= kColumnsWorthPacking &&
          (s.m + s.n) * s.k * s.element_bytes <= caches.l2 * 3 / 4 &&
-         s.m * s.n * s.element_bytes <= caches.l2 / 2 &&
-         (!aliases(stride_bytes(s, s.a)) || s.n <= 2 * s.tiling.nr);
+         s.m * s.n * s.element_bytes <= caches.l2 / 2 && !thrashes_in_place(s);
 }
 
 void plan_dot(Plan& plan, const Shape& s, const Caches& caches) {
@@ -34,11 +37,6 @@ void plan_dot(Plan& plan, const Shape& s, const Caches& caches) {
   if (!s.a.along_k) plan.a = Packing::kLines, plan.mc = caches.l1 / 2 / line_bytes;
   if (!s.b.along_k) plan.b = Packing::kLines;
   plan.region_columns = max(12, caches.l2 / 2 / line_bytes);
-  const bool far = s.m >= 64 && s.m * s.k * s.element_bytes > caches.l2;
-  // The hardware follows long rows by itself, unless further passes keep interrupting it.
-  if (s.a.along_k && far && line_bytes < 1024) plan.rows_ahead = 8;
-  if (s.a.along_k && far && s.n > 4 && s.m * s.k * s.element_bytes > 32 * caches.l2)
-    plan.rows_ahead = 4;
 }
 
 // A is read once, in place, a few columns at a time, while a piece of C stays in L2.
@@ -57,11 +55,17 @@ void plan_short_a(Plan& plan, const Shape& s, const Caches& caches) {
   const Index vectors = s.vectors(s.m), tile = s.vectors(s.tiling.mr);
   const bool far = s.m * s.k * s.element_bytes > caches.l2 / 2;
   const bool reused = s.n > (far ? 3 : 8) * s.tiling.nr || rereads_a(s);
-  if (reused && fills_panels(s) && s.k > kDepthUnit) {
-    if (!s.b.along_k && !s.b.prepacked && aliases(stride_bytes(s, s.b)) && vectors > tile) {
-      plan.b = Packing::kPanels;
-      plan.region_columns = caches.l2 / 4 / (plan.method.kc * s.element_bytes);
-    }
+  const bool panels = reused && fills_panels(s) && s.k > kDepthUnit;
+  // A B with scattered columns is many streams at once. From memory, some strides halve their
+  // speed.
+  constexpr Index kBytesFromMemory = 6 << 20;
+  if (!s.b.along_k && !s.b.prepacked &&
+      ((panels && aliases(stride_bytes(s, s.b)) && vectors > tile) ||
+       (vectors > 1 && s.k > kDepthUnit && s.n * s.k * s.element_bytes > kBytesFromMemory))) {
+    plan.b = Packing::kPanels;
+    plan.region_columns = caches.l2 / 4 / (plan.method.kc * s.element_bytes);
+  }
+  if (panels) {
     plan.a = Packing::kPanels;
     plan.walk = Walk::kDown;
     return;
@@ -109,11 +113,10 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   if (method.form == Form::kDot) {
     plan_dot(plan, s, caches);
   } else if (is_near(s, caches)) {
-    if (s.m > 4 * s.n && s.k <= kDepthUnit) plan.walk = Walk::kDown;
+    plan.walk = walk_in_place(s);
   } else if (is_short(s)) {
     plan_short_a(plan, s, caches);
-  } else if (streams_a(s) &&
-             !(s.n > 2 * s.tiling.nr && method.kc > 8 && aliases(stride_bytes(s, s.a)))) {
+  } else if (streams_a(s) && !(method.kc > 8 && thrashes_in_place(s))) {
     plan_streaming_a(plan, s, caches);
   } else if (!s.a.has_columns() && !s.a.prepacked && s.n <= 8 * s.tiling.nr &&
              s.n * s.k * s.element_bytes <= caches.l1 / 4) {
@@ -144,6 +147,14 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   if (resources.threads > 1) share_among_threads(plan, s, resources);
   plan.mc = tidy(plan.mc, plan.region_rows, unit);
   return plan;
+}
+
+bool is_one_call(const Shape& s, const Method& method) {
+  constexpr Index kBriefCycles = 20'000;  // Too few for a second thread.
+  if (method.cycles >= kBriefCycles || method.kc < s.k || method.gathers()) return false;
+  if (method.form == Form::kOuter) return !s.a.along_k && !thrashes_in_place(s);
+  return s.b.along_k &&
+         (s.a.along_k || s.m * line_stride(s.k, s.element_bytes) * s.element_bytes <= kStackBytes);
 }
 
 Plan fit_on_stack(Plan plan, const Shape& s) {

@@ -100,6 +100,15 @@ struct Resources {
 Method choose_method(const Shape& shape);
 Plan make_plan(const Shape& shape, const Method& method, const Resources& resources);
 
+// Whether one call of a direct kernel is as good as any plan, which would take several hundred
+// cycles to make and follow. At most A is copied, onto the stack, for the dot-product form.
+bool is_one_call(const Shape& shape, const Method& method);
+
+// For operands that are near and unpacked. With a short k, the time goes to the columns of C.
+inline Walk walk_in_place(const Shape& s) {
+  return s.m > 4 * s.n && s.k <= kDepthUnit ? Walk::kDown : Walk::kAcross;
+}
+
 // The same method in blocks so small that the stack holds them.
 Plan fit_on_stack(Plan plan, const Shape& shape);
 

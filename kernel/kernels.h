@@ -21,7 +21,15 @@ struct Product {
   View<const T> a, b;
   View<T> c;
   Walk walk = Walk::kAcross;
-  Index a_ahead = 0;  // While reading A, prefetch this many elements further on.
+  Index a_ahead = 0;  // The outer-product form prefetches A this many elements further on.
+
+  // Field by field: a wide copy would stall on the narrow stores that have just made the original.
+  KERF_INLINE Product copy() const {
+    return {m, n, k, alpha, beta, a.from(0, 0), b.from(0, 0), c.from(0, 0), walk, a_ahead};
+  }
+  KERF_INLINE Product transposed() const {
+    return {n, m, k, alpha, beta, b.transposed(), a.transposed(), c.transposed()};
+  }
 };
 
 // A column of whole mr × nr tiles of C, from consecutive packed panels of A and one panel of B.

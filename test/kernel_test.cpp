@@ -102,7 +102,7 @@ TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
       for (int n = 1; n <= 19; ++n) {
         if ((m > 4 * kernels.tiling.lanes || n > 8) && !is_sampled(8)) continue;
         const auto& [alpha, beta] = kScalars[++turn % 6];
-        const GemmCall g{m, n, 1 + turn % 4, turn & 2, alpha, beta, turn % 7 / 3, {turn % 11 < 8}};
+        const GemmCall g{m, n, 1 + turn % 5, turn & 2, alpha, beta, turn % 7 / 3, {turn % 11 < 8}};
         ASSERT_TRUE(kernel_is_right(kernels.outer, g, turn / 7));
       }
     }
@@ -124,6 +124,24 @@ TEST_P(Kernel, DotTilesCoverEveryHeightWidthAndDepth) {
           const GemmCall g{
               m, n, k, turn % 7 < 4 ? 1 : 6, alpha, beta, turn % 5 / 2, {turn % 11 < 8}};
           ASSERT_TRUE(kernel_is_right(kernels.dot, g, turn));
+        }
+      }
+    }
+  });
+}
+
+// Enough long rows that the tiles take them far apart, and leave every possible number over.
+TEST_P(Kernel, DotTilesInStreamsCoverEveryRow) {
+  for_real_types([]<class T>() {
+    int turn = 0;
+    for (int m = 24; m <= 41; ++m) {
+      for (int n = 1; n <= 9; ++n) {
+        for (const int form : {1, 6}) {
+          if (!is_sampled(16)) continue;
+          const auto& [alpha, beta] = kScalars[++turn % 6];
+          const int k = 1400 / static_cast<int>(sizeof(T)) + turn % 17;
+          const GemmCall g{m, n, k, form, alpha, beta, turn % 5 / 2, {turn % 11 < 8}};
+          ASSERT_TRUE(kernel_is_right(kernel_set().of<T>().dot, g, turn));
         }
       }
     }

@@ -76,6 +76,15 @@ TEST(Plan, RoundingNeverDependsOnStrides) {
   });
 }
 
+TEST(Plan, OneCallNeverForgoesAThread) {
+  kerf_set_num_threads(64);
+  for_random_shapes([](const Shape& s, const Resources&) {
+    const Method method = choose_method(s);
+    ASSERT_FALSE(is_one_call(s, method) && demand_for(method.cycles).threads > 1);
+  });
+  kerf_set_num_threads(0);
+}
+
 TEST(Plan, ThreadsComeOnlyWithWork) {
   kerf_set_num_threads(64);
   EXPECT_EQ(demand_for(5'000).threads, 1);
@@ -101,8 +110,9 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
       all += kind + "\n";
     }
     for (const char* feature :
-         {"small", "dot A", "dot swapped", "outer A", "outer swapped", "A:none", "A:panels",
-          "A:one-panel", "B:none", "B:panels", "B:lines", "sliced", "teams", "down", "prefetched"})
+         {"small", "one call outer", "one call dot swapped", "A copied", "dot A", "dot swapped",
+          "outer A", "outer swapped", "A:none", "A:panels", "A:one-panel", "B:none", "B:panels",
+          "B:lines", "sliced", "teams", "down", "prefetched"})
       EXPECT_NE(all.find(feature), std::string::npos) << feature << " is missing from\n" << all;
     std::mt19937 random(4);
     const auto size = [&] { return static_cast<int>(std::exp2(random() % 1000 / 80.0)); };

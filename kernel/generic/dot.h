@@ -7,8 +7,12 @@
 
 namespace kerf::KERF_SET {
 
-constexpr int kDotRows = 4;
-constexpr int kDotColumns = (kRegisters - (kHasFma ? 1 : 2)) / (kDotRows + 1);
+// Besides the sums, a tile holds a vector for each column, one of a row, and without FMA a product.
+KERF_INLINE constexpr int widest_dot_tile(int rows) {
+  return (kRegisters - (kHasFma ? 1 : 2)) / (rows + 1);
+}
+
+constexpr int kDotRows = 4, kDotColumns = widest_dot_tile(kDotRows);
 
 // Adds the halves of a vector until one piece is left.
 template <class V>
@@ -66,13 +70,8 @@ KERF_INLINE void finish_dots(const Vector<T> (&sums)[kRows], const Product<T>& p
   }
 }
 
-// The tiles of one row share the prefetching of the rows to come, so that it is spread evenly.
-struct Ahead {
-  Index distance, per_step;
-};
-
 template <class T, int kRows, int kColumns>
-KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c, Ahead ahead) {
+KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c) {
   using V = Vector<T>;
   V sums[kColumns][kRows];
   KERF_UNROLL
@@ -99,16 +98,6 @@ KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c, Ahe
   };
 
   Index left = p.k;
-  if (ahead.distance != 0) {
-    Lines<const T, kRows> next(a + ahead.distance, p.a.row_stride);
-    for (; left >= kLanes<T>; left -= kLanes<T>) {
-      step([](V v) { return v; });
-      advance(kLanes<T>);
-      KERF_UNROLL
-      for (int i = 0; i < kRows; ++i) __builtin_prefetch(next[i]);
-      next.advance(ahead.per_step);
-    }
-  }
   for (; left >= kLanes<T>; left -= kLanes<T>) {
     step([](V v) { return v; });
     advance(kLanes<T>);
@@ -122,27 +111,79 @@ KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c, Ahe
   for (int j = 0; j < kColumns; ++j) finish_dots(sums[j], p, c + j * p.c.column_stride);
 }
 
+// Covers the first m rows from `a` and `c`, which stand for those of `p`.
 template <class T>
-void dot(const Product<T>& p) {
+KERF_INLINE void dot_rows(const Product<T>& p, Index m, const T* a, T* c) {
   static constexpr auto kTiles = table_by_size<kDotRows>([]<int kRows>() {
     return table_by_size<kDotColumns>([]<int kColumns>() { return &dot_tile<T, kRows, kColumns>; });
   });
-  const Index across = ceil_div(p.n, kDotColumns);
-  const Index share = p.a_ahead != 0 ? p.k / across : 0;
-  const Index per_step = p.a_ahead != 0 ? ceil_div(kLanes<T>, across) : 0;
   const Cut cut(p.n, kDotColumns);
-  for (Index i = 0; i < p.m; i += kDotRows) {
-    const auto& tiles = kTiles.entries[min(kDotRows, p.m - i) - 1];
-    Index j = 0, ahead = p.a_ahead;
+  for (Index i = 0; i < m; i += kDotRows) {
+    const auto& tiles = kTiles.entries[min(kDotRows, m - i) - 1];
+    Index j = 0;
     const auto run = [&](Index width) {
-      tiles.entries[width - 1](p, p.a.at(i, 0), p.b.at(0, j), p.c.at(i, j), {ahead, per_step});
+      tiles.entries[width - 1](p, a + i * p.a.row_stride, p.b.at(0, j),
+                               c + i * p.c.row_stride + j * p.c.column_stride);
       j += width;
-      ahead += share;
     };
     for (Index tile = 0; tile < cut.whole; ++tile) run(kDotColumns);
     if (cut.second_last != 0) run(cut.second_last);
     if (cut.last != 0) run(cut.last);
   }
+}
+
+// Beyond L1, neighbouring rows are streams too short for the prefetcher. So a tile takes rows far
+// apart, and the next tile continues each. Returns how many rows it did: the last few are left.
+// With no kColumns, it takes any number in several tiles.
+template <class T, int kRows, int kColumns = 0>
+[[gnu::noinline]] Index dot_in_streams(const Product<T>& p) {
+  const Index apart = (p.m / kRows - 1) | 1;  // Odd, so that they fall in different sets of L1.
+  Product<T> spread = p.copy();
+  spread.a.row_stride *= apart;
+  spread.c.row_stride *= apart;
+  const Product<T> turned = spread.transposed();
+  for (Index i = 0; i < apart; ++i) {
+    const T* a = p.a.at(i, 0);
+    T* c = p.c.at(i, 0);
+    if constexpr (kColumns == 0) {
+      dot_rows(spread, kRows, a, c);
+    } else if constexpr (kColumns == 1) {
+      dot_tile<T, kRows, 1>(spread, a, p.b.data, c);
+    } else {
+      // As the transpose, a tile can be wider, and stores whole pieces of a C with contiguous rows.
+      dot_tile<T, kColumns, kRows>(turned, p.b.data, a, c);
+    }
+  }
+  return apart * kRows;
+}
+
+constexpr Index kLeastRowsInStreams = 24;
+
+// Tiles in streams store a column's totals one by one, which short rows repay only if they come
+// from memory.
+template <class T>
+KERF_INLINE bool streams_pay(const Product<T>& p) {
+  const Index row_bytes = p.k * kBytes<T>, least_row_bytes = p.n == 1 ? 256 : 512;
+  return p.m >= kLeastRowsInStreams &&
+         p.m * row_bytes > (row_bytes >= least_row_bytes ? 32 << 10 : 8 << 20);
+}
+
+template <class T>
+void dot(const Product<T>& p) {
+  constexpr int kWidest = kRegisters >= 32 ? 8 : 6;
+  static constexpr auto kInOnePass = table_by_size<kWidest>([]<int kColumns>() {
+    return &dot_in_streams < T, kColumns == 1 ? 8 : min(8, widest_dot_tile(kColumns)), kColumns > ;
+  });
+  const bool by_rows = p.c.column_stride == 1 && p.n >= kPieceLanes<T>;
+  Index done = 0;
+  if (p.n <= kWidest && by_rows && p.m >= kLeastRowsInStreams) {
+    done = kInOnePass.entries[p.n - 1](p);
+  } else if (streams_pay(p)) {
+    // A second pass over the rows would hold the streams up.
+    const bool one_pass = p.n == 1 || (p.n > kDotColumns && p.n <= kWidest);
+    done = one_pass ? kInOnePass.entries[p.n - 1](p) : dot_in_streams<T, kDotRows>(p);
+  }
+  dot_rows(p, p.m - done, p.a.at(done, 0), p.c.at(done, 0));
 }
 
 }  // namespace kerf::KERF_SET

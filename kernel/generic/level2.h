@@ -59,14 +59,9 @@ template <class T, bool kRectangle>
 template <class T>
 void dot_columns_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y) {
   const Product<T> p{a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
-  const auto group = KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j], {}); };
-  // Beyond L1, many short columns side by side would hide their stream from the prefetcher.
-  const Index column_bytes = a.m * kBytes<T>;
-  const bool eight =
-      column_bytes >= 3072 || (column_bytes >= 512 && column_bytes * a.n <= 32 << 10);
-  const Index wide = eight ? round_down(a.n, 8) : 0;
-  for_each_group<8>({0, wide}, group);
-  for_each_group<4, 2, 1>({wide, a.n}, group);
+  const Index done = streams_pay(p) ? dot_in_streams<T, 8, 1>(p) : 0;
+  for_each_group<8, 4, 2, 1>(
+      {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j]); });
 }
 
 template <class T>

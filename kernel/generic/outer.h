@@ -201,7 +201,7 @@ template <class T>
 }
 
 template <class T>
-void outer(const Product<T>& p) {
+KERF_INLINE void outer_in_vectors(const Product<T>& p) {
   if (p.m <= kMostVectors * kLanes<T>) {
     const TileFamily<T>& family = tile_family<T>(p.m);
     if (p.n > family.widest) return outer_in_one_row(p);
@@ -214,6 +214,26 @@ void outer(const Product<T>& p) {
   if (p.n > widest_tile(kTall) && (kShortHoldsMore || p.n <= widest_tile(kShort)))
     return outer_in_tiles_of<T, kShort>(p);
   outer_in_tiles_of<T, kTall>(p);
+}
+
+template <class T>
+[[gnu::noinline]] void outer_with_narrow_edge(const Product<T>& p) {
+  const Index edge = round_down(p.m, kLanes<T>);
+  Product<T> top = p.copy();
+  top.m = edge;
+  outer_in_vectors(top);
+  outer_row(p, edge, p.m - edge, 0, p.n);
+}
+
+template <class T>
+void outer(const Product<T>& p) {
+  // Many CPUs take 64 bytes in two halves, so rows that fit one half go in tiles of their own, if
+  // those hold enough sums to keep the pipes busy.
+  if constexpr (kVectorBytes == 64) {
+    if (p.m > kLanes<T> && (p.m - 1) % kLanes<T> < kLanes<T> / 2 && p.n >= 6 && p.k >= 4)
+      return outer_with_narrow_edge(p);
+  }
+  outer_in_vectors(p);
 }
 
 // The rows of consecutive packed panels of kEach vectors.

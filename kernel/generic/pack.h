@@ -19,9 +19,9 @@ KERF_INLINE V gather_pieces(Rows rows, const T* from, Index stride, int lane) {
 
 // Copies as many rows as one vector holds from a matrix whose rows are contiguous, a piece's worth
 // of columns at a time. With kPrefetch it fetches the rows two vectors further down meanwhile.
-template <bool kPrefetch = false, class T, class Rows>
+template <bool kPrefetch = false, class T, class Rows, class Put>
 KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index columns, T* to,
-                                Index ld) {
+                                Index ld, Put put) {
   using V = typename Rows::V;
   constexpr int kPiece = kPieceLanes<T>;
   const T* const last = from + columns - kPiece;
@@ -34,7 +34,7 @@ KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index co
     transpose_pieces(v);
     KERF_UNROLL
     for (V column : v) {
-      rows.put(to, 0, column);
+      put(to, column);
       to += ld;
       keep_in_one_register(to);
     }
@@ -50,10 +50,29 @@ KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index co
   }
 }
 
+template <bool kPrefetch = false, class T, class Rows>
+KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index columns, T* to,
+                                Index ld) {
+  transpose_rows<kPrefetch>(rows, from, stride, columns, to, ld,
+                            [rows](T* column, typename Rows::V v) { rows.put(column, 0, v); });
+}
+
+template <class T, int... kLane>
+KERF_INLINE Vector<T, sizeof...(kLane)> gather(const T* from, Index stride,
+                                               std::integer_sequence<int, kLane...> /*lanes*/) {
+  return Vector<T, sizeof...(kLane)>{load<T>(from + kLane * stride)...};
+}
+
 template <class T>
-void copy_elements(const View<const T>& from, Index rows, Index columns, T* to, Index ld) {
-  for (Index j = 0; j < columns; ++j)
-    for (Index i = 0; i < rows; ++i) store(to + i + j * ld, load<T>(from.at(i, j)));
+void copy_elements(View<const T> from, Index rows, Index columns, T* to, Index ld) {
+  constexpr int kPiece = kPieceLanes<T>;
+  for (Index j = 0; j < columns; ++j, to += ld) {
+    const T* element = from.at(0, j);
+    Index i = 0;
+    for (; i + kPiece <= rows; i += kPiece, element += kPiece * from.row_stride)
+      store(to + i, gather(element, from.row_stride, std::make_integer_sequence<int, kPiece>()));
+    for (; i < rows; ++i, element += from.row_stride) store(to + i, load<T>(element));
+  }
 }
 
 template <class T, class Rows>
@@ -76,7 +95,8 @@ void copy(const View<const T>& from, Index rows, Index columns, T* to, Index ld)
   constexpr Index kWidth = kLanes<T>;
   const bool by_columns = from.row_stride == 1;
   if (!by_columns && (from.column_stride != 1 || columns < kPieceLanes<T>))
-    return copy_elements(from, rows, columns, to, ld);
+    return copy_elements<T>({from.data, from.row_stride, from.column_stride}, rows, columns, to,
+                            ld);
   if (rows <= kWidth) {
     static constexpr auto kFewRows =
         table_by_size<kWidth>([]<int kRows>() { return &copy_few_rows<T, RowsFor<T, kRows>>; });
@@ -155,62 +175,6 @@ void pack(const View<const T>& from, Index rows, Index depth, Index width, T* to
   if (width == kNr && kNr != kMr) done = pack_whole_panels<T, kNr>(from, rows, depth, to);
   for (; done < rows; done += width)
     copy(from.from(done, 0), min(width, rows - done), depth, to + done * depth, width);
-}
-
-// For at least one V of rows.
-template <class V, class T>
-KERF_INLINE void merge_column(const T* sums, Index rows, T alpha, T beta, T* c) {
-  constexpr Index kWidth = kBytes<V> / kBytes<T>;
-  const auto merged = [=](Index i) {
-    V x = load<V>(sums + i);
-    if (alpha != 1) x *= alpha;
-    return beta != 0 ? multiply_add(broadcast<V>(beta), load<V>(c + i), x) : x;
-  };
-  const V last = merged(rows - kWidth);
-  for (Index i = 0; i < rows - kWidth; i += kWidth) store(c + i, merged(i));
-  store(c + rows - kWidth, last);
-}
-
-template <class T>
-KERF_INLINE void merge_columns(View<const T> sums, Index rows, Index columns, T alpha, T beta,
-                               View<T> c, Outline outline) {
-  if (outline.part == Part::kAll && sums.column_stride == rows && c.column_stride == rows) {
-    rows *= columns;
-    columns = 1;
-  }
-  for (Index j = 0; j < columns; ++j) {
-    const Range own = outline.rows_of(j, rows);
-    const T* from = sums.data + own.begin + j * sums.column_stride;
-    T* to = c.data + own.begin + j * c.column_stride;
-    if (own.size() >= kLanes<T>) {
-      merge_column<Vector<T>>(from, own.size(), alpha, beta, to);
-    } else if (own.size() >= kPieceLanes<T>) {
-      merge_column<Vector<T, kPieceLanes<T>>>(from, own.size(), alpha, beta, to);
-    } else if (own.size() > 0) {
-      merge_column<T>(from, own.size(), alpha, beta, to);
-    }
-  }
-}
-
-template <class T>
-void merge(const View<const T>& sums, Index rows, Index columns, T alpha, T beta, const View<T>& c,
-           const Outline& outline) {
-  if (sums.row_stride == 1) {
-    return merge_columns<T>({sums.data, 1, sums.column_stride}, rows, columns, alpha, beta,
-                            {c.data, 1, c.column_stride},
-                            {outline.part, outline.slope, outline.shift});
-  }
-  // Turn the sums round first, a block at a time.
-  constexpr Index kRoom = 512;
-  T turned[kRoom];
-  const Index height = min(rows, kRoom / 8), width = kRoom / height;
-  for (Index j = 0; j < columns; j += width) {
-    for (Index i = 0; i < rows; i += height) {
-      const Index m = min(height, rows - i), n = min(width, columns - j);
-      copy(sums.from(i, j), m, n, turned, m);
-      merge<T>({turned, 1, m}, m, n, alpha, beta, c.from(i, j), {});
-    }
-  }
 }
 
 }  // namespace kerf::KERF_SET

@@ -3,6 +3,7 @@
 
 #include "kernel/generic/dot.h"
 #include "kernel/generic/level2.h"
+#include "kernel/generic/merge.h"
 #include "kernel/generic/outer.h"
 #include "kernel/generic/pack_complex.h"
 #include "kernel/generic/triangular.h"

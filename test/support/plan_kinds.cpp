@@ -31,6 +31,10 @@ std::string kind_of(const GemmCall& g) {
                ? std::string("vector ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form)
                : "small";
   const Shape shape = problem_of(p).shape(kernel_set().of<T>().tiling);
+  if (const Method method = choose_method(shape); is_one_call(shape, method))
+    return std::string("one call ") + (method.form == Form::kDot ? "dot" : "outer") +
+           (method.swapped ? " swapped" : "") +
+           (method.form == Form::kDot && !shape.a.along_k ? ", A copied" : "");
   const int before = kerf_get_num_threads();
   kerf_set_num_threads(kSweepThreads);
   const Plan plan = plan_for(shape);
@@ -41,7 +45,8 @@ std::string kind_of(const GemmCall& g) {
 template <class T>
 std::map<std::string, GemmCall> call_of_each_kind() {
   // With one spare element, 255 and 1023 give strides that alias.
-  constexpr int kSizes[] = {1, 2, 3, 5, 7, 16, 21, 37, 67, 125, 255, 531, 1023, 2111, 8999, 40009};
+  constexpr int kSizes[] = {1,   2,   3,   5,   7,    16,   21,   37,   67,
+                            125, 255, 256, 531, 1023, 2111, 8999, 40009};
   const auto effort = [](const GemmCall& g) {
     return Index{g.m} * g.n * g.k + 32 * (Index{g.m} * g.n + Index{g.m + g.n} * g.k);
   };
