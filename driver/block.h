@@ -92,17 +92,34 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>
   }
 }
 
-// Computes only what is within the outline. Tiles that the diagonal crosses are summed aside.
+constexpr Index kTallestCrossed = 112, kWidestCrossed = 8;
+
+// Tiles that the diagonal crosses are summed aside, and merged within the outline.
+template <class T>
+void multiply_crossed(const BlockProduct<T>& p, Outline outline, const Plan& plan,
+                      const Kernels<T>& kernels) {
+  alignas(kCacheLine) T sums[kTallestCrossed * kWidestCrossed];
+  const BlockProduct<T> aside{p.m, p.n, p.k, 1, 0, p.a, p.b, {sums, 1, kTallestCrossed}};
+  // The first panel may begin with whole vectors above the diagonal.
+  const Index above =
+      p.a.in_panels() ? round_down(outline.rows_of(0, p.m).begin, kernels.tiling.lanes) : 0;
+  const Index done = above != 0 ? min(p.a.width, p.m) : 0;
+  if (above != 0) kernels.outer(aside.part(above, done - above, 0, p.n));
+  if (done < p.m) multiply_block(aside.block({done, p.m}, {0, p.n}), plan, kernels);
+  kernels.merge({sums, 1, kTallestCrossed}, p.m, p.n, p.alpha, p.beta, p.c, outline);
+}
+
+// Computes only what is within the outline.
 template <class T>
 void multiply_part(const BlockProduct<T>& p, Outline outline, const Plan& plan,
                    const Kernels<T>& kernels) {
   if (outline.covers(p.m, p.n)) return multiply_block(p, plan, kernels);
-  constexpr Index kTallest = 112, kWidest = 8;
   const Tiling& tiling = kernels.tiling;
   const bool lower = outline.part == Part::kLower;
   const bool direct = !p.a.in_panels() && plan.method.form == Form::kOuter;
-  const Index width = direct && !p.b.in_panels() ? kWidest : tiling.nr;
+  const Index width = direct && !p.b.in_panels() ? kWidestCrossed : tiling.nr;
   const Index unit = p.a.in_panels() ? tiling.mr : direct ? tiling.lanes : 4;
+  const Index end_unit = lower ? unit : min(unit, tiling.lanes);  // No block need begin there.
   for (Index j = 0; j < p.n;) {
     Range columns{j, min(j + width, p.n)};
     const Outline here = outline.from(0, j);
@@ -113,16 +130,10 @@ void multiply_part(const BlockProduct<T>& p, Outline outline, const Plan& plan,
     } else if (!here.misses(p.m, columns.size())) {
       const Range first = here.rows_of(0, p.m), last = here.rows_of(columns.size() - 1, p.m);
       Range crossed = lower ? Range{first.begin, last.begin} : Range{first.end, last.end};
-      crossed = {round_down(crossed.begin, unit), min(round_up(crossed.end, unit), p.m)};
+      crossed = {round_down(crossed.begin, unit), min(round_up(crossed.end, end_unit), p.m)};
       const Range inside = lower ? Range{crossed.end, p.m} : Range{0, crossed.begin};
-      if (crossed.size() != 0) {
-        alignas(kCacheLine) T sums[kTallest * kWidest];
-        BlockProduct<T> aside = p.block(crossed, columns);
-        aside.alpha = 1, aside.beta = 0, aside.c = {sums, 1, kTallest};
-        multiply_block(aside, plan, kernels);
-        kernels.merge({sums, 1, kTallest}, aside.m, aside.n, p.alpha, p.beta,
-                      p.c.from(crossed.begin, j), here.from(crossed.begin, 0));
-      }
+      if (crossed.size() != 0)
+        multiply_crossed(p.block(crossed, columns), here.from(crossed.begin, 0), plan, kernels);
       if (inside.size() != 0) multiply_block(p.block(inside, columns), plan, kernels);
     }
     j = columns.end;

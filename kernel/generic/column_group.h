@@ -21,16 +21,8 @@ struct ColumnGroup {
     Sums<Wide<T>> wide;
     KERF_UNROLL
     for (auto& sum : wide) sum = typename Wide<T>::V{};
-    Index i = rows.begin;
-    run<Wide<T>>(columns, i, rows.end, wide);
-    Sums<Narrow<T>> narrow;
-    KERF_UNROLL
-    for (int s = 0; s < kSums; ++s) narrow[s] = fold_to_piece(wide[s]);
-    if constexpr (kPieceLanes<T> < kLanes<T>) run<Narrow<T>>(columns, i, rows.end, narrow);
     Sums<Single<T>> single;
-    KERF_UNROLL
-    for (int s = 0; s < kSums; ++s) single[s] = fold_to_element<T>(narrow[s], kAdd);
-    if constexpr (1 < kPieceLanes<T>) run<Single<T>>(columns, i, rows.end, single);
+    narrow_down<Wide<T>>(columns, rows.begin, rows.end, wide, single);
     KERF_UNROLL
     for (int c = 0; c < (kDots ? kCount : 0); ++c) {
       if constexpr (kIsComplex<T>) {
@@ -82,6 +74,24 @@ struct ColumnGroup {
   template <class E>
   using Sums = typename E::V[kSums];
 
+  // Takes what rows it can at this width, and passes the rest and the sums on to the next.
+  template <class E>
+  KERF_INLINE void narrow_down(const T* const (&columns)[kCount], Index i, Index end, Sums<E>& sums,
+                               Sums<Single<T>>& totals) const {
+    run<E>(columns, i, end, sums);
+    if constexpr (E::kSize > kPieceLanes<T>) {
+      using Next = Elements<T, E::kSize / 2>;
+      Sums<Next> halves;
+      KERF_UNROLL
+      for (int s = 0; s < kSums; ++s) halves[s] = low_half(sums[s]) + high_half(sums[s]);
+      narrow_down<Next>(columns, i, end, halves, totals);
+    } else {
+      KERF_UNROLL
+      for (int s = 0; s < kSums; ++s) totals[s] = fold_to_element<T>(sums[s], kAdd);
+      if constexpr (E::kSize > 1) run<Single<T>>(columns, i, end, totals);
+    }
+  }
+
   KERF_INLINE void ragged(const T* column, int c, Range rows) {
     for (Index i = rows.begin; i < rows.end; ++i) {
       const T element = column[i];
@@ -126,6 +136,8 @@ struct ColumnGroup {
       } else if constexpr (kAdds) {
         E::put(y + i, E::get(y + i) + (kChains == 2 ? added[0] + added[1] : added[0]));
       }
+      // Half a width fits only once.
+      if constexpr (E::kSize < kLanes<T> && E::kSize >= kPieceLanes<T>) return void(i += E::kSize);
     }
   }
 };

@@ -91,17 +91,20 @@ KERF_INLINE V times_plus(T alpha, V v, V sum) {
   }
 }
 
+template <class T>
+KERF_INLINE Index elements_before_alignment(const T* x) {
+  return static_cast<Index>(-reinterpret_cast<std::uintptr_t>(x) % kVectorBytes / sizeof(T));
+}
+
 // Calls step(Elements, i) to cover n elements. `output` is stored to, so on a long run the wide
 // steps begin where it is aligned.
 template <class T, class Step>
 KERF_INLINE void for_each_element(Index n, const T* output, Step step) {
   constexpr Index kWide = kLanes<T>, kUnroll = 4;
   Index i = 0;
-  if (n >= 16 * kWide) {
-    const auto before =
-        static_cast<Index>(-reinterpret_cast<std::uintptr_t>(output) % kVectorBytes / sizeof(T));
-    for (; i < before; ++i) step(Single<T>(), i);
-  }
+  if (n >= 16 * kWide)
+    for (const Index before = elements_before_alignment(output); i < before; ++i)
+      step(Single<T>(), i);
   for (; i + kUnroll * kWide <= n; i += kUnroll * kWide) {
     KERF_UNROLL
     for (Index u = 0; u < kUnroll; ++u) step(Wide<T>(), i + u * kWide);

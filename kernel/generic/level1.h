@@ -201,6 +201,10 @@ Index amax(Index n, const T* x) {
     KERF_UNROLL
     for (V& chain : known) chain = in_register(broadcast<V>(R(-1)));
     Index i = first;
+    if (end - first >= kBlock / 4) {
+      known[1] = kLarger(magnitudes(x + i), known[1]);
+      i += elements_before_alignment(x + i);
+    }
     for (; i + kChains * kWide <= end; i += kChains * kWide) {
       KERF_UNROLL
       for (Index c = 0; c < kChains; ++c)
