@@ -163,7 +163,7 @@ constexpr Index kLeastRowsInStreams = 24;
 // from memory.
 template <class T>
 KERF_INLINE bool streams_pay(const Product<T>& p) {
-  const Index row_bytes = p.k * kBytes<T>, least_row_bytes = p.n == 1 ? 256 : 512;
+  const Index row_bytes = p.k * kBytes<T>, least_row_bytes = p.n == 1 ? 128 : 512;
   return p.m >= kLeastRowsInStreams &&
          p.m * row_bytes > (row_bytes >= least_row_bytes ? 32 << 10 : 8 << 20);
 }
