@@ -19,7 +19,7 @@ set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS
   KERF_VERSION="${PROJECT_VERSION}")
 
 add_library(kerf_bench_parts STATIC
-  binding.cpp call.cpp cases.cpp check.cpp compare.cpp data.cpp field.cpp fuzzer.cpp json.cpp
+  binding.cpp call.cpp cases.cpp check.cpp compare.cpp data.cpp field.cpp files.cpp fuzzer.cpp json.cpp
   machine.cpp operands.cpp options.cpp plot.cpp race.cpp routines.cpp serve.cpp statistics.cpp
   suites.cpp table.cpp text.cpp trace.cpp worker.cpp)
 target_include_directories(kerf_bench_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "text.h"
 #include "where_kerf_is.h"
 

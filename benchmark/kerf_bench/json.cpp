@@ -1,6 +1,7 @@
 // The stored format. Within a version, members may be added, but none changed or removed.
 #include <nlohmann/json.hpp>
 
+#include "files.h"
 #include "report.h"
 #include "statistics.h"
 #include "text.h"

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <fstream>
 
+#include "files.h"
 #include "machine.h"
 #include "options.h"
 #include "race.h"

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "binding.h"
+#include "files.h"
 #include "messages.h"
 #include "text.h"
 

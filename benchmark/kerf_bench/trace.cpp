@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "cases.h"
+#include "files.h"
 #include "operands.h"
 #include "text.h"
 

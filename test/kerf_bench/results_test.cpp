@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kerf_bench/cases.h"
+#include "kerf_bench/files.h"
 #include "kerf_bench/report.h"
 #include "kerf_bench/statistics.h"
 #include "kerf_bench/text.h"
