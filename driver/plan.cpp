@@ -44,7 +44,7 @@ void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
   if (plan.method.kc < s.k) plan.region_rows = caches.l2 * 2 / (s.n * s.element_bytes);
   if (s.m * plan.method.kc * s.element_bytes > caches.l1 &&
       s.m * s.k * s.element_bytes > caches.l2 / 2)
-    plan.rows_ahead = 6 * s.tiling.lanes;
+    plan.rows_ahead = min(6 * s.tiling.lanes, 4 * kCacheLine / s.element_bytes);
   if (s.n <= s.tiling.nr || s.k <= kDepthUnit) plan.walk = Walk::kDown;
   if (plan.walk == Walk::kDown && s.n > s.tiling.nr)
     plan.mc = caches.l2 / 4 / (plan.method.kc * s.element_bytes);
