@@ -14,7 +14,8 @@ template <class T>
                                         bool conjugated, T alpha, Strided<const T> x,
                                         Strided<T> y) {
   const Demand demand = a.is_rectangle() ? demand_for_traffic(bytes_in(a)) : Demand{1, 0};
-  // Threads with less than a few cache lines of each column would fetch one another's.
+  // Threads with less than a few cache lines of each column would fetch one another's. Nor may a
+  // part be as short as one tile, which the kernel sums in another order.
   const Split parts = Split::into(
       {0, a.m}, min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine))), kBlockUnit);
   for_each_task(demand, parts.count(), [=, &set](Index part, int) {

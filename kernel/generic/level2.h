@@ -3,6 +3,7 @@
 
 #include "kernel/generic/column_group.h"
 #include "kernel/generic/level1.h"
+#include "kernel/generic/outer.h"
 
 #define KERF_GROUP(...) [&]<int kCount>(__VA_ARGS__) __attribute__((always_inline))
 
@@ -36,8 +37,13 @@ template <class T, bool kRectangle>
 
 template <class T>
 void multiply(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y) {
-  if (a.is_rectangle()) return multiply_columns<T, true>(a, conjugate_a, alpha, x, y);
-  multiply_columns<T, false>(a, conjugate_a, alpha, x, y);
+  if (!a.is_rectangle()) return multiply_columns<T, false>(a, conjugate_a, alpha, x, y);
+  // One of gemm's tiles keeps a short y in registers and reads A in order. Each column waits for
+  // the last, which costs little if it is over a cache line long.
+  if constexpr (!kIsComplex<T>)
+    if (a.m * kBytes < T >> kCacheLine && a.m <= kMostVectors * kLanes<T>)
+      return outer<T>({a.m, 1, a.n, alpha, 1, {a.data, 1, a.ld}, {x.data, x.stride, 0}, {y, 1, 0}});
+  multiply_columns<T, true>(a, conjugate_a, alpha, x, y);
 }
 
 template <class T, bool kRectangle>
