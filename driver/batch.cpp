@@ -40,8 +40,7 @@ void multiply_batch(const KernelSet& set, const Batch<T>& batch) {
                   p.beta, p.c);
     });
   } else if (path_of(shape) == Path::kPlanned) {
-    const Plan plan =
-        plan_for(problem_of(shape).shape(set.of<T>().tiling), whole ? 1 : kMostThreads);
+    const Plan plan = plan_for(shape_of(shape, set.of<T>().tiling), whole ? 1 : kMostThreads);
     share_out(batch, demand,
               [&](const Product<T>& p) { execute(problem_of(p), plan, set.of<T>()); });
   } else {

@@ -42,6 +42,7 @@ KERF_INLINE Problem<T> problem_of(const Product<T>& p) {
   return {p.m, p.n, p.k, p.alpha, p.beta, {p.a}, {p.b.transposed()}, p.c};
 }
 
+// That of problem_of(p), which a brief product cannot spare the time to make.
 template <class T>
 KERF_INLINE Shape shape_of(const Product<T>& p, const Tiling& tiling) {
   return {p.m,

@@ -54,7 +54,7 @@ TEST_P(GemmBits, AnyCachesOrTeamsOrNoWorkspaceAtAll) {
         const Product<T> p{g.m,       g.n,         g.k,         T(g.alpha),
                            T(g.beta), x.a.input(), x.b.input(), x.c.output()};
         if (path_of(p) != Path::kPlanned) return;
-        const Shape shape = problem_of(p).shape(kernels.tiling);
+        const Shape shape = shape_of(p, kernels.tiling);
         const Method method = choose_method(shape);
         Plan plan = variant == 0 ? make_plan(shape, method, {{16 << 10, 128 << 10}, 6, 3})
                                  : make_plan(shape, method, {{48 << 10, 2 << 20}, 1, 1});

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernel/banded.h"
-#include "kernel/generic/dot.h"
 #include "kernel/generic/elements.h"
 
 namespace kerf::KERF_SET {

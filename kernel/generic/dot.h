@@ -172,7 +172,8 @@ template <class T>
 void dot(const Product<T>& p) {
   constexpr int kWidest = kRegisters >= 32 ? 8 : 6;
   static constexpr auto kInOnePass = table_by_size<kWidest>([]<int kColumns>() {
-    return &dot_in_streams < T, kColumns == 1 ? 8 : min(8, widest_dot_tile(kColumns)), kColumns > ;
+    constexpr int kRows = kColumns == 1 ? 8 : min(8, widest_dot_tile(kColumns));
+    return &dot_in_streams<T, kRows, kColumns>;
   });
   const bool by_rows = p.c.column_stride == 1 && p.n >= kPieceLanes<T>;
   Index done = 0;

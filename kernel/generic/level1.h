@@ -202,6 +202,7 @@ Index amax(Index n, const T* x) {
     for (V& chain : known) chain = in_register(broadcast<V>(R(-1)));
     Index i = first;
     if (end - first >= kBlock / 4) {
+      // Seeing an element twice does no harm here, so the rest can be read aligned.
       known[1] = kLarger(magnitudes(x + i), known[1]);
       i += elements_before_alignment(x + i);
     }

@@ -41,7 +41,7 @@ void multiply(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const
   // One of gemm's tiles keeps a short y in registers and reads A in order. Each column waits for
   // the last, which costs little if it is over a cache line long.
   if constexpr (!kIsComplex<T>)
-    if (a.m * kBytes < T >> kCacheLine && a.m <= kMostVectors * kLanes<T>)
+    if (kCacheLine < a.m * kBytes<T> && a.m <= kMostVectors * kLanes<T>)
       return outer<T>({a.m, 1, a.n, alpha, 1, {a.data, 1, a.ld}, {x.data, x.stride, 0}, {y, 1, 0}});
   multiply_columns<T, true>(a, conjugate_a, alpha, x, y);
 }

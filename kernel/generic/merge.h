@@ -50,7 +50,7 @@ template <class T, class Rows>
 void merge_turned(const T* sums, Index stride, Index height, Index columns, T alpha, T beta, T* c,
                   Index ldc) {
   const Rows rows(height);
-  const auto put = [=](T * to, typename Rows::V sum) __attribute__((always_inline)) {
+  const auto put = [=](auto* to, auto sum) __attribute__((always_inline)) {
     rows.put(to, 0, merged(sum, alpha, beta, [=] { return rows.get(to, 0); }));
   };
   if constexpr (Rows::kWidth == 1) {

@@ -30,7 +30,7 @@ std::string kind_of(const GemmCall& g) {
     return path_of(p) == Path::kMatrixVector
                ? std::string("vector ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form)
                : "small";
-  const Shape shape = problem_of(p).shape(kernel_set().of<T>().tiling);
+  const Shape shape = shape_of(p, kernel_set().of<T>().tiling);
   if (const Method method = choose_method(shape); is_one_call(shape, method))
     return std::string("one call ") + (method.form == Form::kDot ? "dot" : "outer") +
            (method.swapped ? " swapped" : "") +
