@@ -52,43 +52,43 @@ target_compile_definitions(kerf_settings INTERFACE
 add_library(kerf_objects OBJECT
   kernel/portable/portable.cpp
   kernel/sets.cpp
-  driver/batch.cpp
-  driver/cpu_quota.cpp
-  driver/engine.cpp
-  driver/gemm.cpp
-  driver/level1.cpp
-  driver/level2.cpp
-  driver/level3.cpp
-  driver/machine.cpp
-  driver/matrix_copy.cpp
-  driver/method.cpp
-  driver/plan.cpp
-  driver/pool.cpp
-  driver/prepacked.cpp
-  driver/recipe.cpp
-  driver/report.cpp
-  driver/sharing.cpp
-  driver/team.cpp
-  driver/thread_count.cpp
-  driver/triangular.cpp
-  driver/workspace.cpp
-  interface/cblas_xerbla.cpp
-  interface/control.cpp
+  driver/gemm/batch.cpp
+  driver/runtime/cpu_quota.cpp
+  driver/gemm/engine.cpp
+  driver/gemm/dispatch.cpp
+  driver/level1/vectors.cpp
+  driver/level2/gemv.cpp
+  driver/level3/symmetric.cpp
+  driver/context.cpp
+  driver/level3/copies.cpp
+  driver/gemm/summation.cpp
+  driver/gemm/plan.cpp
+  driver/runtime/pool.cpp
+  driver/gemm/prepacked.cpp
+  driver/gemm/pack_format.cpp
+  driver/runtime/report.cpp
+  driver/gemm/threading.cpp
+  driver/gemm/team.cpp
+  driver/runtime/thread_count.cpp
+  driver/level3/triangular.cpp
+  driver/runtime/scratch.cpp
+  interface/host/cblas_xerbla.cpp
+  interface/host/control.cpp
   interface/errors.cpp
-  interface/flops.cpp
-  interface/gemm.cpp
-  interface/gemm_batch.cpp
-  interface/gemm_pack.cpp
-  interface/level1.cpp
-  interface/level2.cpp
-  interface/level2_update.cpp
-  interface/level3.cpp
-  interface/lsame.cpp
-  interface/matrix_copy.cpp
-  interface/summary.cpp
-  interface/trace.cpp
-  interface/xerbla.cpp
-  interface/xerbla_forms.cpp)
+  interface/trace/flops.cpp
+  interface/blas/gemm.cpp
+  interface/blas/gemm_batch.cpp
+  interface/blas/gemm_pack.cpp
+  interface/blas/level1.cpp
+  interface/blas/level2.cpp
+  interface/blas/level2_update.cpp
+  interface/blas/level3.cpp
+  interface/host/lsame.cpp
+  interface/blas/copies.cpp
+  interface/trace/summary.cpp
+  interface/trace/trace.cpp
+  interface/host/xerbla.cpp
+  interface/host/xerbla_forms.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE_ONLY)
@@ -101,7 +101,7 @@ set(public_headers
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kerf>)
 
 # The two libraries differ only in that the static one never calls dlopen.
-set(own_sources driver/device.cpp driver/topology.cpp interface/openblas_threads.cpp)
+set(own_sources driver/cuda/loader.cpp driver/runtime/topology.cpp interface/host/openblas_threads.cpp)
 add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 target_compile_definitions(kerf_static PRIVATE KERF_STATIC)

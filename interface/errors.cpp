@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "interface/xerbla.h"
+#include "interface/host/xerbla.h"
 
 int RowMajorStrg = 0, CBLAS_CallFromC = 0;
 

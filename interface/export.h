@@ -13,9 +13,9 @@
 #include <tuple>
 #include <type_traits>
 
-#include "driver/machine.h"
+#include "driver/context.h"
 #include "interface/errors.h"
-#include "interface/trace.h"
+#include "interface/trace/trace.h"
 
 namespace kerf {
 

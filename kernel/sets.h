@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "kernel/kernels.h"
+#include "kernel/gemm_kernels.h"
 
 namespace kerf {
 

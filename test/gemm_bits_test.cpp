@@ -1,5 +1,5 @@
 // Promise 2: the same bits, whatever the threads, addresses, strides, caches or memory.
-#include "driver/gemm.h"
+#include "driver/gemm/dispatch.h"
 #include "test/support/plan_kinds.h"
 
 namespace kerf::test {

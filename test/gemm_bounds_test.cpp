@@ -1,7 +1,7 @@
 // Promise 1: no byte outside an operand's elements is read or written.
 #include <sys/mman.h>
 
-#include "driver/engine.h"
+#include "driver/gemm/engine.h"
 #include "test/support/plan_kinds.h"
 
 namespace kerf::test {

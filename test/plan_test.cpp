@@ -2,8 +2,8 @@
 #include <cmath>
 #include <set>
 
-#include "driver/sharing.h"
-#include "driver/workspace.h"
+#include "driver/gemm/threading.h"
+#include "driver/runtime/scratch.h"
 #include "test/support/plan_kinds.h"
 
 namespace kerf::test {

@@ -1,11 +1,11 @@
 // The pool and what threads share, with delays injected so that rare orders come about.
-#include "driver/pool.h"
+#include "driver/runtime/pool.h"
 
 #include <cfenv>
 #include <latch>
 #include <thread>
 
-#include "driver/gemm.h"
+#include "driver/gemm/dispatch.h"
 #include "test/support/packed_weights.h"
 
 namespace kerf::test {

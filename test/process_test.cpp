@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "driver/workspace.h"
+#include "driver/runtime/scratch.h"
 #include "test/support/child.h"
 #include "test/support/gemm_call.h"
 #include "test/support/trial.h"

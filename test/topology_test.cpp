@@ -1,13 +1,13 @@
 // Machines that are not this one: their topology, their quotas, and the plans that they get.
-#include "driver/topology.h"
+#include "driver/runtime/topology.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
 
-#include "driver/cpu_quota.h"
-#include "driver/sharing.h"
+#include "driver/gemm/threading.h"
+#include "driver/runtime/cpu_quota.h"
 #include "test/support/environment.h"
 
 namespace kerf::test {

@@ -3,7 +3,7 @@
 
 #include "driver/cuda/plan.h"
 #include "kerf_cuda.hpp"
-#include "kernel/kernels.h"
+#include "kernel/gemm_kernels.h"
 
 namespace kerf::cuda {
 

@@ -8,7 +8,7 @@
 
 #include "driver/cuda/launch.h"
 #include "driver/cuda/staging.h"
-#include "driver/split.h"
+#include "driver/partition.h"
 
 namespace kerf::cuda {
 namespace {

@@ -1,7 +1,7 @@
 // What libkerf asks of libkerf_cuda. It is private: the two must be of one version.
 #pragma once
 
-#include "kernel/kernels.h"
+#include "kernel/gemm_kernels.h"
 
 namespace kerf::cuda {
 

@@ -4,7 +4,7 @@
 #pragma GCC visibility pop
 
 #include "driver/cuda/launch.h"
-#include "interface/gemm.h"
+#include "interface/blas/gemm.h"
 
 namespace kerf::cuda {
 namespace {

@@ -1,13 +1,13 @@
 // Fills a set's table with the generic kernels, around its own microkernels.
 #pragma once
 
-#include "kernel/generic/dot.h"
-#include "kernel/generic/level2.h"
-#include "kernel/generic/merge.h"
-#include "kernel/generic/outer.h"
-#include "kernel/generic/pack_complex.h"
-#include "kernel/generic/triangular.h"
-#include "kernel/kernels.h"
+#include "kernel/gemm_kernels.h"
+#include "kernel/generic/gemm/dot.h"
+#include "kernel/generic/gemm/merge.h"
+#include "kernel/generic/gemm/outer.h"
+#include "kernel/generic/gemm/pack_complex.h"
+#include "kernel/generic/panel/triangular.h"
+#include "kernel/generic/vector/level2.h"
 
 namespace kerf::KERF_SET {
 

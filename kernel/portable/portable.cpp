@@ -6,7 +6,7 @@ constexpr int kVectorBytes = 16;
 constexpr int kRegisters = 16;
 }  // namespace kerf::portable
 
-#include "kernel/generic/vector.h"
+#include "kernel/generic/simd/simd.h"
 
 namespace kerf::portable {
 

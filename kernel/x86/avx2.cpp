@@ -6,7 +6,7 @@ constexpr int kVectorBytes = 32;
 constexpr int kRegisters = 16;
 }  // namespace kerf::avx2
 
-#include "kernel/x86/vector.h"
+#include "kernel/x86/simd.h"
 
 #include "kernel/generic/table.h"
 

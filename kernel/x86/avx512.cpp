@@ -6,7 +6,7 @@ constexpr int kVectorBytes = 64;
 constexpr int kRegisters = 32;
 }  // namespace kerf::avx512
 
-#include "kernel/x86/vector.h"
+#include "kernel/x86/simd.h"
 
 #include "kernel/generic/table.h"
 

@@ -1,4 +1,4 @@
-; The frame of every gemm microkernel: void name(const Strip<T>&), as kernel/kernels.h describes it.
+; The frame of every gemm microkernel: void name(const Strip<T>&), as kernel/gemm_kernels.h describes it.
 ;
 ; For each whole tile it reads exactly k × mr of A and k × nr of B, and writes exactly mr × nr of C,
 ; which it reads only if beta is not zero. Edges never come here.

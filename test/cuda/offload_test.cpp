@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "cblas.h"
-#include "driver/device.h"
+#include "driver/cuda/loader.h"
 #include "test/cuda/support/host_product.h"
 #include "test/cuda/support/on_fake.h"
 #include "test/support/child.h"

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "interface/trace.h"
+#include "interface/trace/trace.h"
 
 namespace kerf::test {
 

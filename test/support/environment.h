@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "driver/machine.h"
+#include "driver/context.h"
 #include "kerf.h"
 
 namespace kerf::test {

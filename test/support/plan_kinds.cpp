@@ -1,7 +1,7 @@
 #include "test/support/plan_kinds.h"
 
-#include "driver/gemm.h"
-#include "interface/gemm.h"
+#include "driver/gemm/dispatch.h"
+#include "interface/blas/gemm.h"
 
 namespace kerf::test {
 

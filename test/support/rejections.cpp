@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "interface/xerbla.h"
+#include "interface/host/xerbla.h"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "kernel/kernels.h"
+#include "kernel/gemm_kernels.h"
 
 namespace kerf::test {
 

@@ -1,0 +1,48 @@
+#include "driver/context.h"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "driver/runtime/report.h"
+
+namespace kerf {
+
+constinit std::atomic<const KernelSet*> chosen_set{nullptr};
+
+const KernelSet& find_set(const char* name, const char** complaint) {
+  const auto all = candidates();
+  *complaint = nullptr;
+  if (name != nullptr && *name != '\0') {
+    const auto named = std::ranges::find_if(
+        all, [&](const Candidate& one) { return strcasecmp(one.set->name, name) == 0; });
+    if (named != all.end() && named->runs_here()) return *named->set;
+    *complaint =
+        named == all.end() ? "is not a kernel set of this build" : "cannot run on this CPU";
+  }
+  return *std::ranges::find_if(all, [](const Candidate& one) { return one.runs_here(); })->set;
+}
+
+// Threads that race here find the same answer, so none waits, and only the first complains.
+const KernelSet& choose_set() {
+  const char* name = secure_getenv("KERF_ARCH");
+  const char* complaint = nullptr;
+  const KernelSet& set = find_set(name, &complaint);
+  const KernelSet* earlier = nullptr;
+  if (!chosen_set.compare_exchange_strong(earlier, &set)) return *earlier;
+  if (complaint != nullptr) report("KERF_ARCH=%.40s %s; using %s", name, complaint, set.name);
+  return set;
+}
+
+Caches caches() {
+  static constinit std::atomic<Index> l1{0}, l2{0};
+  if (l2.load(std::memory_order_acquire) == 0) {
+    const Caches found = read_caches();
+    l1.store(found.l1, std::memory_order_relaxed);
+    l2.store(found.l2, std::memory_order_release);
+  }
+  return {l1.load(std::memory_order_relaxed), l2.load(std::memory_order_relaxed)};
+}
+
+}  // namespace kerf

@@ -1,0 +1,54 @@
+#include "driver/gemm/batch.h"
+
+#include "driver/gemm/dispatch.h"
+
+namespace kerf {
+namespace {
+
+template <class T, class Multiply>
+void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
+  constexpr Index kTasksPerThread = 8;
+  const Split tasks = Split::into({0, batch.count}, demand.threads * kTasksPerThread, 1);
+  for_each_task(demand, tasks.count(), [=](Index task, int) {
+    Product<T> p = batch.shape;
+    for (Index index = tasks[task].begin, end = tasks[task].end; index < end; ++index) {
+      p.a.data = batch.a[index];
+      p.b.data = batch.b[index];
+      p.c.data = batch.c[index];
+      multiply_one(p);
+    }
+  });
+}
+
+}  // namespace
+
+template <class T>
+void multiply_batch(const KernelSet& set, const Batch<T>& batch) {
+  constexpr Index kCallCycles = 30;
+  const Product<T>& shape = batch.shape;
+  if (batch.count == 0) return;
+  const Index cycles = cycles_for<T>(set, shape.m, shape.n, shape.k) + kCallCycles;
+  Demand demand = demand_for(saturating_product(cycles, batch.count));
+  // Whole products for each thread, unless there are too few to keep the threads equally busy.
+  const bool whole = batch.count % demand.threads == 0 ||
+                     batch.count >= 4 * Index{demand.threads} ||
+                     demand_for(cycles).threads < min(batch.count, demand.threads);
+  if (!whole) demand.threads = 1;
+  if constexpr (kIsComplex<T>) {
+    share_out(batch, demand, [&](const Product<T>& p) {
+      multiply<T>(set, p.m, p.n, p.k, p.alpha, {p.a, batch.conjugate_a}, {p.b, batch.conjugate_b},
+                  p.beta, p.c);
+    });
+  } else if (path_of(shape) == Path::kPlanned) {
+    const Plan plan = plan_for(shape_of(shape, set.of<T>().tiling), whole ? 1 : kMostThreads);
+    share_out(batch, demand,
+              [&](const Product<T>& p) { execute(problem_of(p), plan, set.of<T>()); });
+  } else {
+    share_out(batch, demand, [&](const Product<T>& p) { gemm(p, set); });
+  }
+}
+
+#define KERF_INSTANTIATE(T) template void multiply_batch(const KernelSet&, const Batch<T>&);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

@@ -1,0 +1,143 @@
+// The product of two blocks, cut into the kernels' tiles.
+#pragma once
+
+#include "driver/gemm/operand.h"
+#include "kernel/triangle_mask.h"
+
+namespace kerf {
+
+template <class T>
+struct BlockProduct {
+  Index m, n, k;
+  T alpha, beta;
+  Block<T> a, b;
+  View<T> c;
+
+  // The part of C at (i, j), which must lie within one panel of each block.
+  Product<T> part(Index i, Index rows, Index j, Index columns) const {
+    return {rows,        columns, k, alpha, beta, a.from_row(i, k), b.from_row(j, k).transposed(),
+            c.from(i, j)};
+  }
+
+  // Each range must begin at a whole panel.
+  BlockProduct block(Range rows, Range columns) const {
+    return {rows.size(),
+            columns.size(),
+            k,
+            alpha,
+            beta,
+            {a.from_row(rows.begin, k), a.width},
+            {b.from_row(columns.begin, k), b.width},
+            c.from(rows.begin, columns.begin)};
+  }
+};
+
+// Has the strip fetch the panel of B that follows it, spread over its tiles.
+template <class T>
+void prefetch_next_b(Strip<T>& strip, const T* next, Index nr, bool packed) {
+  const Index row_bytes = strip.b.row_stride * kBytes<T>;
+  strip.ahead = next;
+  if (packed) {
+    strip.ahead_per_four_steps = min(kCacheLine, ceil_div(4 * row_bytes, strip.tiles));
+    strip.ahead_per_tile = strip.k / 4 * strip.ahead_per_four_steps;
+  } else {
+    // Each tile takes one column of a B with contiguous columns, and otherwise every fourth row.
+    strip.ahead_per_four_steps = 4 * row_bytes;
+    strip.ahead_per_tile = strip.b.row_stride == 1 ? strip.b.column_stride * kBytes<T> : row_bytes;
+    if (strip.b.row_stride != 1) strip.ahead = next + nr - 1;
+  }
+}
+
+// Down each column of tiles in turn: its panel of B stays in L1 while A streams from L2.
+template <class T>
+void multiply_panels(const BlockProduct<T>& p, const Kernels<T>& kernels) {
+  const Index mr = kernels.tiling.mr, nr = kernels.tiling.nr;
+  const Index tiles = p.m / mr, edge = tiles * mr;
+  const bool packed = p.b.width == nr;
+  for (Index j = 0, width = 0; j < p.n; j += width) {
+    const Index left = min(p.n - j, p.b.in_panels() ? p.b.width - j % p.b.width : p.n);
+    // A last sliver would leave the pipes waiting, so it shares with the columns before it.
+    width = left > nr && left < nr + nr / 2 ? left : min(left, nr);
+    if (width != nr) {
+      for (Index i = 0; i < edge; i += mr) kernels.outer(p.part(i, mr, j, width));
+    } else if (tiles != 0) {
+      Strip<T> strip{.a = p.a.view.data,
+                     .b = p.b.from_row(j, p.k).transposed(),
+                     .c = p.c.at(0, j),
+                     .ldc = p.c.column_stride,
+                     .k = p.k,
+                     .tiles = tiles,
+                     .alpha = p.alpha,
+                     .beta = p.beta};
+      prefetch_next_b(strip, p.b.from_row(j + nr < p.n ? j + nr : 0, p.k).data, nr, packed);
+      (packed ? kernels.packed_strip : kernels.strided_strip)(strip);
+    }
+    if (edge < p.m) kernels.outer(p.part(edge, p.m - edge, j, width));
+  }
+}
+
+template <class T>
+void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>& kernels) {
+  if (p.a.in_panels() && plan.walk == Walk::kDown) return multiply_panels(p, kernels);
+  const Index height = p.a.in_panels() ? p.a.width : p.m;
+  const Index width = p.b.in_panels() ? p.b.width : p.n;
+  Index i = p.a.in_panels() && p.n <= 2 ? kernels.panels_abreast(p.part(0, p.m, 0, p.n)) : 0;
+  for (; i < p.m; i += height) {
+    for (Index j = 0; j < p.n; j += width) {
+      Product<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
+      part.walk = plan.walk;
+      part.a_ahead = plan.rows_ahead * (p.a.in_panels() ? p.k : 1);
+      (plan.method.form == Form::kDot ? kernels.dot : kernels.outer)(part);
+    }
+  }
+}
+
+constexpr Index kTallestCrossed = 112, kWidestCrossed = 8;
+
+// Tiles that the diagonal crosses are summed aside, and merged within the outline.
+template <class T>
+void multiply_crossed(const BlockProduct<T>& p, Outline outline, const Plan& plan,
+                      const Kernels<T>& kernels) {
+  alignas(kCacheLine) T sums[kTallestCrossed * kWidestCrossed];
+  const BlockProduct<T> aside{p.m, p.n, p.k, 1, 0, p.a, p.b, {sums, 1, kTallestCrossed}};
+  // The first panel may begin with whole vectors above the diagonal.
+  const Index above =
+      p.a.in_panels() ? round_down(outline.rows_of(0, p.m).begin, kernels.tiling.lanes) : 0;
+  const Index done = above != 0 ? min(p.a.width, p.m) : 0;
+  if (above != 0) kernels.outer(aside.part(above, done - above, 0, p.n));
+  if (done < p.m) multiply_block(aside.block({done, p.m}, {0, p.n}), plan, kernels);
+  kernels.merge({sums, 1, kTallestCrossed}, p.m, p.n, p.alpha, p.beta, p.c, outline);
+}
+
+// Computes only what is within the outline.
+template <class T>
+void multiply_part(const BlockProduct<T>& p, Outline outline, const Plan& plan,
+                   const Kernels<T>& kernels) {
+  if (outline.covers(p.m, p.n)) return multiply_block(p, plan, kernels);
+  const Tiling& tiling = kernels.tiling;
+  const bool lower = outline.part == Part::kLower;
+  const bool direct = !p.a.in_panels() && plan.method.form == Form::kOuter;
+  const Index width = direct && !p.b.in_panels() ? kWidestCrossed : tiling.nr;
+  const Index unit = p.a.in_panels() ? tiling.mr : direct ? tiling.lanes : 4;
+  const Index end_unit = lower ? unit : min(unit, tiling.lanes);  // No block need begin there.
+  for (Index j = 0; j < p.n;) {
+    Range columns{j, min(j + width, p.n)};
+    const Outline here = outline.from(0, j);
+    if (here.covers(p.m, columns.size())) {
+      while (columns.end < p.n && here.covers(p.m, min(columns.end + width, p.n) - j))
+        columns.end = min(columns.end + width, p.n);
+      multiply_block(p.block({0, p.m}, columns), plan, kernels);
+    } else if (!here.misses(p.m, columns.size())) {
+      const Range first = here.rows_of(0, p.m), last = here.rows_of(columns.size() - 1, p.m);
+      Range crossed = lower ? Range{first.begin, last.begin} : Range{first.end, last.end};
+      crossed = {round_down(crossed.begin, unit), min(round_up(crossed.end, end_unit), p.m)};
+      const Range inside = lower ? Range{crossed.end, p.m} : Range{0, crossed.begin};
+      if (crossed.size() != 0)
+        multiply_crossed(p.block(crossed, columns), here.from(crossed.begin, 0), plan, kernels);
+      if (inside.size() != 0) multiply_block(p.block(inside, columns), plan, kernels);
+    }
+    j = columns.end;
+  }
+}
+
+}  // namespace kerf

@@ -1,0 +1,28 @@
+// An operand packed once for many products. After packing it is only ever read.
+#pragma once
+
+#include "driver/gemm/operand.h"
+
+namespace kerf {
+
+// What a buffer was packed for. The operand is A, or the transpose of B: rows × k.
+struct PackedFor {
+  const KernelSet* set;
+  Index element_bytes;
+  Index role;  // Which argument of which layout; the interface's to define.
+  Index rows, k;
+};
+
+// Enough for any kernel set, and any address of the buffer.
+Index prepacked_bytes(Index rows, Index k, Index element_bytes);
+
+template <class T>
+void prepack(const PackedFor& purpose, T alpha, View<const T> from, T* buffer);
+
+enum class Mismatch { kNone, kNotPacked, kOtherSet, kOtherShape };
+
+// Checks the buffer against its purpose. If all is well, gives its factor and scales `alpha`.
+template <class T>
+Mismatch open_prepacked(const PackedFor& purpose, const T* buffer, Factor<T>& factor, T& alpha);
+
+}  // namespace kerf

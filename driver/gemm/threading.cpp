@@ -1,0 +1,92 @@
+#include "driver/gemm/threading.h"
+
+namespace kerf {
+namespace {
+
+struct Grid {
+  Index down, across;
+};
+
+// Cuts m × n into exactly so many parts, for the least time in the slowest one. A part pays for its
+// area, and for its rows and columns as if they were so many columns and rows more.
+Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
+  Grid best{parts, 1};
+  Index least = INT64_MAX;
+  for (Index down = parts; down >= 1; --down) {
+    if (parts % down != 0) continue;
+    const Index rows = round_up(ceil_div(m, down), unit.down);
+    const Index columns = round_up(ceil_div(n, parts / down), unit.across);
+    const Index cost = (min(rows, m) + overhead.down) * (min(columns, n) + overhead.across);
+    if (cost < least) least = cost, best = {down, parts / down};
+  }
+  return best;
+}
+
+}  // namespace
+
+void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
+  const Index threads = resources.threads;
+  constexpr Index kCyclesWorthATeam = 4'000'000;
+  if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.method.gathers() &&
+      s.m >= s.n / 4 && plan.method.cycles >= kCyclesWorthATeam) {
+    plan.teams = static_cast<int>(min(resources.l3_groups, threads));
+    return;
+  }
+  // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
+  constexpr Index kCyclesPerSpareTask = 1'000'000;
+  const Index each =
+      s.triangular() ? 4 : min(max(plan.method.cycles / threads / kCyclesPerSpareTask, 1), 4);
+  const Index parts = ceil_div(threads * each, plan.method.slices);
+  const Grid unit{row_unit(plan, s.tiling), column_unit(s)};
+  const Index lanes = s.tiling.lanes;
+  // With a short k the time goes to streaming C, and every cut in a column starts a stream anew.
+  const Index restart = s.k <= 2 * kDepthUnit ? 256 : 16;
+  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + restart,
+                      plan.a == Packing::kNone ? 6 : 12};
+  const Grid grid = choose_grid(s.m, s.n, parts, unit, overhead);
+  // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
+  const auto cut = [](Index size, Index& most, Index count, Index by) {
+    count = round_up(ceil_div(size, most), count);
+    most = min(most, round_up(ceil_div(size, count), by));
+    return count;
+  };
+  plan.least_regions_down = cut(s.m, plan.region_rows, grid.down, unit.down);
+  plan.least_regions_across = cut(s.n, plan.region_columns, grid.across, unit.across);
+}
+
+Regions regions_of(const Shape& s, const Plan& plan) {
+  const auto cut = [](Index size, Index most, Index least_count, Index unit) {
+    const Split fitting = Split::by({0, size}, most, unit);
+    return fitting.count() >= least_count ? fitting : Split::into({0, size}, least_count, unit);
+  };
+  return {cut(s.m, plan.region_rows, plan.least_regions_down, row_unit(plan, s.tiling)),
+          cut(s.n, plan.region_columns, plan.least_regions_across, column_unit(s))};
+}
+
+TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
+  const Index mr = s.tiling.mr, nr = s.tiling.nr;
+  const Grid grid = choose_grid(s.m, s.n, plan.teams, {mr, nr}, {mr, nr});
+  const auto part = [](Index size, Index index, Index parts, Index unit) {
+    return Split::into({0, size}, parts, unit).part_or_empty(index);
+  };
+  Range rows = part(s.m, team % grid.down, grid.down, mr);
+  Range columns = part(s.n, team / grid.down, grid.across, nr);
+  if (s.triangular()) {
+    columns = part_of_triangle(s.n, s.part == Part::kLower, team, plan.teams, nr);
+    const Outline outline{s.part, s.m / s.n};
+    rows = {outline.rows_of(columns.begin, s.m).begin, outline.rows_of(columns.end - 1, s.m).end};
+  }
+  // Each thread gets the same number of tasks, and at least two. A task packs its own block of A,
+  // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
+  const Index threads = ceil_div(plan.demand.threads, plan.teams);
+  const Index tasks =
+      round_up(min(max(ceil_div(rows.size(), plan.mc), (s.triangular() ? 4 : 2) * threads),
+                   kMostTeamTasks / 2),
+               threads);
+  const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
+                                      {mr, nr}, {mr / 2, 2 * nr});
+  return {Split::into(rows, tasks_grid.down, mr), Split::by(columns, plan.region_columns, nr),
+          tasks_grid.across, 2 * threads};
+}
+
+}  // namespace kerf

@@ -1,0 +1,239 @@
+#include "driver/level1/vectors.h"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "driver/partition.h"
+#include "driver/runtime/pool.h"
+
+namespace kerf {
+namespace {
+
+constexpr Index kChunkUnit = 64;
+
+// Calls work(first, count) over parts of n elements, each of which moves so many bytes.
+template <class Work>
+void in_parts(Index n, Index bytes_each, Work work) {
+  const Demand demand = demand_for_traffic(n * bytes_each);
+  if (demand.threads == 1) return work(0, n);
+  const Split parts = Split::into({0, n}, demand.threads, kChunkUnit);
+  for_each_task(demand, parts.count(),
+                [=](Index part, int) { work(parts[part].begin, parts[part].size()); });
+}
+
+// Combines part(first, count) over chunks that n alone decides, in order.
+template <class Part, class Combine>
+auto in_chunks(Index n, Index bytes_each, Part part, Combine combine) {
+  constexpr Index kMostChunks = 64;
+  if (n * bytes_each < 2 * kShortBytes) return part(0, n);
+  const auto count =
+      std::bit_floor(static_cast<std::size_t>(min(n * bytes_each / kShortBytes, kMostChunks)));
+  const Split chunks = Split::into({0, n}, static_cast<Index>(count), kChunkUnit);
+  decltype(part(0, n)) results[kMostChunks];
+  for_each_task(demand_for_traffic(n * bytes_each), chunks.count(),
+                [=, &results](Index chunk, int) {
+                  results[chunk] = part(chunks[chunk].begin, chunks[chunk].size());
+                });
+  for (Index chunk = 1; chunk < chunks.count(); ++chunk)
+    results[0] = combine(results[0], results[chunk]);
+  return results[0];
+}
+
+constexpr auto kSum = [](auto x, auto y) { return x + y; };
+
+// Four chains, so that no addition waits for the one before.
+template <class Term>
+auto sum_of(Index n, Term term) {
+  decltype(term(0)) a{}, b{}, c{}, d{};
+  Index i = 0;
+  for (; i + 4 <= n; i += 4)
+    a = a + term(i), b = b + term(i + 1), c = c + term(i + 2), d = d + term(i + 3);
+  for (; i < n; ++i) a = a + term(i);
+  return (a + b) + (c + d);
+}
+
+template <class T>
+Real<T> squared(T x) {
+  return kIsComplex<T> ? real(x) * real(x) + imaginary(x) * imaginary(x) : real(x) * real(x);
+}
+
+}  // namespace
+
+template <class T>
+void Level1<T>::axpy(const KernelSet& set, Index n, T alpha, In x, Out y) {
+  if (x.stride == 1 && y.stride == 1) {
+    return in_parts(n, 3 * kBytes<T>, [=, &set](Index i, Index count) {
+      set.typed<T>().axpy(count, alpha, &x[i], &y[i]);
+    });
+  }
+  for (Index i = 0; i < n; ++i) y[i] = y[i] + alpha * x[i];
+}
+
+template <class T>
+void Level1<T>::axpby(const KernelSet& set, Index n, T alpha, In x, T beta, Out y) {
+  if (alpha == T(0)) return scale_output(set, n, beta, y);
+  if (x.stride == 1 && y.stride == 1) {
+    return in_parts(n, 3 * kBytes<T>, [=, &set](Index i, Index count) {
+      set.typed<T>().axpby(count, alpha, &x[i], beta, &y[i]);
+    });
+  }
+  for (Index i = 0; i < n; ++i) y[i] = beta == T(0) ? alpha * x[i] : alpha * x[i] + beta * y[i];
+}
+
+template <class T>
+void Level1<T>::scal(const KernelSet& set, Index n, T alpha, Out x) {
+  if (x.stride == 1) {
+    return in_parts(n, 2 * kBytes<T>,
+                    [=, &set](Index i, Index count) { set.typed<T>().scal(count, alpha, &x[i]); });
+  }
+  for (Index i = 0; i < n; ++i) x[i] = alpha * x[i];
+}
+
+template <class T>
+void Level1<T>::scale_output(const KernelSet& set, Index n, T beta, Out y) {
+  if (beta == T(1)) return;
+  if (beta == T(0) && y.stride == 1) {
+    std::memset(static_cast<void*>(y.data), 0, n * sizeof(T));
+  } else if (beta == T(0) || y.stride != 1) {
+    for (Index i = 0; i < n; ++i) y[i] = beta == T(0) ? T(0) : scaled(beta, y[i]);
+  } else if (imaginary(beta) == 0) {
+    Level1<R>::scal(set, n * kParts<T>, real(beta), {parts_of(y.data), 1});
+  } else {
+    scal(set, n, beta, y);
+  }
+}
+
+template <class T>
+void Level1<T>::copy(Index n, In x, Out y) {
+  if (x.stride == 1 && y.stride == 1) {
+    // Programs do shift a vector along itself with copy, which threads would spoil.
+    const bool overlap = x.data < y.data + n && y.data < x.data + n;
+    const auto move = [=](Index i, Index count) { std::memmove(&y[i], &x[i], count * sizeof(T)); };
+    return overlap ? move(0, n) : in_parts(n, 2 * kBytes<T>, move);
+  }
+  for (Index i = 0; i < n; ++i) y[i] = x[i];
+}
+
+template <class T>
+void Level1<T>::swap(const KernelSet& set, Index n, Out x, Out y) {
+  if (x.stride == 1 && y.stride == 1) {
+    return in_parts(n, 4 * kBytes<T>, [=, &set](Index i, Index count) {
+      set.of<T>().vectors.swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
+    });
+  }
+  for (Index i = 0; i < n; ++i) std::swap(x[i], y[i]);
+}
+
+template <class T>
+void Level1<T>::rotate(const KernelSet& set, Index n, Out x, Out y, const Rotation<R>& rotation) {
+  if (x.stride == 1 && y.stride == 1) {
+    return in_parts(n, 4 * kBytes<T>, [=, &set](Index i, Index count) {
+      set.of<T>().vectors.rotate(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
+    });
+  }
+  const auto [xx, xy, yx, yy] = rotation;
+  for (Index i = 0; i < n; ++i) {
+    const T u = x[i], v = y[i];
+    y[i] = yx * u + yy * v;
+    x[i] = xx * u + xy * v;
+  }
+}
+
+template <class T>
+T Level1<T>::dot(const KernelSet& set, Index n, In x, In y, bool conjugate_x) {
+  if (x.stride != 1 || y.stride != 1)
+    return sum_of(n, [=](Index i) { return conjugate(x[i], conjugate_x) * y[i]; });
+  return in_chunks(
+      n, 2 * kBytes<T>,
+      [=, &set](Index i, Index count) {
+        return set.typed<T>().dot(count, &x[i], &y[i], conjugate_x);
+      },
+      kSum);
+}
+
+template <class T>
+Real<T> Level1<T>::asum(const KernelSet& set, Index n, In x) {
+  if (x.stride != 1) return sum_of(n, [=](Index i) { return magnitude(x[i]); });
+  return in_chunks(
+      n, kBytes<T>,
+      [=, &set](Index i, Index count) {
+        return set.of<T>().vectors.asum(count * kParts<T>, parts_of(&x[i]));
+      },
+      kSum);
+}
+
+template <class T>
+Real<T> Level1<T>::nrm2(const KernelSet& set, Index n, In x) {
+  using Limits = SquareLimits<R>;
+  const auto squares = [=, &set](Index i, Index count) {
+    return set.of<T>().vectors.sum_of_squares(count * kParts<T>, parts_of(&x[i]));
+  };
+  const auto square = [=](Index i) {
+    const auto of = [](R part) {
+      return squared(Limits::clamp(magnitude(part), Limits::kLeast, Limits::kMost));
+    };
+    return kIsComplex<T> ? of(real(x[i])) + of(imaginary(x[i])) : of(real(x[i]));
+  };
+  return norm_from(x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum) : sum_of(n, square), n,
+                   x);
+}
+
+// Scales by a power of two that brings the largest part near 1, so that no square is out of range.
+template <class T>
+Real<T> Level1<T>::careful_nrm2(Index n, In x) {
+  using Limits = std::numeric_limits<R>;
+  R largest = 0;
+  for (Index i = 0; i < n; ++i) {
+    for (const R part : {real(x[i]), imaginary(x[i])}) {
+      if (std::isnan(part)) return part;
+      if (magnitude(part) > largest) largest = magnitude(part);
+    }
+  }
+  if (largest == 0 || std::isinf(largest)) return largest;
+  const int exponent = static_cast<int>(
+      min(max(std::ilogb(largest), Limits::min_exponent), Limits::max_exponent - 2));
+  const R down = std::scalbn(R(1), -exponent),
+          negligible = largest * down * Limits::epsilon() * Limits::epsilon();
+  const double sum = sum_of(n, [&](Index i) -> double {
+    const T element = down * x[i];
+    return magnitude(element) < negligible ? 0 : squared(element);
+  });
+  return static_cast<R>(std::sqrt(sum)) / down;
+}
+
+template <class T>
+Index Level1<T>::amax(const KernelSet& set, Index n, In x) {
+  const auto larger = [=](Index known, Index fresh) {
+    return fresh >= 0 && (known < 0 || magnitude(x[fresh]) > magnitude(x[known])) ? fresh : known;
+  };
+  if (x.stride == 1) {
+    const auto search = [=, &set](Index i, Index count) {
+      const Index found = set.typed<T>().amax(count, &x[i]);
+      return found < 0 ? found : i + found;
+    };
+    return in_chunks(n, kBytes<T>, search, larger);
+  }
+  R largest = -1;
+  Index where = -1;
+  for (Index i = 0; i < n; ++i)
+    if (magnitude(x[i]) > largest) largest = magnitude(x[i]), where = i;
+  return where;
+}
+
+double dot_in_double(const KernelSet& set, Index n, Strided<const float> x,
+                     Strided<const float> y) {
+  if (x.stride != 1 || y.stride != 1)
+    return sum_of(n, [=](Index i) { return double{x[i]} * y[i]; });
+  return in_chunks(
+      n, 2 * kBytes<float>,
+      [=, &set](Index i, Index count) { return set.s.vectors.dot_in_double(count, &x[i], &y[i]); },
+      kSum);
+}
+
+#define KERF_INSTANTIATE(T) template struct Level1<T>;
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

@@ -1,0 +1,123 @@
+// How level 2 cuts a matrix up, for the stack, the caches and the threads.
+#pragma once
+
+#include <bit>
+
+#include "driver/level1/vectors.h"
+#include "driver/partition.h"
+#include "driver/runtime/pool.h"
+#include "driver/runtime/scratch.h"
+
+namespace kerf {
+
+// Kernels want the vectors that run down the columns contiguous. A strided one is copied to the
+// stack, this many elements at a time, so that level 2 never needs memory.
+template <class T>
+constexpr Index kCopiedBlock = (6 << 10) / kBytes<T>;
+constexpr Index kBlockUnit = 16;
+
+template <class T>
+class Contiguous {
+ public:
+  using Element = std::remove_const_t<T>;
+
+  Contiguous(Strided<T> vector, Range part, bool conjugated = false)
+      : source_(vector.from(part.begin)),
+        size_(part.size()),
+        copied_(vector.stride != 1 || conjugated) {
+    for (Index i = 0; copied_ && i < size_; ++i) copy_[i] = conjugate(source_[i], conjugated);
+  }
+  Contiguous(const Contiguous&) = delete;
+  Contiguous& operator=(const Contiguous&) = delete;
+  ~Contiguous() {
+    if constexpr (!std::is_const_v<T>)
+      for (Index i = 0; copied_ && i < size_; ++i) source_[i] = copy_[i];
+  }
+
+  T* data() { return copied_ ? copy_ : source_.data; }
+
+ private:
+  Strided<T> source_;
+  Index size_;
+  bool copied_;
+  alignas(kCacheLine) Element copy_[kCopiedBlock<T>];
+};
+
+template <class T>
+Split blocks_of(Range all, bool copied) {
+  return Split::by(all, copied ? kCopiedBlock<T> : all.size(), kBlockUnit);
+}
+
+template <class T>
+Index bytes_in(const Banded<T>& a) {
+  const Index rows = max(0, min(a.m, a.below + a.above + 1));
+  const bool triangle = (a.below == 0 || a.above == 0) && rows == a.m;
+  return rows * a.n * kBytes<T> / (triangle ? 2 : 1);
+}
+
+// Programs pass over one matrix again and again. Each pass runs against the one before, and so
+// begins with what is still in the cache. No result depends on the direction.
+inline bool next_direction() {
+  static constinit std::atomic<bool> backwards{false};
+  const bool now = !backwards.load(std::memory_order_relaxed);
+  backwards.store(now, std::memory_order_relaxed);
+  return now;
+}
+
+// Calls work(columns) over a matrix whose columns are independent. `passes` is how often each
+// element crosses the memory bus.
+template <class T, class Work>
+void in_column_parts(const Banded<T>& a, Index passes, Work work) {
+  constexpr Index kPartBytes = 64 << 10, kMostParts = 256;
+  const Index bytes = bytes_in(a);
+  if (bytes <= 5 * kPartBytes) return work(Range{0, a.n});
+  const Demand demand = demand_for_traffic(bytes * passes);
+  const Split parts =
+      Split::into({0, a.n}, round_up(min(bytes / kPartBytes, kMostParts), demand.threads), 8);
+  for_each_task(
+      demand, parts.count(), [=](Index part, int) { work(parts[part]); }, next_direction());
+}
+
+// Columns that add to the same part of y are cut into slices, fixed by the shape, whose sums are
+// kept apart and then added in order. That part of y is at most this long, to fit on the stack.
+template <class T>
+constexpr Index kLongestSums = kStackBytes / kBytes<T>;
+
+template <class T>
+Index slices_of(const Banded<T>& a) {
+  constexpr Index kSliceBytes = 128 << 10, kLeastColumns = 64, kMostSlices = 64;
+  const Index most = min(min(bytes_in(a) / kSliceBytes, a.n / kLeastColumns), kMostSlices);
+  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(max(most, 1))));
+}
+
+template <class T, class Work>
+[[gnu::noinline]] void add_slices_on_stack(const KernelSet& set, Index slices, Index length, T* y,
+                                           Work work) {
+  StackSpace<T> sums;
+  for (Index slice = 0; slice < slices; ++slice) {
+    work(slice, sums.data);
+    Level1<Real<T>>::axpy(set, length * kParts<T>, 1, {parts_of(sums.data), 1}, {parts_of(y), 1});
+  }
+}
+
+// add(slice, sums) adds one slice's share to `length` sums.
+template <class T, class Add>
+void add_slices(const KernelSet& set, Index bytes, Index slices, Index length, T* y, Add add) {
+  if (slices == 1) return add(0, y);
+  const auto work = [=, &set](Index slice, T* sums) {
+    Level1<T>::scale_output(set, length, 0, {sums, 1});
+    add(slice, sums);
+  };
+  const Workspace workspace;
+  T* all = workspace.data<T>();
+  if (all == nullptr) return add_slices_on_stack(set, slices, length, y, work);
+  const Index each = round_up(length, 2 * kCacheLine / kBytes<T>);
+  for_each_task(
+      demand_for_traffic(bytes), slices, [=](Index slice, int) { work(slice, all + slice * each); },
+      next_direction());
+  for (Index slice = 0; slice < slices; ++slice)
+    Level1<Real<T>>::axpy(set, length * kParts<T>, 1, {parts_of(all + slice * each), 1},
+                          {parts_of(y), 1});
+}
+
+}  // namespace kerf

@@ -1,0 +1,17 @@
+// The functions of kerf.h.
+#pragma GCC visibility push(default)
+#include "kerf.h"
+#pragma GCC visibility pop
+
+#include "driver/context.h"
+#include "driver/runtime/thread_count.h"
+
+void kerf_set_num_threads(int count) { kerf::set_thread_limit(count); }
+
+int kerf_set_num_threads_local(int count) { return kerf::set_local_thread_limit(count); }
+
+int kerf_get_num_threads() { return kerf::thread_limit(); }
+
+const char* kerf_arch() { return kerf::kernel_set().name; }
+
+const char* kerf_version() { return KERF_VERSION; }

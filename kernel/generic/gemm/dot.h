@@ -1,0 +1,190 @@
+// Direct tiles in dot-product form: vectors run along k, so that no lane is idle however few the
+// rows and columns. Each element has one vector of sums and one fixed way to add its lanes up.
+#pragma once
+
+#include "kernel/gemm_kernels.h"
+#include "kernel/generic/simd/rows.h"
+
+namespace kerf::KERF_SET {
+
+// Besides the sums, a tile holds a vector for each column, one of a row, and without FMA a product.
+KERF_INLINE constexpr int widest_dot_tile(int rows) {
+  return (kRegisters - (kHasFma ? 1 : 2)) / (rows + 1);
+}
+
+constexpr int kDotRows = 4, kDotColumns = widest_dot_tile(kDotRows);
+
+// Adds the halves of a vector until one piece is left.
+template <class V>
+KERF_INLINE auto fold_to_piece(V v) {
+  if constexpr (sizeof(V) == kPieceBytes) {
+    return v;
+  } else {
+    return fold_to_piece<Half<V>>(low_half(v) + high_half(v));
+  }
+}
+
+// The totals of up to a piece's worth of vectors. Spare lanes repeat the last.
+template <class V>
+KERF_INLINE auto totals(const V* sums, int count) {
+  constexpr int kPiece = kPieceLanes<Lane<V>>;
+  V square[kPiece];
+  KERF_UNROLL
+  for (int i = 0; i < kPiece; ++i) square[i] = sums[min(i, count - 1)];
+  transpose_pieces(square);
+  if constexpr (kPiece == 2) {
+    return fold_to_piece<V>(square[0] + square[1]);
+  } else {
+    return fold_to_piece<V>((square[0] + square[1]) + (square[2] + square[3]));
+  }
+}
+
+// Zeroes all lanes but the last `count`.
+template <class V>
+KERF_INLINE V keep_last(V v, Index count) {
+  static constexpr auto kRamp = table_by_size<2 * kLanesOf<V>>(
+      []<int kSize>() { return Lane<Mask<V>>{kSize > kLanesOf<V> ? -1 : 0}; });
+  return __builtin_bit_cast(V,
+                            __builtin_bit_cast(Mask<V>, v) & load<Mask<V>>(kRamp.entries + count));
+}
+
+template <int kRows, class T>
+KERF_INLINE void finish_dots(const Vector<T> (&sums)[kRows], const Product<T>& p, T* c) {
+  constexpr int kPiece = kPieceLanes<T>;
+  using Piece = Vector<T, kPiece>;
+  KERF_UNROLL
+  for (int first = 0; first < kRows; first += kPiece) {
+    const int count = static_cast<int>(min(kPiece, kRows - first));
+    Piece x = totals(sums + first, count);
+    if (p.alpha != 1) x *= p.alpha;
+    if (count == kPiece && p.c.row_stride == 1) {
+      if (p.beta != 0) x = multiply_add(broadcast<Piece>(p.beta), load<Piece>(c + first), x);
+      store(c + first, x);
+      continue;
+    }
+    KERF_UNROLL
+    for (int i = 0; i < count; ++i) {
+      T& element = c[(first + i) * p.c.row_stride];
+      element = p.beta == 0 ? x[i] : multiply_add(p.beta, element, T{x[i]});
+    }
+  }
+}
+
+template <class T, int kRows, int kColumns>
+KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c) {
+  using V = Vector<T>;
+  V sums[kColumns][kRows];
+  KERF_UNROLL
+  for (auto& column : sums) {
+    KERF_UNROLL
+    for (V& sum : column) sum = V{};
+  }
+  Lines<const T, kRows> a_rows(a, p.a.row_stride);
+  Lines<const T, kColumns> b_columns(b, p.b.column_stride);
+  const auto step = [&](auto keep) __attribute__((always_inline)) {
+    V b_parts[kColumns];
+    KERF_UNROLL
+    for (int j = 0; j < kColumns; ++j) b_parts[j] = in_register(keep(load<V>(b_columns[j])));
+    KERF_UNROLL
+    for (int i = 0; i < kRows; ++i) {
+      const V a_part = in_register(keep(load<V>(a_rows[i])));
+      KERF_UNROLL
+      for (int j = 0; j < kColumns; ++j) sums[j][i] = multiply_add(a_part, b_parts[j], sums[j][i]);
+    }
+  };
+  const auto advance = [&](Index elements) {
+    a_rows.advance(elements);
+    b_columns.advance(elements);
+  };
+
+  Index left = p.k;
+  for (; left >= kLanes<T>; left -= kLanes<T>) {
+    step([](V v) { return v; });
+    advance(kLanes<T>);
+  }
+  if (left != 0) {
+    // The last vector overlaps backwards. Both factors are masked, since 0 * Inf is not 0.
+    advance(left - kLanes<T>);
+    step([left](V v) { return keep_last(v, left); });
+  }
+  KERF_UNROLL
+  for (int j = 0; j < kColumns; ++j) finish_dots(sums[j], p, c + j * p.c.column_stride);
+}
+
+// Covers the first m rows from `a` and `c`, which stand for those of `p`.
+template <class T>
+KERF_INLINE void dot_rows(const Product<T>& p, Index m, const T* a, T* c) {
+  static constexpr auto kTiles = table_by_size<kDotRows>([]<int kRows>() {
+    return table_by_size<kDotColumns>([]<int kColumns>() { return &dot_tile<T, kRows, kColumns>; });
+  });
+  const Cut cut(p.n, kDotColumns);
+  for (Index i = 0; i < m; i += kDotRows) {
+    const auto& tiles = kTiles.entries[min(kDotRows, m - i) - 1];
+    Index j = 0;
+    const auto run = [&](Index width) {
+      tiles.entries[width - 1](p, a + i * p.a.row_stride, p.b.at(0, j),
+                               c + i * p.c.row_stride + j * p.c.column_stride);
+      j += width;
+    };
+    for (Index tile = 0; tile < cut.whole; ++tile) run(kDotColumns);
+    if (cut.second_last != 0) run(cut.second_last);
+    if (cut.last != 0) run(cut.last);
+  }
+}
+
+// Beyond L1, neighbouring rows are streams too short for the prefetcher. So a tile takes rows far
+// apart, and the next tile continues each. Returns how many rows it did: the last few are left.
+// With no kColumns, it takes any number in several tiles.
+template <class T, int kRows, int kColumns = 0>
+[[gnu::noinline]] Index dot_in_streams(const Product<T>& p) {
+  const Index apart = (p.m / kRows - 1) | 1;  // Odd, so that they fall in different sets of L1.
+  Product<T> spread = p.copy();
+  spread.a.row_stride *= apart;
+  spread.c.row_stride *= apart;
+  const Product<T> turned = spread.transposed();
+  for (Index i = 0; i < apart; ++i) {
+    const T* a = p.a.at(i, 0);
+    T* c = p.c.at(i, 0);
+    if constexpr (kColumns == 0) {
+      dot_rows(spread, kRows, a, c);
+    } else if constexpr (kColumns == 1) {
+      dot_tile<T, kRows, 1>(spread, a, p.b.data, c);
+    } else {
+      // As the transpose, a tile can be wider, and stores whole pieces of a C with contiguous rows.
+      dot_tile<T, kColumns, kRows>(turned, p.b.data, a, c);
+    }
+  }
+  return apart * kRows;
+}
+
+constexpr Index kLeastRowsInStreams = 24;
+
+// Tiles in streams store a column's totals one by one, which short rows repay only if they come
+// from memory.
+template <class T>
+KERF_INLINE bool streams_pay(const Product<T>& p) {
+  const Index row_bytes = p.k * kBytes<T>, least_row_bytes = p.n == 1 ? 128 : 512;
+  return p.m >= kLeastRowsInStreams &&
+         p.m * row_bytes > (row_bytes >= least_row_bytes ? 32 << 10 : 8 << 20);
+}
+
+template <class T>
+void dot(const Product<T>& p) {
+  constexpr int kWidest = kRegisters >= 32 ? 8 : 6;
+  static constexpr auto kInOnePass = table_by_size<kWidest>([]<int kColumns>() {
+    constexpr int kRows = kColumns == 1 ? 8 : min(8, widest_dot_tile(kColumns));
+    return &dot_in_streams<T, kRows, kColumns>;
+  });
+  const bool by_rows = p.c.column_stride == 1 && p.n >= kPieceLanes<T>;
+  Index done = 0;
+  if (p.n <= kWidest && by_rows && p.m >= kLeastRowsInStreams) {
+    done = kInOnePass.entries[p.n - 1](p);
+  } else if (streams_pay(p)) {
+    // A second pass over the rows would hold the streams up.
+    const bool one_pass = p.n == 1 || (p.n > kDotColumns && p.n <= kWidest);
+    done = one_pass ? kInOnePass.entries[p.n - 1](p) : dot_in_streams<T, kDotRows>(p);
+  }
+  dot_rows(p, p.m - done, p.a.at(done, 0), p.c.at(done, 0));
+}
+
+}  // namespace kerf::KERF_SET

@@ -1,0 +1,86 @@
+// Adds sums that were gathered elsewhere to C, as a tile would have.
+#pragma once
+
+#include "kernel/generic/gemm/pack.h"
+
+namespace kerf::KERF_SET {
+
+template <class V, class T, class GetOld>
+KERF_INLINE V merged(V sum, T alpha, T beta, GetOld old) {
+  if (alpha != 1) sum *= alpha;
+  return beta != 0 ? multiply_add(broadcast<V>(beta), old(), sum) : sum;
+}
+
+// For at least one V of rows.
+template <class V, class T>
+KERF_INLINE void merge_column(const T* sums, Index rows, T alpha, T beta, T* c) {
+  constexpr Index kWidth = kBytes<V> / kBytes<T>;
+  const auto at = [=](Index i) {
+    return merged(load<V>(sums + i), alpha, beta, [=] { return load<V>(c + i); });
+  };
+  const V last = at(rows - kWidth);
+  for (Index i = 0; i < rows - kWidth; i += kWidth) store(c + i, at(i));
+  store(c + rows - kWidth, last);
+}
+
+template <class T>
+KERF_INLINE void merge_columns(View<const T> sums, Index rows, Index columns, T alpha, T beta,
+                               View<T> c, Outline outline) {
+  if (outline.part == Part::kAll && sums.column_stride == rows && c.column_stride == rows) {
+    rows *= columns;
+    columns = 1;
+  }
+  for (Index j = 0; j < columns; ++j) {
+    const Range own = outline.rows_of(j, rows);
+    const T* from = sums.data + own.begin + j * sums.column_stride;
+    T* to = c.data + own.begin + j * c.column_stride;
+    if (own.size() >= kLanes<T>) {
+      merge_column<Vector<T>>(from, own.size(), alpha, beta, to);
+    } else if (own.size() >= kPieceLanes<T>) {
+      merge_column<Vector<T, kPieceLanes<T>>>(from, own.size(), alpha, beta, to);
+    } else if (own.size() > 0) {
+      merge_column<T>(from, own.size(), alpha, beta, to);
+    }
+  }
+}
+
+// Sums with contiguous rows are turned round on the way. Unless there is only one row, the columns
+// must be whole pieces: an overlap would add some twice.
+template <class T, class Rows>
+void merge_turned(const T* sums, Index stride, Index height, Index columns, T alpha, T beta, T* c,
+                  Index ldc) {
+  const Rows rows(height);
+  const auto put = [=](auto* to, auto sum) __attribute__((always_inline)) {
+    rows.put(to, 0, merged(sum, alpha, beta, [=] { return rows.get(to, 0); }));
+  };
+  if constexpr (Rows::kWidth == 1) {
+    for (Index j = 0; j < columns; ++j) put(c + j * ldc, sums[j]);
+  } else {
+    transpose_rows(rows, sums, stride, columns, c, ldc, put);
+  }
+}
+
+template <class T>
+void merge(const View<const T>& sums, Index rows, Index columns, T alpha, T beta, const View<T>& c,
+           const Outline& outline) {
+  if (sums.row_stride == 1) {
+    return merge_columns<T>({sums.data, 1, sums.column_stride}, rows, columns, alpha, beta,
+                            {c.data, 1, c.column_stride},
+                            {outline.part, outline.slope, outline.shift});
+  }
+  static constexpr auto kTurned =
+      table_by_size<kLanes<T>>([]<int kRows>() { return &merge_turned<T, RowsFor<T, kRows>>; });
+  const auto strips = [&](Index height, Index j, Index width) {
+    for (Index i = 0; i < rows; i += height) {
+      const Index own = min(height, rows - i);
+      kTurned.entries[own - 1](sums.at(i, j), sums.row_stride, own, width, alpha, beta, c.at(i, j),
+                               c.column_stride);
+    }
+  };
+  // Few enough columns at a time that their lines of C stay in L1 from one strip to the next.
+  const Index whole = round_down(columns, kPieceLanes<T>), block = rows > kLanes<T> ? 32 : whole;
+  for (Index j = 0; j < whole; j += block) strips(kLanes<T>, j, min(block, whole - j));
+  if (whole < columns) strips(1, whole, columns - whole);
+}
+
+}  // namespace kerf::KERF_SET

@@ -1,0 +1,266 @@
+// Direct tiles in outer-product form: vectors run down the columns of A and C, and the elements of
+// B are broadcast. They serve unpacked operands, and the edges of packed ones.
+#pragma once
+
+#include "kernel/gemm_kernels.h"
+#include "kernel/generic/simd/rows.h"
+
+namespace kerf::KERF_SET {
+
+constexpr int kMostVectors = kRegisters >= 32 ? 4 : 3;
+constexpr int kMostColumns = 8;
+
+// Besides the sums, a tile holds its vectors of A, one broadcast, and without FMA one product.
+KERF_INLINE constexpr int widest_tile(int vectors) {
+  return static_cast<int>(min(kMostColumns, (kRegisters - vectors - (kHasFma ? 1 : 2)) / vectors));
+}
+
+template <class Rows, int kColumns, class T>
+KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors], Rows rows,
+                             const Product<T>& p, T* c) {
+  using V = typename Rows::V;
+  if (p.alpha != 1) [[unlikely]] {
+    const V alpha = broadcast<V>(p.alpha);
+    KERF_UNROLL
+    for (auto& column : sums) {
+      KERF_UNROLL
+      for (V& sum : column) sum *= alpha;
+    }
+  }
+  const Index ldc = p.c.column_stride;
+  const auto add_old = [&](auto combine) __attribute__((always_inline)) {
+    const T* old = c;
+    KERF_UNROLL
+    for (auto& column : sums) {
+      KERF_UNROLL
+      for (int i = 0; i < Rows::kVectors; ++i) column[i] = combine(rows.get(old, i), column[i]);
+      old += ldc;
+      keep_in_one_register(old);
+    }
+  };
+  // The same bits either way, but some CPUs add on pipes of their own.
+  if (Rows::kVectors > 1 && p.beta == 1) {
+    add_old([](V old, V sum) { return old + sum; });
+  } else if (p.beta != 0) {
+    add_old([beta = broadcast<V>(p.beta)](V old, V sum) { return multiply_add(beta, old, sum); });
+  }
+  KERF_UNROLL
+  for (auto& column : sums) {
+    KERF_UNROLL
+    for (int i = 0; i < Rows::kVectors; ++i) rows.put(c, i, column[i]);
+    c += ldc;
+    keep_in_one_register(c);
+  }
+}
+
+template <int kColumns, class T, class RowsOfA, class Rows>
+KERF_INLINE void outer_tile(const Product<T>& p, const T* a, const T* b, T* c, RowsOfA a_rows,
+                            Rows rows) {
+  using V = typename Rows::V;
+  V sums[kColumns][Rows::kVectors];
+  KERF_UNROLL
+  for (auto& column : sums) {
+    KERF_UNROLL
+    for (V& sum : column) sum = V{};
+  }
+  Lines<const T, kColumns> b_columns(b, p.b.column_stride);
+  const Index a_step = p.a.column_stride, b_step = p.b.row_stride;
+  const auto step = [&]() __attribute__((always_inline)) {
+    V a_column[Rows::kVectors];
+    KERF_UNROLL
+    for (int i = 0; i < Rows::kVectors; ++i) a_column[i] = in_register(a_rows.get(a, i));
+    KERF_UNROLL
+    for (int j = 0; j < kColumns; ++j) {
+      const V factor = broadcast<V>(*b_columns[j]);
+      KERF_UNROLL
+      for (int i = 0; i < Rows::kVectors; ++i)
+        sums[j][i] = multiply_add(a_column[i], factor, sums[j][i]);
+    }
+    a += a_step;
+    keep_in_one_register(a);
+    b_columns.advance(b_step);
+  };
+  Index steps = p.k;
+  if (Rows::kVectors > 1 && p.a_ahead != 0) {
+    const Index ahead = p.a_ahead;
+    do {
+      KERF_UNROLL
+      for (Index line = 0; line < kBytes<V> * Rows::kVectors; line += kCacheLine)
+        __builtin_prefetch(add_bytes(a + ahead, line));
+      step();
+    } while (--steps != 0);
+  } else {
+    // Not unrolled: the compiler would spill the fullest tiles.
+    do step();
+    while (--steps != 0);
+  }
+  finish_tile(sums, rows, p, c);
+}
+
+// Tiles of one size, one after another.
+struct Run {
+  int height;
+  Walk walk;
+  Index count;
+};
+
+template <class T, class Rows, int kColumns>
+void outer_tiles(const Product<T>& p, const T* a, const T* b, T* c, Run run) {
+  const Rows rows(run.height);
+  while (true) {
+    // Read anew for each tile: held in registers across the loop, these would be spilled.
+    const Product<T>* fresh = &p;
+    keep_in_one_register(fresh);
+    outer_tile<kColumns>(*fresh, a, b, c, rows, rows);
+    if (--run.count == 0) return;
+    if (run.walk == Walk::kDown) {
+      a += Rows::kVectors * Rows::kWidth;
+      c += Rows::kVectors * Rows::kWidth;
+    } else {
+      b += kColumns * fresh->b.column_stride;
+      c += kColumns * fresh->c.column_stride;
+    }
+  }
+}
+
+template <class T>
+using OuterTiles = void (*)(const Product<T>&, const T*, const T*, T*, Run);
+
+// The tiles of one height, by width.
+template <class T>
+struct TileFamily {
+  int widest;
+  OuterTiles<T> by_width[kMostColumns];
+};
+
+template <class T, class Rows>
+constexpr TileFamily<T> kTileFamily = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+  return TileFamily<T>{sizeof...(kIndex), {outer_tiles<T, Rows, kIndex + 1>...}};
+}
+(std::make_integer_sequence<int, widest_tile(Rows::kVectors)>());
+
+template <class T>
+KERF_INLINE const TileFamily<T>& tile_family(Index rows) {
+  static constexpr auto kFamilies = table_by_size<kMostVectors * kLanes<T>>(
+      []<int kRows>() { return &kTileFamily<T, RowsFor<T, kRows>>; });
+  return *kFamilies.entries[rows - 1];
+}
+
+// Covers `rows` rows from row i and `columns` columns from column j with tiles of that height.
+template <class T>
+KERF_INLINE void outer_row(const Product<T>& p, Index i, Index rows, Index j, Index columns) {
+  const TileFamily<T>& family = tile_family<T>(rows);
+  const auto run = [&](Index width, Index count) {
+    family.by_width[width - 1](p, p.a.data + i, p.b.at(0, j), p.c.at(0, j) + i,
+                               {static_cast<int>(rows), Walk::kAcross, count});
+    j += width * count;
+  };
+  if (columns <= family.widest) return run(columns, 1);
+  const Cut cut(columns, family.widest);
+  if (cut.whole != 0) run(family.widest, cut.whole);
+  if (cut.second_last != 0) run(cut.second_last, 1);
+  if (cut.last != 0) run(cut.last, 1);
+}
+
+template <class T, int kVectors>
+[[gnu::noinline]] void outer_in_tiles_of(const Product<T>& p) {
+  constexpr Index kHeight = Index{kVectors} * kLanes<T>, kWidth = widest_tile(kVectors);
+  // The last tile takes the rows that fill no vector.
+  Cut down(ceil_div(p.m, kLanes<T>), kVectors);
+  if (down.last == 0 && p.m % kLanes<T> != 0) {
+    --down.whole;
+    down.last = kVectors;
+  }
+  const Index edge = down.whole * kHeight, last = edge + down.second_last * kLanes<T>;
+  const auto bottom_edge = [&](Index j, Index columns) __attribute__((always_inline)) {
+    if (last > edge) outer_row(p, edge, last - edge, j, columns);
+    if (p.m > last) outer_row(p, last, p.m - last, j, columns);
+  };
+
+  if (p.walk == Walk::kAcross || down.whole == 0) {
+    for (Index i = 0; i < edge; i += kHeight) outer_row(p, i, kHeight, 0, p.n);
+    return bottom_edge(0, p.n);
+  }
+  const auto& family = kTileFamily<T, WholeVectors<T, kVectors>>;
+  Index j = 0;
+  const auto column = [&](Index width) {
+    family.by_width[width - 1](p, p.a.data, p.b.at(0, j), p.c.at(0, j),
+                               {kHeight, Walk::kDown, down.whole});
+    bottom_edge(j, width);
+    j += width;
+  };
+  const Cut across(p.n, kWidth);
+  for (Index tile = 0; tile < across.whole; ++tile) column(kWidth);
+  if (across.second_last != 0) column(across.second_last);
+  if (across.last != 0) column(across.last);
+}
+
+template <class T>
+[[gnu::noinline]] void outer_in_one_row(const Product<T>& p) {
+  outer_row(p, 0, p.m, 0, p.n);
+}
+
+template <class T>
+KERF_INLINE void outer_in_vectors(const Product<T>& p) {
+  if (p.m <= kMostVectors * kLanes<T>) {
+    const TileFamily<T>& family = tile_family<T>(p.m);
+    if (p.n > family.widest) return outer_in_one_row(p);
+    return family.by_width[p.n - 1](p, p.a.data, p.b.data, p.c.data,
+                                    {static_cast<int>(p.m), Walk::kAcross, 1});
+  }
+  // Tall tiles, unless shorter ones span all the columns at once, or, without FMA, hold more sums.
+  constexpr int kTall = kMostVectors, kShort = kMostVectors - 1;
+  constexpr bool kShortHoldsMore = kShort * widest_tile(kShort) > kTall * widest_tile(kTall);
+  if (p.n > widest_tile(kTall) && (kShortHoldsMore || p.n <= widest_tile(kShort)))
+    return outer_in_tiles_of<T, kShort>(p);
+  outer_in_tiles_of<T, kTall>(p);
+}
+
+template <class T>
+[[gnu::noinline]] void outer_with_narrow_edge(const Product<T>& p) {
+  const Index edge = round_down(p.m, kLanes<T>);
+  Product<T> top = p.copy();
+  top.m = edge;
+  outer_in_vectors(top);
+  outer_row(p, edge, p.m - edge, 0, p.n);
+}
+
+template <class T>
+void outer(const Product<T>& p) {
+  // Many CPUs take 64 bytes in two halves, so rows that fit one half go in tiles of their own, if
+  // those hold enough sums to keep the pipes busy.
+  if constexpr (kVectorBytes == 64) {
+    if (p.m > kLanes<T> && (p.m - 1) % kLanes<T> < kLanes<T> / 2 && p.n >= 6 && p.k >= 4)
+      return outer_with_narrow_edge(p);
+  }
+  outer_in_vectors(p);
+}
+
+// The rows of consecutive packed panels of kEach vectors.
+template <class T, int kEach>
+struct SeveralPanels {
+  Index distance;
+
+  KERF_INLINE Vector<T> get(const T* column, int vector) const {
+    return load<Vector<T>>(column + vector / kEach * distance + vector % kEach * kLanes<T>);
+  }
+};
+
+template <class T, int kEach, int kPanels, int kColumns>
+Index multiply_panels_abreast(const Product<T>& p) {
+  constexpr Index kMr = Index{kEach} * kLanes<T>, kHeight = kPanels * kMr;
+  Index i = 0;
+  for (; i + kHeight <= p.m; i += kHeight)
+    outer_tile<kColumns>(p, p.a.data + i * p.k, p.b.data, p.c.data + i,
+                         SeveralPanels<T, kEach>{kMr * p.k},
+                         WholeVectors<T, kPanels * kEach>(kHeight));
+  return i;
+}
+
+template <class T, int kEach>
+Index panels_abreast(const Product<T>& p) {
+  return p.n == 1 ? multiply_panels_abreast<T, kEach, 3, 1>(p)
+                  : multiply_panels_abreast<T, kEach, 2, 2>(p);
+}
+
+}  // namespace kerf::KERF_SET

@@ -1,0 +1,101 @@
+// Packing that lets a real kernel multiply complex matrices (Van Zee's "1m" method). With C read as
+// real rows (re, im, re, ...), a * b = a * re(b) + (i a) * im(b): two real steps of k.
+#pragma once
+
+#include "kernel/generic/gemm/pack.h"
+#include "kernel/generic/simd/elements.h"
+
+namespace kerf::KERF_SET {
+
+// Elements that lie `stride` apart.
+template <class V, class T>
+KERF_INLINE V gather_elements(const T* from, Index stride) {
+  if constexpr (sizeof(V) > kPieceBytes) {
+    constexpr Index kHalf = sizeof(V) / sizeof(T) / 2;
+    return join(gather_elements<Half<V>>(from, stride),
+                gather_elements<Half<V>>(from + kHalf * stride, stride));
+  } else if constexpr (sizeof(T) == kPieceBytes) {
+    return load<V>(from);
+  } else {
+    return __builtin_bit_cast(V,
+                              Vector<double, 2>{load<double>(from), load<double>(from + stride)});
+  }
+}
+
+// For at least one E of rows.
+template <class E, bool kContiguous, bool kScaled, class R>
+void expand_as(const View<const Complex<R>>& source, Index rows, Index columns,
+               const Expansion<R>& how, R* to, Index ld) {
+  using V = typename E::V;
+  const V conjugation = alternate<V>(R(0.0), R(how.conjugate ? -0.0 : 0.0)),
+          turn = quarter_turn<V>(how.conjugate_b);
+  const Complex<R> alpha = how.alpha;
+  const Complex<R>* from = source.data;
+  const Index row_stride = kContiguous ? 1 : source.row_stride,
+              column_stride = source.column_stride;
+  const auto step = [&](Index i) __attribute__((always_inline)) {
+    V v = flip_signs(kContiguous || E::kSize == 1
+                         ? E::get(from + i * row_stride)
+                         : gather_elements<V>(from + i * row_stride, row_stride),
+                     conjugation);
+    if constexpr (kScaled) v = times(alpha, v);
+    E::put(reinterpret_cast<Complex<R>*>(to) + i, v);
+    E::put(reinterpret_cast<Complex<R>*>(to + ld) + i, flip_signs(swap_parts(v), turn));
+  };
+  for (Index j = 0; j < columns; ++j, from += column_stride, to += 2 * ld) {
+    __builtin_prefetch(
+        from + (kContiguous ? 2 * rows : (rows + (j & 3)) * row_stride));  // The next panels.
+    for (Index i = 0; i < rows - E::kSize; i += E::kSize) step(i);
+    step(rows - E::kSize);
+  }
+}
+
+template <class R>
+void expand(const View<const Complex<R>>& from, Index rows, Index columns, const Expansion<R>& how,
+            R* to, Index ld) {
+  using T = Complex<R>;
+  const auto as = [&]<class E, bool kContiguous>() {
+    return how.alpha == T(1) ? expand_as<E, kContiguous, false, R>
+                             : expand_as<E, kContiguous, true, R>;
+  };
+  (rows < kLanes<T> ? as.template operator()<Single<T>, false>()
+   : from.row_stride == 1
+       ? as.template operator()<Wide<T>, true>()
+       : as.template operator()<Wide<T>, false>())(from, rows, columns, how, to, ld);
+}
+
+template <class R>
+void split(const View<const Complex<R>>& from, Index rows, Index columns, bool conjugated, R* to,
+           Index ld) {
+  constexpr Index kPiece = kPieceLanes<R>;
+  using V = Vector<R, kPiece>;
+  if (rows < kPiece) {
+    for (Index j = 0; j < columns; ++j, to += 2 * ld) {
+      for (Index i = 0; i < rows; ++i) {
+        to[i] = from(i, j).re;
+        to[ld + i] = conjugate(from(i, j), conjugated).im;
+      }
+    }
+    return;
+  }
+  const V sign = broadcast<V>(R(conjugated ? -0.0 : 0.0));
+  const Index stride = from.row_stride, column_stride = from.column_stride;
+  const auto run = [&, first = from.data ](auto get) __attribute__((always_inline)) {
+    const Complex<R>* column = first;
+    const auto step = [&](Index i) __attribute__((always_inline)) {
+      const V low = get(column + i * stride), high = get(column + (i + kPiece / 2) * stride);
+      store(to + i, shuffle<[](int lane) { return 2 * lane; }>(low, high));
+      store(to + ld + i,
+            flip_signs(shuffle<[](int lane) { return 2 * lane + 1; }>(low, high), sign));
+    };
+    for (Index j = 0; j < columns; ++j, column += column_stride, to += 2 * ld) {
+      __builtin_prefetch(column + 3 * rows * stride);
+      for (Index i = 0; i < rows - kPiece; i += kPiece) step(i);
+      step(rows - kPiece);
+    }
+  };
+  if (stride == 1) return run([](const Complex<R>* at) { return load<V>(at); });
+  run([stride](const Complex<R>* at) { return gather_elements<V>(at, stride); });
+}
+
+}  // namespace kerf::KERF_SET

@@ -1,0 +1,229 @@
+// Level 1 on contiguous vectors.
+#pragma once
+
+#include "kernel/generic/gemm/dot.h"
+#include "kernel/generic/simd/elements.h"
+#include "kernel/vector_kernels.h"
+
+#define KERF_STEP(...) [&]<class E>(E, __VA_ARGS__) __attribute__((always_inline))
+
+namespace kerf::KERF_SET {
+
+template <class T>
+void axpy(Index n, T alpha, const T* x, T* y) {
+  for_each_element(
+      n, y, KERF_STEP(Index i) { E::put(y + i, times_plus(alpha, E::get(x + i), E::get(y + i))); });
+}
+
+template <class T>
+void axpby(Index n, T alpha, const T* x, T beta, T* y) {
+  if (beta == T(0))
+    return for_each_element(
+        n, y, KERF_STEP(Index i) { E::put(y + i, times(alpha, E::get(x + i))); });
+  for_each_element(
+      n, y, KERF_STEP(Index i) {
+        E::put(y + i, times_plus(alpha, E::get(x + i), times(beta, E::get(y + i))));
+      });
+}
+
+template <class T>
+void scal(Index n, T alpha, T* x) {
+  for_each_element(
+      n, x, KERF_STEP(Index i) { E::put(x + i, times(alpha, E::get(x + i))); });
+}
+
+template <class R>
+void rotate(Index n, R* x, R* y, const Rotation<R>& rotation) {
+  const R xx = rotation.xx, xy = rotation.xy, yx = rotation.yx, yy = rotation.yy;
+  for_each_element(
+      n, x, KERF_STEP(Index i) {
+        const auto u = in_register(E::get(x + i)), v = in_register(E::get(y + i));
+        E::put(y + i, times_plus(yy, v, times(yx, u)));
+        E::put(x + i, times_plus(xx, u, times(xy, v)));
+      });
+}
+
+template <class R>
+void swap(Index n, R* x, R* y) {
+  for_each_element(
+      n, x, KERF_STEP(Index i) {
+        const auto u = E::get(x + i), v = E::get(y + i);
+        E::put(x + i, v);
+        E::put(y + i, u);
+      });
+}
+
+// kSums sums over n elements. add(Elements, sums, get) adds one register's worth to them, where
+// get(x) loads it from the vector x. The order depends on n alone, never on an address.
+template <class T, int kSums, class Add>
+KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add) {
+  using E = Wide<T>;
+  using V = typename E::V;
+  constexpr Index kChains = 8 / kSums, kWide = E::kSize;
+  if (n < kWide) {
+    for (auto& total : totals) total = typename Single<T>::V{};
+    for (Index i = 0; i < n; ++i) add(totals, [i](const T* x) { return Single<T>::get(x + i); });
+    return;
+  }
+  V sums[kChains][kSums];
+  KERF_UNROLL
+  for (auto& chain : sums) {
+    KERF_UNROLL
+    for (V& sum : chain) sum = V{};
+  }
+  Index i = 0;
+  const auto add_to_chains = [&](Index count) __attribute__((always_inline)) {
+    KERF_UNROLL
+    for (Index chain = 0; chain < count; ++chain, i += kWide)
+      add(sums[chain], [i](const T* x) { return E::get(x + i); });
+  };
+  const auto halve_chains = [&](Index count) __attribute__((always_inline)) {
+    KERF_UNROLL
+    for (Index chain = 0; chain < count; ++chain) {
+      KERF_UNROLL
+      for (int sum = 0; sum < kSums; ++sum) sums[chain][sum] += sums[chain + count][sum];
+    }
+  };
+  if (n >= kChains * kWide) {
+    do add_to_chains(kChains);
+    while (i + kChains * kWide <= n);
+    halve_chains(kChains / 2);
+  }
+  if constexpr (kChains == 8) {
+    if (i + 4 * kWide <= n) add_to_chains(4);
+    halve_chains(2);
+  }
+  if (i + 2 * kWide <= n) add_to_chains(2);
+  if (i + kWide <= n) add_to_chains(1);
+  if (i < n)
+    add(sums[1], [=](const T* x) { return keep_last(E::get(x + n - kWide), (n - i) * kParts<T>); });
+  halve_chains(1);
+  KERF_UNROLL
+  for (int sum = 0; sum < kSums; ++sum) totals[sum] = fold_to_element<T>(sums[0][sum], kAdd);
+}
+
+#define KERF_TERM [=](auto& sums, auto get) __attribute__((always_inline))
+
+template <class T>
+T vector_dot(Index n, const T* x, const T* y, [[maybe_unused]] bool conjugate_x) {
+  typename Single<T>::V totals[kParts<T>];
+  reduce<T>(
+      n, totals, KERF_TERM {
+        if constexpr (kIsComplex<T>) {
+          const auto u = in_register(get(x)), v = in_register(get(y));
+          sums[0] = multiply_add(u, v, sums[0]);
+          sums[1] = multiply_add(u, swap_parts(v), sums[1]);
+        } else {
+          sums[0] = multiply_add(get(x), get(y), sums[0]);
+        }
+      });
+  if constexpr (kIsComplex<T>) {
+    return finish_dot<T>(totals[0], totals[1], conjugate_x);
+  } else {
+    return totals[0];
+  }
+}
+
+template <class R>
+R asum(Index n, const R* x) {
+  R total[1];
+  reduce<R>(
+      n, total, KERF_TERM { sums[0] += absolute(get(x)); });
+  return total[0];
+}
+
+template <class R>
+R sum_of_squares(Index n, const R* x) {
+  using Limits = SquareLimits<R>;
+  // Hidden from the compiler, which would otherwise use blends in place of min and max.
+  const Vector<R> least = in_register(broadcast<Vector<R>>(Limits::kLeast)),
+                  most = in_register(broadcast<Vector<R>>(Limits::kMost));
+  R total[1];
+  reduce<R>(
+      n, total, KERF_TERM {
+        auto v = absolute(get(x));
+        if constexpr (std::is_same_v<decltype(v), R>) {
+          v = Limits::clamp(v, least[0], most[0]);
+        } else {
+          v = Limits::clamp(v, least, most);
+        }
+        sums[0] = multiply_add(v, v, sums[0]);
+      });
+  return total[0];
+}
+
+template <class R>
+double dot_in_double(Index n, const R* x, const R* y) {
+  constexpr Index kBlock = 256;
+  double total = 0, wide_x[kBlock], wide_y[kBlock];
+  for (Index first = 0; first < n; first += kBlock) {
+    const Index count = min(kBlock, n - first);
+    Index i = 0;
+    for (; i + kLanes<double> <= count; i += kLanes<double>) {
+      using From = Vector<R, kLanes<double>>;
+      store(wide_x + i, __builtin_convertvector(load<From>(x + first + i), Vector<double>));
+      store(wide_y + i, __builtin_convertvector(load<From>(y + first + i), Vector<double>));
+    }
+    for (; i < count; ++i) wide_x[i] = x[first + i], wide_y[i] = y[first + i];
+    total += vector_dot(count, wide_x, wide_y, false);
+  }
+  return total;
+}
+
+// In every lane of an element, its magnitude.
+template <class T>
+KERF_INLINE auto magnitudes(const T* x) {
+  const auto v = absolute(Wide<T>::get(x));
+  if constexpr (kIsComplex<T>) {
+    return v + swap_parts(v);
+  } else {
+    return v;
+  }
+}
+
+// Finds the block that holds the largest magnitude, then looks for it there.
+template <class T>
+Index amax(Index n, const T* x) {
+  using R = Real<T>;
+  using V = typename Wide<T>::V;
+  constexpr Index kWide = kLanes<T>, kChains = 4, kBlock = 64 * kWide;
+  constexpr auto kLarger = [](auto fresh, auto known) { return fresh > known ? fresh : known; };
+  R largest = -1;
+  Index where = -1;
+  if (n < kWide) {
+    for (Index i = 0; i < n; ++i)
+      if (magnitude(x[i]) > largest) largest = magnitude(x[i]), where = i;
+    return where;
+  }
+  for (Index first = 0; first < n; first += kBlock) {
+    const Index end = min(n, first + kBlock);
+    V known[kChains];
+    KERF_UNROLL
+    for (V& chain : known) chain = in_register(broadcast<V>(R(-1)));
+    Index i = first;
+    if (end - first >= kBlock / 4) {
+      // Seeing an element twice does no harm here, so the rest can be read aligned.
+      known[1] = kLarger(magnitudes(x + i), known[1]);
+      i += elements_before_alignment(x + i);
+    }
+    for (; i + kChains * kWide <= end; i += kChains * kWide) {
+      KERF_UNROLL
+      for (Index c = 0; c < kChains; ++c)
+        known[c] = kLarger(magnitudes(x + i + c * kWide), known[c]);
+    }
+    for (; i < end; i += kWide) known[0] = kLarger(magnitudes(x + min(i, end - kWide)), known[0]);
+    const R found = fold_to_element<R>(
+        kLarger(kLarger(known[0], known[1]), kLarger(known[2], known[3])), kLarger);
+    if (found > largest) largest = found, where = first;
+  }
+  if (where < 0) return where;
+  // Bounded even if another thread changes the vector meanwhile.
+  for (; where < n; where += kWide) {
+    const Index i = min(where, n - kWide);
+    const unsigned hits = equal_lanes(magnitudes(x + i), broadcast<V>(largest));
+    if (hits != 0) return i + __builtin_ctz(hits) / kParts<T>;
+  }
+  return -1;
+}
+
+}  // namespace kerf::KERF_SET

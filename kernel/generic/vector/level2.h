@@ -1,0 +1,239 @@
+// Level 2, once for full, banded and packed storage: each routine walks the columns in groups.
+#pragma once
+
+#include "kernel/generic/gemm/outer.h"
+#include "kernel/generic/vector/column_group.h"
+#include "kernel/generic/vector/level1.h"
+
+#define KERF_GROUP(...) [&]<int kCount>(__VA_ARGS__) __attribute__((always_inline))
+
+namespace kerf::KERF_SET {
+
+// Calls group<kCount>(j) to cover the columns, with the largest of the counts that still fits.
+template <int... kCounts, class Group>
+KERF_INLINE void for_each_group(Range columns, Group group) {
+  Index j = columns.begin;
+  const auto cover = KERF_GROUP() {
+    for (; j + kCount <= columns.end; j += kCount) group.template operator()<kCount>(j);
+  };
+  (cover.template operator()<kCounts>(), ...);
+}
+
+template <class T, bool kRectangle>
+[[gnu::noinline]] void multiply_columns(const Banded<const T>& a, bool conjugate_a, T alpha,
+                                        Strided<const T> x, T* y) {
+  const auto group = KERF_GROUP(Index j) {
+    ColumnGroup<T, kCount, true, false> g{.y = y, .conjugate_added = conjugate_a};
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, x[j + c]);
+    g.template pass_down<kRectangle>(a, j);
+  };
+  if constexpr (kRectangle) {
+    for_each_group<8 / kParts<T>, 4 / kParts<T>, 1>({0, a.n}, group);
+  } else {
+    for_each_group<4, 1>(a.columns_with_rows(), group);
+  }
+}
+
+template <class T>
+void multiply(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y) {
+  if (!a.is_rectangle()) return multiply_columns<T, false>(a, conjugate_a, alpha, x, y);
+  // One of gemm's tiles keeps a short y in registers and reads A in order. Each column waits for
+  // the last, which costs little if it is over a cache line long.
+  if constexpr (!kIsComplex<T>)
+    if (kCacheLine < a.m * kBytes<T> && a.m <= kMostVectors * kLanes<T>)
+      return outer<T>({a.m, 1, a.n, alpha, 1, {a.data, 1, a.ld}, {x.data, x.stride, 0}, {y, 1, 0}});
+  multiply_columns<T, true>(a, conjugate_a, alpha, x, y);
+}
+
+template <class T, bool kRectangle>
+[[gnu::noinline]] void dot_columns(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x,
+                                   T beta, Strided<T> y) {
+  const auto group = KERF_GROUP(Index j) {
+    ColumnGroup<T, kCount, false, true> g{.x = x, .conjugate_dotted = conjugate_a};
+    g.template pass_down<kRectangle>(a, j);
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c) {
+      const T term = scaled(alpha, g.dots[c]);
+      y[j + c] = beta == T(0) ? term : scaled(beta, y[j + c]) + term;
+    }
+  };
+  for_each_group<4, 1>({0, a.n}, group);
+}
+
+// gemm's dot-product tiles have the quicker ending.
+template <class T>
+void dot_columns_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y) {
+  const Product<T> p{a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
+  const Index done = streams_pay(p) ? dot_in_streams<T, 8, 1>(p) : 0;
+  for_each_group<8, 4, 2, 1>(
+      {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j]); });
+}
+
+template <class T>
+void multiply_transposed(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta,
+                         Strided<T> y) {
+  if (!a.is_rectangle()) return dot_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
+  if constexpr (!kIsComplex<T>)
+    if (a.m >= kLanes<T>) return dot_columns_in_tiles(a, alpha, x, beta, y);
+  dot_columns<T, true>(a, conjugate_a, alpha, x, beta, y);
+}
+
+// kPart says which triangle a block on the diagonal is. Any other block is kAll.
+template <class T, Part kPart>
+void mirror_columns(const Banded<const T>& a, Range columns, const Mirrored<T>& p) {
+  const T alpha = p.alpha;
+  const auto group = KERF_GROUP(Index j) {
+    ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, p.conjugated, !p.conjugated};
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, p.x_columns[j + c]);
+    g.pass(a, j, {kPart == Part::kLower ? j + kCount : 0, kPart == Part::kUpper ? j : a.m});
+    KERF_UNROLL
+    for (int c = 0; c < (kPart == Part::kAll ? 0 : kCount); ++c) {
+      const T *column = a.column(j + c) + j, *x = p.x_columns + j;
+      g.dots[c] = g.dots[c] + real(column[c]) * x[c];
+      KERF_UNROLL
+      for (int r = kPart == Part::kLower ? c + 1 : 0; r < (kPart == Part::kLower ? kCount : c);
+           ++r) {
+        if (r - c > a.below || c - r > a.above) continue;
+        g.dots[r] = g.dots[r] + conjugate(column[r], p.conjugated) * x[c];
+        g.dots[c] = g.dots[c] + conjugate(column[r], !p.conjugated) * x[r];
+      }
+    }
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c)
+      p.y_columns[j + c] = p.y_columns[j + c] + scaled(alpha, g.dots[c]);
+  };
+  for_each_group<4 / kParts<T>, 1>(columns, group);
+}
+
+template <class T>
+void multiply_mirrored(const Banded<const T>& a, Range columns, const Mirrored<T>& p) {
+  if (p.x_rows != p.x_columns) return mirror_columns<T, Part::kAll>(a, columns, p);
+  (a.above == 0 ? mirror_columns<T, Part::kLower> : mirror_columns<T, Part::kUpper>)(a, columns, p);
+}
+
+template <class T, int kTerms, bool kRectangle>
+void update_columns(const Banded<T>& matrix, const RankOne<T>* given) {
+  // Copies, field by field, which no store to the matrix can be feared to change.
+  const Banded<T> a{matrix.data,  matrix.m,    matrix.n, matrix.ld, kRectangle ? 0 : matrix.growth,
+                    matrix.below, matrix.above};
+  RankOne<T> terms[kTerms];
+  for (int t = 0; t < kTerms; ++t)
+    terms[t] = {
+        given[t].alpha, given[t].x, {given[t].y.data, given[t].y.stride}, given[t].conjugate_y};
+  const Range columns = a.columns_with_rows();
+  for (Index j = columns.begin; j < columns.end; ++j) {
+    const Range rows = kRectangle ? Range{0, a.m} : a.rows_of(j);
+    T factors[kTerms];
+    bool all_zero = true;
+    KERF_UNROLL
+    for (int t = 0; t < kTerms; ++t) {
+      all_zero = all_zero && terms[t].y[j] == T(0);
+      factors[t] = scaled(terms[t].alpha, conjugate(terms[t].y[j], terms[t].conjugate_y));
+    }
+    if (all_zero) continue;  // As the reference does, even if x holds NaN.
+    T* column = a.column(j) + rows.begin;
+    const auto updated = KERF_STEP(Index i) {
+      auto sum = E::get(column + i);
+      KERF_UNROLL
+      for (int t = 0; t < kTerms; ++t)
+        sum = times_plus(factors[t], E::get(terms[t].x + rows.begin + i), sum);
+      return sum;
+    };
+    const Index last = rows.size() - kLanes<T>;
+    if (last < 0 || last >= 15 * kLanes<T>) {
+      for_each_element(
+          rows.size(), column, KERF_STEP(Index i) { E::put(column + i, updated(E(), i)); });
+      continue;
+    }
+    // A short column cannot spare the narrow steps, so its last vector overlaps backwards.
+    const auto tail = updated(Wide<T>(), last);
+    for (Index i = 0; i < last; i += kLanes<T>) Wide<T>::put(column + i, updated(Wide<T>(), i));
+    Wide<T>::put(column + last, tail);
+  }
+}
+
+template <class T>
+void update(const Banded<T>& a, const RankOne<T>* terms, int count) {
+  if (count == 2) return update_columns<T, 2, false>(a, terms);
+  (a.is_rectangle() ? update_columns<T, 1, true> : update_columns<T, 1, false>)(a, terms);
+}
+
+// Within a small block on the diagonal, x = op(A) * x or its inverse. kForward says that op(A) is
+// lower triangular, so that an element depends on those before it.
+template <int kCount, bool kTransposed, bool kForward, bool kSolve, class T>
+KERF_INLINE void diagonal_block(const Banded<const T>& a, TriangularForm form, Index j,
+                                T (&x)[kCount]) {
+  const T* columns[kCount];
+  KERF_UNROLL
+  for (int c = 0; c < kCount; ++c) columns[c] = a.column(j + c) + j;
+  const auto element = [&](int row, int column) {
+    return conjugate(kTransposed ? columns[row][column] : columns[column][row], form.conjugated);
+  };
+  const Index band = max(a.below, a.above);
+  KERF_UNROLL
+  for (int turn = 0; turn < kCount; ++turn) {
+    const int i = kForward == kSolve ? turn : kCount - 1 - turn;
+    if (!kSolve && !form.unit) x[i] = element(i, i) * x[i];
+    KERF_UNROLL
+    for (int distance = kForward ? i : kCount - 1 - i; distance > 0; --distance) {
+      const int other = kForward ? i - distance : i + distance;
+      if (distance > band) continue;
+      const T term = element(i, other) * x[other];
+      x[i] = kSolve ? x[i] - term : x[i] + term;
+    }
+    // As in the reference, a zero stays zero here even over a zero pivot.
+    if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = x[i] / element(i, i);
+  }
+}
+
+template <class T, bool kLower, bool kTransposed, bool kSolve>
+void triangular_columns(const Banded<const T>& a, TriangularForm form, T* x) {
+  constexpr bool kForward = kLower != kTransposed;
+  const auto group = KERF_GROUP(Index j) {
+    ColumnGroup<T, kCount, !kTransposed, kTransposed> g{x, x, form.conjugated, form.conjugated};
+    const Range outside = kLower ? Range{j + kCount, a.m} : Range{0, j};
+    if constexpr (kTransposed) g.pass(a, j, outside);
+    T own[kCount];
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c) {
+      own[c] = kTransposed && kSolve ? x[j + c] - g.dots[c] : x[j + c];
+      g.factors[c] = own[c];
+    }
+    diagonal_block<kCount, kTransposed, kForward, kSolve>(a, form, j, own);
+    KERF_UNROLL
+    for (int c = 0; c < kCount; ++c) {
+      x[j + c] = kTransposed && !kSolve ? own[c] + g.dots[c] : own[c];
+      if (kSolve) g.factors[c] = -own[c];
+    }
+    if constexpr (!kTransposed) g.pass(a, j, outside);
+  };
+  // The odd columns are the shortest, which leaves the others whole vectors.
+  constexpr Index kGroup = kIsComplex<T> ? 4 : 8;
+  const Index odd = a.n % kGroup, first = kLower ? 0 : odd, end = first + a.n - odd;
+  if constexpr (kForward == kSolve) {
+    for (Index j = 0; j < a.n;) {
+      const bool whole = j >= first && j < end;
+      whole ? group.template operator()<kGroup>(j) : group.template operator()<1>(j);
+      j += whole ? kGroup : 1;
+    }
+  } else {
+    for (Index j = a.n; j > 0;) {
+      const bool whole = j > first && j <= end;
+      j -= whole ? kGroup : 1;
+      whole ? group.template operator()<kGroup>(j) : group.template operator()<1>(j);
+    }
+  }
+}
+
+template <class T>
+void triangular(const Banded<const T>& a, TriangularForm form, bool solve, T* x) {
+  static constexpr auto kForms = table_by_size<8>([]<int kNumber>() {
+    return &triangular_columns<T, ((kNumber - 1) & 4) != 0, ((kNumber - 1) & 2) != 0,
+                               ((kNumber - 1) & 1) != 0>;
+  });
+  kForms.entries[4 * form.lower + 2 * form.transposed + solve](a, form, x);
+}
+
+}  // namespace kerf::KERF_SET
