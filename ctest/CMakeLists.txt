@@ -1,6 +1,6 @@
 # Tests from the outside: programs that see only the public headers and the built libraries.
 foreach(kind shared static)
-  add_executable(c_caller_${kind} c_caller.c)
+  add_executable(c_caller_${kind} callers/c_caller.c)
   set_target_properties(c_caller_${kind} PROPERTIES C_STANDARD 90 C_EXTENSIONS OFF)
   target_compile_definitions(c_caller_${kind} PRIVATE VERSION="${PROJECT_VERSION}")
 endforeach()
@@ -31,47 +31,47 @@ add_c_test(openmp_list "${any_set}"
   KERF_NUM_THREADS= OPENBLAS_NUM_THREADS=0 MKL_NUM_THREADS= OMP_NUM_THREADS=4,2 THREADS_EXPECTED=4)
 add_c_test(bad_argument "kerf: cblas_dgemm: parameter 9 is invalid: lda is too small\n${any_set}" MAKE_A_MISTAKE=1)
 
-add_executable(unloading unloading.c)
+add_executable(unloading callers/unloading.c)
 set_target_properties(unloading PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(unloading PRIVATE _GNU_SOURCE)
 target_link_libraries(unloading PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(unloading PRIVATE ${PROJECT_SOURCE_DIR}/include)
 add_test(NAME c.unloading COMMAND unloading $<TARGET_FILE:kerf>)
 
-add_library(calls_while_unloading MODULE calls_while_unloading.c)
+add_library(calls_while_unloading MODULE callers/calls_while_unloading.c)
 target_link_libraries(calls_while_unloading PRIVATE kerf_static)
 add_test(NAME c.calls_while_unloading COMMAND unloading $<TARGET_FILE:calls_while_unloading>)
 
-add_library(calls_while_loading SHARED calls_while_loading.c)
+add_library(calls_while_loading SHARED callers/calls_while_loading.c)
 target_link_libraries(calls_while_loading PRIVATE kerf Threads::Threads)
 add_test(NAME c.calls_while_loading COMMAND /usr/bin/python3 -c "import ctypes; ctypes.CDLL('$<TARGET_FILE:calls_while_loading>')")
 set_tests_properties(c.calls_while_loading PROPERTIES TIMEOUT 60 ENVIRONMENT KERF_NUM_THREADS=2)
 
 # An OpenBLAS only in name, for the thread setter to reach.
-add_library(mock_openblas SHARED mock_openblas.c)
+add_library(mock_openblas SHARED python/mock_openblas.c)
 
-add_test(NAME set_id COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/set_id.sh $<TARGET_FILE:c_caller_static>)
+add_test(NAME set_id COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/callers/set_id.sh $<TARGET_FILE:c_caller_static>)
 set_tests_properties(set_id PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME fortran COMMAND sh -c
-  "gfortran ${CMAKE_CURRENT_SOURCE_DIR}/fortran_caller.f90 $<TARGET_FILE:kerf_static> -o fortran_caller && ./fortran_caller")
+  "gfortran ${CMAKE_CURRENT_SOURCE_DIR}/callers/fortran_caller.f90 $<TARGET_FILE:kerf_static> -o fortran_caller && ./fortran_caller")
 
 foreach(suite symbols blas cblas lapack numpy scipy sklearn)
   add_test(NAME conformance.${suite}
-    COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/conformance.py $<TARGET_FILE:kerf> ${suite})
+    COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/conformance/conformance.py $<TARGET_FILE:kerf> ${suite})
 endforeach()
 
 set(venv ${PROJECT_BINARY_DIR}/venv)
 add_test(NAME python.install COMMAND ${PROJECT_SOURCE_DIR}/scripts/venv ${venv})
 set_tests_properties(python.install PROPERTIES FIXTURES_SETUP venv)
 foreach(topic wheels trace threads device)
-  add_test(NAME python.${topic} COMMAND ${venv}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  add_test(NAME python.${topic} COMMAND ${venv}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${topic}.py)
   set_tests_properties(python.${topic} PROPERTIES FIXTURES_REQUIRED venv
     ENVIRONMENT "KERF_LIBRARY=$<TARGET_FILE:kerf>;MOCK_OPENBLAS=$<TARGET_FILE:mock_openblas>")
 endforeach()
 
 foreach(way Installed Debian Fetched)
-  add_test(NAME install.${way} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_install.py ${way})
+  add_test(NAME install.${way} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py ${way})
   set_tests_properties(install.${way} PROPERTIES
     ENVIRONMENT KERF_BUILD=${PROJECT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
@@ -80,7 +80,7 @@ set_tests_properties(install.Installed install.Debian PROPERTIES RUN_SERIAL ON)
 set_tests_properties(install.Fetched PROPERTIES COST 200)
 
 add_test(NAME footprint
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)
 
 add_test(NAME build.a_bad_nvcc_is_left_out
   COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/bad-nvcc

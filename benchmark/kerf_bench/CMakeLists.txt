@@ -35,6 +35,6 @@ if(KERF_INSTALL)
 endif()
 
 if(KERF_TESTS)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/test/kerf_bench unit_tests)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/test/bench unit_tests)
   add_subdirectory(${PROJECT_SOURCE_DIR}/ctest/bench outside_tests)
 endif()

@@ -16,6 +16,6 @@ endfunction()
 add_renamed_kerf(only_fortran "[diz]*_; c[a-z][a-km-z]*_; s[a-z][a-hj-z]*_")
 add_renamed_kerf(only_scipy "scipy_cblas_*64_")
 
-add_test(NAME bench.outside COMMAND /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/ctest/test_bench.py)
+add_test(NAME bench.outside COMMAND /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/ctest/bench/test_bench.py)
 set_tests_properties(bench.outside PROPERTIES ENVIRONMENT
   "KERF_BENCH=$<TARGET_FILE:kerf-bench>;KERF_LIBRARY=$<TARGET_FILE:kerf>;MOCKS=${CMAKE_CURRENT_BINARY_DIR};LIBDIR_FROM_BINDIR=${libdir_from_bindir}")

@@ -35,7 +35,7 @@ target_link_libraries(kerf_cuda_test PRIVATE kerf_cuda_host kerf_static Boost::c
 add_test(NAME cuda.kernels COMMAND kerf_cuda_test --gtest_filter=GpuKernels* --gtest_brief=1)
 add_test(NAME cuda.runtime COMMAND kerf_cuda_test --gtest_filter=-GpuKernels* --gtest_brief=1)
 add_test(NAME cuda.machine_code COMMAND ${tools}/bin/python -B
-  ${PROJECT_SOURCE_DIR}/ctest/machine_code.py ${cuobjdump} $<TARGET_FILE:kerf_cuda>)
+  ${PROJECT_SOURCE_DIR}/ctest/artifacts/machine_code.py ${cuobjdump} $<TARGET_FILE:kerf_cuda>)
 
 # The install tests build this. Here it only gets a compile command, for the linter.
 add_library(gpu_app OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/ctest/install/gpu_app.cpp)

@@ -15,7 +15,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 BENCH, KERF = os.environ["KERF_BENCH"], os.environ["KERF_LIBRARY"]
-FIXTURES = Path(__file__).parent / "bench"
+FIXTURES = Path(__file__).parent
 TRACE, SAVED = FIXTURES / "program.trace", FIXTURES / "version1.json"
 GEMM = "kerf: cblas_dgemm layout=C transa=N transb=N m={0} n={0} k={1} alpha=1 lda={0} ldb={1}"
 GEMM += " beta=1 ldc={0}\n"
@@ -274,7 +274,7 @@ class CommandLine(Bench):
         self.assertIn(b"\r[1/1] dgemm NN 4x4x4", os.read(ours, 999))
 
     def test_the_manual_has_every_option(self):
-        manual = (Path(__file__).parents[1] / "docs/measuring.md").read_text()
+        manual = (Path(__file__).parents[2] / "docs/measuring.md").read_text()
         options = set(re.findall(r"--\w+", self.run_tool("--help").stdout))
         self.assertEqual(
             options - {"--help", "--version"} - set(re.findall(r"--\w+", manual)), set()

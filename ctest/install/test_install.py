@@ -12,7 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parent.parent
+SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["KERF_BUILD"])
 SETS = r"^(portable|avx|avx2|avx512)\n$"
 CLEAN = {
@@ -32,7 +32,7 @@ class Outside(unittest.TestCase):
         cls.work = Path(tempfile.mkdtemp(prefix="kerf-user-"))
         cls.addClassCleanup(shutil.rmtree, cls.work)
         shutil.copytree(SOURCE / "ctest/install", cls.work / "mine")
-        shutil.copy(SOURCE / "ctest/fortran_caller.f90", cls.work)
+        shutil.copy(SOURCE / "ctest/callers/fortran_caller.f90", cls.work)
 
     @classmethod
     def sh(cls, command, **variables):
@@ -172,8 +172,8 @@ class Fetched(Outside):
             self.assertRegex(one["file"], r"/kerf-src/(driver|interface|kernel)/(?!cuda)")
             self.assertTrue(one["file"].endswith(".asm") or " -O2 " in one["command"], one)
         library = "fetch/_deps/kerf-build/libkerf.so"
-        self.sh(f"'{SOURCE}/ctest/footprint.sh' {library} {library[:-2]}a")
-        self.sh(f"/usr/bin/python3 '{SOURCE}/ctest/conformance.py' {library} symbols blas")
+        self.sh(f"'{SOURCE}/ctest/artifacts/footprint.sh' {library} {library[:-2]}a")
+        self.sh(f"/usr/bin/python3 '{SOURCE}/ctest/conformance/conformance.py' {library} symbols blas")
 
 
 if __name__ == "__main__":

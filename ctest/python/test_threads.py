@@ -18,7 +18,7 @@ class Controls(unittest.TestCase):
                 print(ctypes.CDLL(None).kerf_get_num_threads())
             print(ctypes.CDLL(None).kerf_get_num_threads())
             """,
-            PYTHONPATH=str(Path(__file__).parent.parent / "python"),
+            PYTHONPATH=str(Path(__file__).parents[2] / "python"),
             KERF_NUM_THREADS="5",
             KERF_ARCH="portable",
         ).stdout
