@@ -6,16 +6,16 @@
 namespace kerf {
 
 // Every part but the last is a whole number of units.
-class Split {
+class Partition {
  public:
-  static Split into(Range whole, Index parts, Index unit) {
+  static Partition into(Range whole, Index parts, Index unit) {
     if (parts == 1 || whole.size() <= unit) return {whole, 1, 1, unit};
     const Index units = ceil_div(whole.size(), unit);
     return {whole, min(parts, units), units, unit};
   }
 
   // As few parts as can be, none longer than `most`. A `most` under one unit is its own unit.
-  static Split by(Range whole, Index most, Index unit) {
+  static Partition by(Range whole, Index most, Index unit) {
     if (whole.size() <= most) return {whole, 1, 1, unit};
     unit = min(unit, most);
     return into(whole, ceil_div(whole.size(), round_down(most, unit)), unit);
@@ -27,7 +27,7 @@ class Split {
   Range part_or_empty(Index part) const { return part < count_ ? (*this)[part] : Range{0, 0}; }
 
   struct Iterator {
-    const Split* split;
+    const Partition* split;
     Index part;
 
     Range operator*() const { return (*split)[part]; }
@@ -38,7 +38,7 @@ class Split {
   Iterator end() const { return {this, count_}; }
 
  private:
-  Split(Range whole, Index count, Index units, Index unit)
+  Partition(Range whole, Index count, Index units, Index unit)
       : whole_(whole),
         count_(count),
         unit_(unit),

@@ -56,7 +56,7 @@ struct Expansion {
   bool conjugate_b;  // The second column is -i z, which conjugates the other factor.
 };
 
-struct Tiling {
+struct Blocking {
   Index lanes;   // Elements in a vector.
   Index mr, nr;  // The microkernel's tile.
   Index kc;      // The depth of its panels. Changing it changes the bits of results.
@@ -64,7 +64,7 @@ struct Tiling {
 
 template <class T>
 struct Kernels {
-  Tiling tiling;
+  Blocking blocking;
 
   // The outer-product form sums each element in the order of k, whatever the tile.
   void (*packed_strip)(const Strip<T>&);   // B is a packed panel.
@@ -82,10 +82,10 @@ struct Kernels {
   void (*pack)(const View<const T>& from, Index rows, Index depth, Index width, T* to);
   // Copies a matrix with any strides into one with contiguous columns, `ld` apart.
   void (*copy)(const View<const T>& from, Index rows, Index columns, T* to, Index ld);
-  // C = alpha * sums + beta * C, within the outline. C has contiguous columns, and so do the sums,
-  // unless the outline is all of C.
+  // C = alpha * sums + beta * C, within the mask. C has contiguous columns, and so do the sums,
+  // unless the mask is all of C.
   void (*merge)(const View<const T>& sums, Index rows, Index columns, T alpha, T beta,
-                const View<T>& c, const Outline& outline);
+                const View<T>& c, const TriangleMask& mask);
 
   // Like `copy`, for the factors of a complex product: each column becomes two real ones. `expand`
   // doubles the rows too, and `split` parts the real from the imaginary.

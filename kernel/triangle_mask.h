@@ -12,12 +12,14 @@ constexpr Part transposed(Part part) {
 }
 
 // A part, as seen from some block of C.
-struct Outline {
+struct TriangleMask {
   Part part = Part::kAll;
   Index slope = 1;  // Rows for each column: a complex element is two.
   Index shift = 0;  // The row where the diagonal meets column 0.
 
-  KERF_INLINE Outline from(Index i, Index j) const { return {part, slope, shift + j * slope - i}; }
+  KERF_INLINE TriangleMask from(Index i, Index j) const {
+    return {part, slope, shift + j * slope - i};
+  }
 
   // Those of m rows that are in column j.
   KERF_INLINE Range rows_of(Index j, Index m) const {

@@ -32,7 +32,7 @@ struct Triangle {
 // A symmetric or Hermitian product takes each stored element twice: in its place, and mirrored.
 // For a block on the diagonal, the vectors for its rows and its columns are the same.
 template <class T>
-struct Mirrored {
+struct SymvVectors {
   T alpha;
   bool conjugated;  // In its place, and then not in the mirror.
   const T *x_rows, *x_columns;
@@ -57,14 +57,14 @@ struct TypedKernels {
   void (*axpby)(Index n, T alpha, const T* x, T beta, T* y);  // With beta 0, y is not read.
   void (*scal)(Index n, T alpha, T* x);
   // The first element of the largest magnitude, NaN aside; -1 if all are NaN.
-  Index (*amax)(Index n, const T* x);
+  Index (*iamax)(Index n, const T* x);
 
   // y += alpha * A * x
   void (*multiply)(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y);
   // y = alpha * transpose(A) * x + beta * y
-  void (*multiply_transposed)(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x,
-                              T beta, Strided<T> y);
-  void (*multiply_mirrored)(const Banded<const T>& a, Range columns, const Mirrored<T>& product);
+  void (*gemv_t)(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta,
+                 Strided<T> y);
+  void (*symv)(const Banded<const T>& a, Range columns, const SymvVectors<T>& product);
   // One or two terms.
   void (*update)(const Banded<T>& a, const RankOne<T>* terms, int count);
   // x = op(A) * x, or the solution of op(A) * result = x.

@@ -30,7 +30,7 @@ void start(const Kernel<T>& kernel, int blocks, Job<T>& job, cudaStream_t stream
 }
 
 template <class T>
-Factor<T> factor_of(const View<const T>& view) {
+Operand<T> operand_of(const View<const T>& view) {
   const bool along_k = view.row_stride != 1;
   return {view.data, 0, static_cast<int>(along_k ? view.row_stride : view.column_stride), along_k};
 }
@@ -45,8 +45,8 @@ Products<T> products_of(const Product<T>& p) {
           1,
           p.alpha,
           p.beta,
-          factor_of(p.a),
-          factor_of(p.b.transposed()),
+          operand_of(p.a),
+          operand_of(p.b.transposed()),
           {p.c.data, 0, static_cast<int>(p.c.column_stride), false}};
 }
 

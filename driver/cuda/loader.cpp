@@ -78,7 +78,7 @@ template <class T>
 void merge_on_threads(const View<const T>& from, Index rows, Index columns, T beta,
                       const View<T>& to) {
   const Demand demand = demand_for_traffic(2 * rows * columns * kBytes<T>);
-  const Split parts = Split::into({0, columns}, 4 * demand.threads, 1);
+  const Partition parts = Partition::into({0, columns}, 4 * demand.threads, 1);
   for_each_task(demand, parts.count(), [&](Index index, int) {
     const Range part = parts[index];
     kernel_set().of<T>().merge(from.from(0, part.begin), rows, part.size(), 1, beta,

@@ -87,8 +87,9 @@ class Pipeline {
         lanes_{std::size_t(sizes.piece), std::size_t(sizes.piece)} {}
 
   void run() {
-    for (const Range rows : Split::by({0, p_.m}, sizes_.side, kUnit))
-      for (const Range columns : Split::by({0, p_.n}, sizes_.side, kUnit)) do_tile(rows, columns);
+    for (const Range rows : Partition::by({0, p_.m}, sizes_.side, kUnit))
+      for (const Range columns : Partition::by({0, p_.n}, sizes_.side, kUnit))
+        do_tile(rows, columns);
     while (!copies_.empty()) finish_oldest_copy();
   }
 
@@ -117,7 +118,7 @@ class Pipeline {
   void do_tile(Range rows, Range columns) {
     const Index m = rows.size(), n = columns.size();
     device_buffer<T> tile(m * n, lanes_[1 - lane_].stream);
-    for (const Range depth : Split::by({0, p_.k}, sizes_.depth(m, n), kUnit)) {
+    for (const Range depth : Partition::by({0, p_.k}, sizes_.depth(m, n), kUnit)) {
       lane_ = 1 - lane_;
       const Chunk a = upload(p_.a.from(rows.begin, depth.begin), m, depth.size());
       const Chunk b = upload(p_.b.from(depth.begin, columns.begin), depth.size(), n);
@@ -127,7 +128,7 @@ class Pipeline {
           products_of<T>({m, n, depth.size(), p_.alpha, beta, a.view, b.view, {tile.data(), 1, m}}),
           stream());
     }
-    for (const Range part : Split::by(columns, sizes_.piece / m, 1)) {
+    for (const Range part : Partition::by(columns, sizes_.piece / m, 1)) {
       host_buffer<T>& piece = vacant_piece();
       copy(piece, 0, tile, (part.begin - columns.begin) * m, part.size() * m, stream());
       copies_.push_back({&piece, detail::event(stream()), rows, part});
@@ -142,7 +143,7 @@ class Pipeline {
     }
     const Index ld = round_up(rows, kWidest<T>);
     device_buffer<T> chunk(ld * columns, stream());
-    for (const Range part : Split::by({0, columns}, sizes_.piece / ld, 1)) {
+    for (const Range part : Partition::by({0, columns}, sizes_.piece / ld, 1)) {
       host_buffer<T>& piece = vacant_piece();
       host_.merge(from.from(0, part.begin), rows, part.size(), 0, {piece.data(), 1, ld});
       copy(chunk, part.begin * ld, piece, 0, part.size() * ld, stream());

@@ -8,7 +8,7 @@ namespace {
 template <class T, class Multiply>
 void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
   constexpr Index kTasksPerThread = 8;
-  const Split tasks = Split::into({0, batch.count}, demand.threads * kTasksPerThread, 1);
+  const Partition tasks = Partition::into({0, batch.count}, demand.threads * kTasksPerThread, 1);
   for_each_task(demand, tasks.count(), [=](Index task, int) {
     Product<T> p = batch.shape;
     for (Index index = tasks[task].begin, end = tasks[task].end; index < end; ++index) {
@@ -40,7 +40,7 @@ void multiply_batch(const KernelSet& set, const Batch<T>& batch) {
                   p.beta, p.c);
     });
   } else if (path_of(shape) == Path::kPlanned) {
-    const Plan plan = plan_for(shape_of(shape, set.of<T>().tiling), whole ? 1 : kMostThreads);
+    const Plan plan = plan_for(shape_of(shape, set.of<T>().blocking), whole ? 1 : kMostThreads);
     share_out(batch, demand,
               [&](const Product<T>& p) { execute(problem_of(p), plan, set.of<T>()); });
   } else {

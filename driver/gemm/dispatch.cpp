@@ -9,7 +9,7 @@ namespace {
 template <class T>
 [[gnu::noinline]] void multiply_with_a_on_stack(const Product<T>& p, const Kernels<T>& kernels) {
   StackSpace<T> space;
-  const Index ld = one_panel_width(p.m, kernels.tiling.lanes);
+  const Index ld = one_panel_width(p.m, kernels.blocking.lanes);
   kernels.copy(p.a, p.m, p.k, space.data, ld);
   Product<T> copied = p.copy();
   copied.a = {space.data, 1, ld};
@@ -19,7 +19,7 @@ template <class T>
 // Takes no lock, allocation or plan.
 template <class T>
 void multiply_small(const Product<T>& p, const Kernels<T>& kernels) {
-  const Index lanes = kernels.tiling.lanes;
+  const Index lanes = kernels.blocking.lanes;
   if (p.a.row_stride == 1) {
     const bool thrashes = p.k > 16 && p.n > 12 && aliases(p.a.column_stride * kBytes<T>);
     if (!thrashes || !a_fits_on_stack(p)) return kernels.outer(p);
@@ -34,7 +34,7 @@ void multiply_small(const Product<T>& p, const Kernels<T>& kernels) {
 template <class T>
 [[gnu::noinline]] void scale(const Product<T>& p, const KernelSet& set) {
   for (Index j = 0; j < p.n && p.m != 0; ++j)
-    Level1<T>::scale_output(set, p.m, p.beta, {p.c.at(0, j), 1});
+    Level1<T>::scale_by_beta(set, p.m, p.beta, {p.c.at(0, j), 1});
 }
 
 template <class T>
@@ -49,16 +49,17 @@ template <class T>
 
 template <class T>
 [[gnu::noinline]] void multiply_by_method(const Product<T>& p, const Kernels<T>& kernels) {
-  const Shape shape = shape_of(p, kernels.tiling);
-  const Method method = choose_method(shape);
-  if (!is_one_call(shape, method)) return execute(problem_of(p), plan_for(shape, method), kernels);
-  if (method.form == Form::kOuter) {
+  const Shape shape = shape_of(p, kernels.blocking);
+  const Summation summation = choose_summation(shape);
+  if (!is_one_call(shape, summation))
+    return execute(problem_of(p), plan_for(shape, summation), kernels);
+  if (summation.form == Form::kOuter) {
     Product<T> walked = p.copy();
     walked.walk = walk_in_place(shape);
     return kernels.outer(walked);
   }
-  if (!shape.a.along_k) return dot_with_a_on_stack(p, method.swapped, kernels);
-  kernels.dot(method.swapped ? p.transposed() : p.copy());
+  if (!shape.a.along_k) return dot_with_a_on_stack(p, summation.swapped, kernels);
+  kernels.dot(summation.swapped ? p.transposed() : p.copy());
 }
 
 }  // namespace

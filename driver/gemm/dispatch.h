@@ -44,14 +44,14 @@ KERF_INLINE Problem<T> problem_of(const Product<T>& p) {
 
 // That of problem_of(p), which a brief product cannot spare the time to make.
 template <class T>
-KERF_INLINE Shape shape_of(const Product<T>& p, const Tiling& tiling) {
+KERF_INLINE Shape shape_of(const Product<T>& p, const Blocking& blocking) {
   return {p.m,
           p.n,
           p.k,
           storage_of(p.a),
           storage_of(p.b.transposed()),
           kBytes<T>,
-          {tiling.lanes, tiling.mr, tiling.nr, tiling.kc}};
+          {blocking.lanes, blocking.mr, blocking.nr, blocking.kc}};
 }
 
 template <class T>

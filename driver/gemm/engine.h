@@ -13,19 +13,19 @@ struct Problem {
   T alpha, beta;
   Factor<T> a, b;
   View<T> c;
-  Outline outline{};
+  TriangleMask mask{};
 
-  Shape shape(const Tiling& tiling) const {
-    return {m, n, k, a.storage(), b.storage(), kBytes<T>, tiling, outline.part};
+  Shape shape(const Blocking& blocking) const {
+    return {m, n, k, a.storage(), b.storage(), kBytes<T>, blocking, mask.part};
   }
   // Only a problem on all of C is ever swapped.
   Problem swapped() const { return {n, m, k, alpha, beta, b, a, c.transposed()}; }
 };
 
 // The plan for this machine, on as many threads as the work deserves, up to `most_threads`.
-Plan plan_for(const Shape& shape, const Method& method, int most_threads = kMostThreads);
+Plan plan_for(const Shape& shape, const Summation& summation, int most_threads = kMostThreads);
 inline Plan plan_for(const Shape& shape, int most_threads = kMostThreads) {
-  return plan_for(shape, choose_method(shape), most_threads);
+  return plan_for(shape, choose_summation(shape), most_threads);
 }
 
 // C must have contiguous columns.

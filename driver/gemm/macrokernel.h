@@ -51,7 +51,7 @@ void prefetch_next_b(Strip<T>& strip, const T* next, Index nr, bool packed) {
 // Down each column of tiles in turn: its panel of B stays in L1 while A streams from L2.
 template <class T>
 void multiply_panels(const BlockProduct<T>& p, const Kernels<T>& kernels) {
-  const Index mr = kernels.tiling.mr, nr = kernels.tiling.nr;
+  const Index mr = kernels.blocking.mr, nr = kernels.blocking.nr;
   const Index tiles = p.m / mr, edge = tiles * mr;
   const bool packed = p.b.width == nr;
   for (Index j = 0, width = 0; j < p.n; j += width) {
@@ -87,42 +87,42 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>
       Product<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
       part.walk = plan.walk;
       part.a_ahead = plan.rows_ahead * (p.a.in_panels() ? p.k : 1);
-      (plan.method.form == Form::kDot ? kernels.dot : kernels.outer)(part);
+      (plan.summation.form == Form::kDot ? kernels.dot : kernels.outer)(part);
     }
   }
 }
 
 constexpr Index kTallestCrossed = 112, kWidestCrossed = 8;
 
-// Tiles that the diagonal crosses are summed aside, and merged within the outline.
+// Tiles that the diagonal crosses are summed aside, and merged within the mask.
 template <class T>
-void multiply_crossed(const BlockProduct<T>& p, Outline outline, const Plan& plan,
+void multiply_crossed(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan,
                       const Kernels<T>& kernels) {
   alignas(kCacheLine) T sums[kTallestCrossed * kWidestCrossed];
   const BlockProduct<T> aside{p.m, p.n, p.k, 1, 0, p.a, p.b, {sums, 1, kTallestCrossed}};
   // The first panel may begin with whole vectors above the diagonal.
   const Index above =
-      p.a.in_panels() ? round_down(outline.rows_of(0, p.m).begin, kernels.tiling.lanes) : 0;
+      p.a.in_panels() ? round_down(mask.rows_of(0, p.m).begin, kernels.blocking.lanes) : 0;
   const Index done = above != 0 ? min(p.a.width, p.m) : 0;
   if (above != 0) kernels.outer(aside.part(above, done - above, 0, p.n));
   if (done < p.m) multiply_block(aside.block({done, p.m}, {0, p.n}), plan, kernels);
-  kernels.merge({sums, 1, kTallestCrossed}, p.m, p.n, p.alpha, p.beta, p.c, outline);
+  kernels.merge({sums, 1, kTallestCrossed}, p.m, p.n, p.alpha, p.beta, p.c, mask);
 }
 
-// Computes only what is within the outline.
+// Computes only what is within the mask.
 template <class T>
-void multiply_part(const BlockProduct<T>& p, Outline outline, const Plan& plan,
+void multiply_part(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan,
                    const Kernels<T>& kernels) {
-  if (outline.covers(p.m, p.n)) return multiply_block(p, plan, kernels);
-  const Tiling& tiling = kernels.tiling;
-  const bool lower = outline.part == Part::kLower;
-  const bool direct = !p.a.in_panels() && plan.method.form == Form::kOuter;
-  const Index width = direct && !p.b.in_panels() ? kWidestCrossed : tiling.nr;
-  const Index unit = p.a.in_panels() ? tiling.mr : direct ? tiling.lanes : 4;
-  const Index end_unit = lower ? unit : min(unit, tiling.lanes);  // No block need begin there.
+  if (mask.covers(p.m, p.n)) return multiply_block(p, plan, kernels);
+  const Blocking& blocking = kernels.blocking;
+  const bool lower = mask.part == Part::kLower;
+  const bool direct = !p.a.in_panels() && plan.summation.form == Form::kOuter;
+  const Index width = direct && !p.b.in_panels() ? kWidestCrossed : blocking.nr;
+  const Index unit = p.a.in_panels() ? blocking.mr : direct ? blocking.lanes : 4;
+  const Index end_unit = lower ? unit : min(unit, blocking.lanes);  // No block need begin there.
   for (Index j = 0; j < p.n;) {
     Range columns{j, min(j + width, p.n)};
-    const Outline here = outline.from(0, j);
+    const TriangleMask here = mask.from(0, j);
     if (here.covers(p.m, columns.size())) {
       while (columns.end < p.n && here.covers(p.m, min(columns.end + width, p.n) - j))
         columns.end = min(columns.end + width, p.n);

@@ -18,7 +18,7 @@ struct Factor {
   View<const T> view;
   // If not 0, `view.data` is so many rows already packed, as `prepacked_offset` lays them out.
   Index prepacked_rows = 0;
-  const Recipe<T>* recipe = nullptr;  // If not null, `view` is its source.
+  const PackFormat<T>* recipe = nullptr;  // If not null, `view` is its source.
 
   Storage storage() const {
     if (prepacked_rows != 0) return {false, 0, true};
@@ -59,13 +59,13 @@ template <class T>
 Block<T> fetch(const Factor<T>& factor, Packing packing, Range rows, Range depth, Index tile,
                const Kernels<T>& kernels, T* space) {
   if (factor.prepacked_rows != 0) {
-    const Index mr = kernels.tiling.mr;
+    const Index mr = kernels.blocking.mr;
     const Index offset = prepacked_offset(factor.prepacked_rows, mr, rows.begin, depth);
     return {{factor.view.data + offset, 1, mr}, mr};
   }
   if (packing == Packing::kNone) return {factor.view.from(rows.begin, depth.begin)};
   const Block<T> block =
-      packed_block(packing, rows.size(), depth.size(), tile, kernels.tiling.lanes, space);
+      packed_block(packing, rows.size(), depth.size(), tile, kernels.blocking.lanes, space);
   if (factor.recipe != nullptr) {
     pack_by_recipe(*factor.recipe, factor.view, rows, depth, block.view.column_stride, kernels,
                    space);

@@ -9,7 +9,7 @@ class Packer {
  public:
   using R = Real<T>;
 
-  Packer(const Recipe<R>& recipe, View<const R> source, Index width, const Kernels<R>& kernels)
+  Packer(const PackFormat<R>& recipe, View<const R> source, Index width, const Kernels<R>& kernels)
       : recipe_(recipe),
         source_{reinterpret_cast<const T*>(source.data), source.row_stride, source.column_stride},
         width_(width),
@@ -84,7 +84,7 @@ class Packer {
     }
   }
 
-  const Recipe<R>& recipe_;
+  const PackFormat<R>& recipe_;
   View<const T> source_;
   Index width_;
   int doubling_;
@@ -94,15 +94,15 @@ class Packer {
 }  // namespace
 
 template <class R>
-void pack_by_recipe(const Recipe<R>& recipe, View<const R> source, Range rows, Range depth,
+void pack_by_recipe(const PackFormat<R>& recipe, View<const R> source, Range rows, Range depth,
                     Index width, const Kernels<R>& kernels, R* to) {
   if (recipe.encoding == Encoding::kReal)
     return Packer<R>(recipe, source, width, kernels).pack(rows, depth, to);
   Packer<Complex<R>>(recipe, source, width, kernels).pack(rows, depth, to);
 }
 
-#define KERF_INSTANTIATE(R)                                                          \
-  template void pack_by_recipe(const Recipe<R>&, View<const R>, Range, Range, Index, \
+#define KERF_INSTANTIATE(R)                                                              \
+  template void pack_by_recipe(const PackFormat<R>&, View<const R>, Range, Range, Index, \
                                const Kernels<R>&, R*);
 KERF_INSTANTIATE(float)
 KERF_INSTANTIATE(double)

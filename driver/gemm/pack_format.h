@@ -11,7 +11,7 @@ enum class Symmetry { kNone, kSymmetric, kHermitian };
 enum class Encoding { kReal, kExpanded, kSplit };
 
 template <class R>
-struct Recipe {
+struct PackFormat {
   Encoding encoding;
   Symmetry symmetry;
   bool lower;
@@ -21,7 +21,7 @@ struct Recipe {
 // Packs into panels of `width`, as Kernels::pack does. The strides of `source` count its own
 // elements, real or complex; the ranges count the real rows and columns that it becomes.
 template <class R>
-void pack_by_recipe(const Recipe<R>& recipe, View<const R> source, Range rows, Range depth,
+void pack_by_recipe(const PackFormat<R>& recipe, View<const R> source, Range rows, Range depth,
                     Index width, const Kernels<R>& kernels, R* to);
 
 }  // namespace kerf

@@ -12,19 +12,19 @@ Index stride_bytes(const Shape& s, const Storage& storage) {
 }
 
 // The widest block of B that fits a team's buffer. One that is read in place then stays in L3.
-Index most_columns(const Shape& s, const Method& method) {
-  return kTeamBufferBytes / (method.kc * s.element_bytes) - s.tiling.mr;
+Index most_columns(const Shape& s, const Summation& summation) {
+  return kTeamBufferBytes / (summation.kc * s.element_bytes) - s.blocking.mr;
 }
 
 // A triangle goes a few columns at a time, each of which reads all of a deep A from L2 again.
-bool rereads_a(const Shape& s) { return s.triangular() && s.k > 64 && s.n >= 8 * s.tiling.nr; }
+bool rereads_a(const Shape& s) { return s.triangular() && s.k > 64 && s.n >= 8 * s.blocking.nr; }
 
 bool thrashes_in_place(const Shape& s) {
-  return s.n > 2 * s.tiling.nr && aliases(stride_bytes(s, s.a));
+  return s.n > 2 * s.blocking.nr && aliases(stride_bytes(s, s.a));
 }
 
 // Whether both operands stay in L2, and A is reused too little for packing to pay.
-bool is_near(const Shape& s, const Caches& caches) {
+bool fits_in_l2(const Shape& s, const Caches& caches) {
   constexpr Index kColumnsWorthPacking = 160;
   if (rereads_a(s)) return false;
   return s.a.has_columns() && s.n <= kColumnsWorthPacking &&
@@ -33,7 +33,7 @@ bool is_near(const Shape& s, const Caches& caches) {
 }
 
 void plan_dot(Plan& plan, const Shape& s, const Caches& caches) {
-  const Index line_bytes = plan.method.kc * s.element_bytes;
+  const Index line_bytes = plan.summation.kc * s.element_bytes;
   if (!s.a.along_k) plan.a = Packing::kLines, plan.mc = caches.l1 / 2 / line_bytes;
   if (!s.b.along_k) plan.b = Packing::kLines;
   plan.region_columns = max(12, caches.l2 / 2 / line_bytes);
@@ -41,20 +41,20 @@ void plan_dot(Plan& plan, const Shape& s, const Caches& caches) {
 
 // A is read once, in place, a few columns at a time, while a piece of C stays in L2.
 void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
-  if (plan.method.kc < s.k) plan.region_rows = caches.l2 * 2 / (s.n * s.element_bytes);
-  if (s.m * plan.method.kc * s.element_bytes > caches.l1 &&
+  if (plan.summation.kc < s.k) plan.region_rows = caches.l2 * 2 / (s.n * s.element_bytes);
+  if (s.m * plan.summation.kc * s.element_bytes > caches.l1 &&
       s.m * s.k * s.element_bytes > caches.l2 / 2)
-    plan.rows_ahead = min(6 * s.tiling.lanes, 4 * kCacheLine / s.element_bytes);
-  if (s.n <= s.tiling.nr || s.k <= kDepthUnit) plan.walk = Walk::kDown;
-  if (plan.walk == Walk::kDown && s.n > s.tiling.nr)
-    plan.mc = caches.l2 / 4 / (plan.method.kc * s.element_bytes);
+    plan.rows_ahead = min(6 * s.blocking.lanes, 4 * kCacheLine / s.element_bytes);
+  if (s.n <= s.blocking.nr || s.k <= kDepthUnit) plan.walk = Walk::kDown;
+  if (plan.walk == Walk::kDown && s.n > s.blocking.nr)
+    plan.mc = caches.l2 / 4 / (plan.summation.kc * s.element_bytes);
 }
 
 // All of A's block stays in the cache while B streams past once.
-void plan_short_a(Plan& plan, const Shape& s, const Caches& caches) {
-  const Index vectors = s.vectors(s.m), tile = s.vectors(s.tiling.mr);
+void plan_few_rows(Plan& plan, const Shape& s, const Caches& caches) {
+  const Index vectors = s.vectors(s.m), tile = s.vectors(s.blocking.mr);
   const bool far = s.m * s.k * s.element_bytes > caches.l2 / 2;
-  const bool reused = s.n > (far ? 3 : 8) * s.tiling.nr || rereads_a(s);
+  const bool reused = s.n > (far ? 3 : 8) * s.blocking.nr || rereads_a(s);
   const bool panels = reused && fills_panels(s) && s.k > kDepthUnit;
   // A B with scattered columns is many streams at once. From memory, some strides halve their
   // speed.
@@ -63,62 +63,62 @@ void plan_short_a(Plan& plan, const Shape& s, const Caches& caches) {
       ((panels && aliases(stride_bytes(s, s.b)) && vectors > tile) ||
        (vectors > 1 && s.k > kDepthUnit && s.n * s.k * s.element_bytes > kBytesFromMemory))) {
     plan.b = Packing::kPanels;
-    plan.region_columns = caches.l2 / 4 / (plan.method.kc * s.element_bytes);
+    plan.region_columns = caches.l2 / 4 / (plan.summation.kc * s.element_bytes);
   }
   if (panels) {
     plan.a = Packing::kPanels;
     plan.walk = Walk::kDown;
     return;
   }
-  const bool ragged = s.a.stride != round_up(s.m, s.tiling.lanes) && s.m > s.tiling.lanes;
+  const bool ragged = s.a.stride != round_up(s.m, s.blocking.lanes) && s.m > s.blocking.lanes;
   if (!s.a.has_columns() || (reused && ragged)) plan.a = Packing::kOnePanel;
   // Across, each strip of rows makes its own pass over B and C, so they must be near.
-  const Index column_bytes = (s.m + plan.method.kc) * s.element_bytes;
+  const Index column_bytes = (s.m + plan.summation.kc) * s.element_bytes;
   if (vectors > tile + 1 && s.n * column_bytes > caches.l2 / 2) plan.walk = Walk::kDown;
 }
 
 void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
-  const Index line_bytes = plan.method.kc * s.element_bytes;
+  const Index line_bytes = plan.summation.kc * s.element_bytes;
   plan.a = Packing::kPanels;
   plan.walk = Walk::kDown;
   plan.mc = caches.l2 / 2 / line_bytes;
   // The microkernel reads B in place nearly as fast, so packing pays only over many tiles.
-  const Index tiles = s.m / s.tiling.mr;
+  const Index tiles = s.m / s.blocking.mr;
   const bool far = s.n * s.k * s.element_bytes > caches.l2 / 2;
   const bool scattered =
-      s.b.along_k ? stride_bytes(s, s.b) % 4096 == 0 : plan.method.kc > kDepthUnit;
+      s.b.along_k ? stride_bytes(s, s.b) % 4096 == 0 : plan.summation.kc > kDepthUnit;
   // The worse B lies, the fewer: rows far apart and beyond L2, then any scattered B, then a tidy
   // one.
   constexpr Index kTilesIfFar = 6, kTilesIfScattered = 32, kBlocksIfTidy = 12;
-  const Index enough = !scattered            ? kBlocksIfTidy * plan.mc / s.tiling.mr
+  const Index enough = !scattered            ? kBlocksIfTidy * plan.mc / s.blocking.mr
                        : far && !s.b.along_k ? kTilesIfFar
                                              : kTilesIfScattered;
   if (!s.b.prepacked && tiles >= enough) plan.b = Packing::kPanels;
-  plan.region_columns = most_columns(s, plan.method);
+  plan.region_columns = most_columns(s, plan.summation);
   // Weights come from memory. With few columns, each panel serves them all while the next arrives.
-  if (s.a.prepacked && s.n <= 12 * s.tiling.nr) {
+  if (s.a.prepacked && s.n <= 12 * s.blocking.nr) {
     plan.walk = Walk::kAcross;
-    plan.rows_ahead = s.tiling.mr;
+    plan.rows_ahead = s.blocking.mr;
     plan.mc = s.m;
   }
 }
 
 }  // namespace
 
-Plan make_plan(const Shape& given, const Method& method, const Resources& resources) {
-  const Shape s = method.swapped ? given.swapped() : given;
+Plan make_plan(const Shape& given, const Summation& summation, const Resources& resources) {
+  const Shape s = summation.swapped ? given.swapped() : given;
   const Caches& caches = resources.caches;
-  Plan plan{.method = method, .region_rows = s.m, .region_columns = s.n, .mc = s.m};
-  plan.demand = {resources.threads, method.cycles};
-  if (method.form == Form::kDot) {
+  Plan plan{.summation = summation, .region_rows = s.m, .region_columns = s.n, .mc = s.m};
+  plan.demand = {resources.threads, summation.cycles};
+  if (summation.form == Form::kDot) {
     plan_dot(plan, s, caches);
-  } else if (is_near(s, caches)) {
+  } else if (fits_in_l2(s, caches)) {
     plan.walk = walk_in_place(s);
-  } else if (is_short(s)) {
-    plan_short_a(plan, s, caches);
-  } else if (streams_a(s) && !(method.kc > 8 && thrashes_in_place(s))) {
+  } else if (has_few_rows(s)) {
+    plan_few_rows(plan, s, caches);
+  } else if (streams_a(s) && !(summation.kc > 8 && thrashes_in_place(s))) {
     plan_streaming_a(plan, s, caches);
-  } else if (!s.a.has_columns() && !s.a.prepacked && s.n <= 8 * s.tiling.nr &&
+  } else if (!s.a.has_columns() && !s.a.prepacked && s.n <= 8 * s.blocking.nr &&
              s.n * s.k * s.element_bytes <= caches.l1 / 4) {
     // Packing A is much of the work, and is quickest into L1.
     plan.a = Packing::kOnePanel;
@@ -131,8 +131,8 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
     plan.walk = Walk::kDown;
   }
   if (plan.b == Packing::kPanels)
-    plan.region_columns = min(plan.region_columns, most_columns(s, method));
-  if (method.gathers()) {
+    plan.region_columns = min(plan.region_columns, most_columns(s, summation));
+  if (summation.gathers()) {
     // The sums stay in L2 until they are merged.
     const Index room = caches.l2 / 2 / s.element_bytes;
     plan.region_columns = min(plan.region_columns, max(room / min(s.m, plan.mc), 256));
@@ -141,7 +141,7 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   const auto tidy = [](Index size, Index whole, Index unit) {
     return size >= whole ? whole : min(whole, max(round_down(size, unit), unit));
   };
-  const Index unit = row_unit(plan, s.tiling);
+  const Index unit = row_unit(plan, s.blocking);
   plan.region_rows = tidy(plan.region_rows, s.m, unit);
   plan.region_columns = tidy(plan.region_columns, s.n, column_unit(s));
   if (resources.threads > 1) share_among_threads(plan, s, resources);
@@ -149,10 +149,10 @@ Plan make_plan(const Shape& given, const Method& method, const Resources& resour
   return plan;
 }
 
-bool is_one_call(const Shape& s, const Method& method) {
+bool is_one_call(const Shape& s, const Summation& summation) {
   constexpr Index kBriefCycles = 20'000;  // Too few for a second thread.
-  if (method.cycles >= kBriefCycles || method.kc < s.k || method.gathers()) return false;
-  if (method.form == Form::kOuter) return !s.a.along_k && !thrashes_in_place(s);
+  if (summation.cycles >= kBriefCycles || summation.kc < s.k || summation.gathers()) return false;
+  if (summation.form == Form::kOuter) return !s.a.along_k && !thrashes_in_place(s);
   return s.b.along_k &&
          (s.a.along_k || s.m * line_stride(s.k, s.element_bytes) * s.element_bytes <= kStackBytes);
 }
@@ -160,12 +160,12 @@ bool is_one_call(const Shape& s, const Method& method) {
 Plan fit_on_stack(Plan plan, const Shape& s) {
   if (plan.a == Packing::kPanels && !s.a.prepacked) plan.a = Packing::kOnePanel;
   if (plan.a == Packing::kOnePanel && s.a.has_columns()) plan.a = Packing::kNone;
-  if (plan.method.form == Form::kOuter)
+  if (plan.summation.form == Form::kOuter)
     plan.b = s.b.must_pack ? Packing::kOnePanel : Packing::kNone;
   plan.rows_ahead = 0;
   plan.least_regions_down = plan.least_regions_across = 1;
-  plan.region_rows = plan.mc = s.a.prepacked ? s.tiling.mr : 2 * s.tiling.lanes;
-  plan.region_columns = s.b.prepacked ? s.tiling.mr : 16;
+  plan.region_rows = plan.mc = s.a.prepacked ? s.blocking.mr : 2 * s.blocking.lanes;
+  plan.region_columns = s.b.prepacked ? s.blocking.mr : 16;
   while (footprint_of(plan, s).total() * s.element_bytes > kStackBytes) {
     const Footprint footprint = footprint_of(plan, s);
     if (footprint.a > footprint.b && plan.mc > 1) {
@@ -178,7 +178,7 @@ Plan fit_on_stack(Plan plan, const Shape& s) {
 }
 
 Footprint footprint_of(const Plan& plan, const Shape& s) {
-  const Index depth = plan.method.kc, lanes = s.tiling.lanes;
+  const Index depth = plan.summation.kc, lanes = s.blocking.lanes;
   const auto packed = [&](Packing packing, Index rows, Index tile) -> Index {
     if (packing == Packing::kNone) return 0;
     if (packing == Packing::kLines) return rows * line_stride(depth, s.element_bytes);
@@ -186,10 +186,10 @@ Footprint footprint_of(const Plan& plan, const Shape& s) {
         packing == Packing::kPanels ? round_up(rows, tile) : one_panel_width(rows, lanes);
     return round_up(padded * depth, kDepthUnit);
   };
-  return {
-      s.a.prepacked ? 0 : packed(plan.a, plan.mc, s.tiling.mr),
-      packed(plan.b, plan.region_columns, s.tiling.nr),
-      plan.method.gathers() ? one_panel_width(plan.region_rows, lanes) * plan.region_columns : 0};
+  return {s.a.prepacked ? 0 : packed(plan.a, plan.mc, s.blocking.mr),
+          packed(plan.b, plan.region_columns, s.blocking.nr),
+          plan.summation.gathers() ? one_panel_width(plan.region_rows, lanes) * plan.region_columns
+                                   : 0};
 }
 
 }  // namespace kerf

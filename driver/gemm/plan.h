@@ -24,16 +24,17 @@ struct Shape {
   Index m, n, k;
   Storage a, b;
   Index element_bytes;
-  Tiling tiling;
+  Blocking blocking;
   Part part = Part::kAll;
 
   bool triangular() const { return part != Part::kAll; }
 
   // The same product transposed, in which A and B trade places.
-  Shape swapped() const { return {n, m, k, b, a, element_bytes, tiling, transposed(part)}; }
+  Shape swapped() const { return {n, m, k, b, a, element_bytes, blocking, transposed(part)}; }
   // How many it takes to hold so many elements.
   Index vectors(Index elements) const {
-    return (elements + tiling.lanes - 1) >> std::countr_zero(static_cast<unsigned>(tiling.lanes));
+    return (elements + blocking.lanes - 1) >>
+           std::countr_zero(static_cast<unsigned>(blocking.lanes));
   }
 };
 
@@ -41,30 +42,30 @@ struct Shape {
 constexpr bool aliases(Index stride_bytes) { return stride_bytes % 1024 == 0; }
 
 // Whether A has so few rows that a deep block of all of them stays in the cache.
-inline bool is_short(const Shape& s) {
-  return !s.a.prepacked && s.m <= max(64, 8 * s.tiling.lanes);
+inline bool has_few_rows(const Shape& s) {
+  return !s.a.prepacked && s.m <= max(64, 8 * s.blocking.lanes);
 }
 
 // Whether packed panels of A would leave the microkernel little edge.
 inline bool fills_panels(const Shape& s) {
-  return s.vectors(s.m) > 2 * s.vectors(s.tiling.mr) + 1 || s.m % s.tiling.mr == 0;
+  return s.vectors(s.m) > 2 * s.vectors(s.blocking.mr) + 1 || s.m % s.blocking.mr == 0;
 }
 
 // Whether A can be read in place, and serves too few columns for packing to pay.
-inline bool streams_a(const Shape& s) { return s.a.has_columns() && !is_short(s) && s.n <= 56; }
+inline bool streams_a(const Shape& s) { return s.a.has_columns() && !has_few_rows(s) && s.n <= 56; }
 
 enum class Form { kOuter, kDot };
 
 // All that decides how sums round. It comes from the sizes, the transpositions and the kernel set
 // alone: never from strides, caches, memory or threads.
-struct Method {
+struct Summation {
   Form form;
   bool swapped;  // The rest of the plan then speaks of the transposed product.
   Index kc;      // The most of k to sum before adding to C.
   Index slices;  // Parts of k that are summed apart, then added in order.
   Index cycles;  // About how long one core takes.
 
-  // Whether sums gather in the workspace before they reach C.
+  // Whether sums gather in the scratch before they reach C.
   bool gathers() const { return slices > 1 || (swapped && form == Form::kOuter); }
 };
 
@@ -79,7 +80,7 @@ enum class Packing {
 };
 
 struct Plan {
-  Method method;
+  Summation summation;
   Packing a = Packing::kNone, b = Packing::kNone;
   // C is cut into regions, each a task for one thread, and a region's rows into blocks of mc.
   Index region_rows = 0, region_columns = 0, mc = 0;
@@ -97,36 +98,36 @@ struct Resources {
   int l3_groups;
 };
 
-Method choose_method(const Shape& shape);
-Plan make_plan(const Shape& shape, const Method& method, const Resources& resources);
+Summation choose_summation(const Shape& shape);
+Plan make_plan(const Shape& shape, const Summation& summation, const Resources& resources);
 
 // Whether one call of a direct kernel is as good as any plan, which would take several hundred
 // cycles to make and follow. At most A is copied, onto the stack, for the dot-product form.
-bool is_one_call(const Shape& shape, const Method& method);
+bool is_one_call(const Shape& shape, const Summation& summation);
 
 // For operands that are near and unpacked. With a short k, the time goes to the columns of C.
 inline Walk walk_in_place(const Shape& s) {
   return s.m > 4 * s.n && s.k <= kDepthUnit ? Walk::kDown : Walk::kAcross;
 }
 
-// The same method in blocks so small that the stack holds them.
+// The same summation in blocks so small that the stack holds them.
 Plan fit_on_stack(Plan plan, const Shape& shape);
 
-inline Split depths_of(Range slice, const Method& method) {
-  return Split::by(slice, method.kc, kDepthUnit);
+inline Partition depths_of(Range slice, const Summation& summation) {
+  return Partition::by(slice, summation.kc, kDepthUnit);
 }
 
 // Regions and blocks begin at multiples of these.
-inline Index row_unit(const Plan& plan, const Tiling& tiling) {
-  return plan.a == Packing::kPanels       ? tiling.mr
-         : plan.method.form == Form::kDot ? 4
-                                          : 6 * tiling.lanes;
+inline Index row_unit(const Plan& plan, const Blocking& blocking) {
+  return plan.a == Packing::kPanels          ? blocking.mr
+         : plan.summation.form == Form::kDot ? 4
+                                             : 6 * blocking.lanes;
 }
 inline Index column_unit(const Shape& shape) {
-  return shape.b.prepacked ? shape.tiling.mr : shape.tiling.nr;
+  return shape.b.prepacked ? shape.blocking.mr : shape.blocking.nr;
 }
 
-// Where one thread's workspace holds what, in elements.
+// Where one thread's scratch holds what, in elements.
 struct Footprint {
   Index a, b, sums;
 

@@ -42,9 +42,9 @@ void prepack(const PackedFor& purpose, T alpha, View<const T> from, T* buffer) {
   if (alpha == 0 || purpose.rows == 0 || purpose.k == 0) return;
 
   const Kernels<T>& kernels = purpose.set->of<T>();
-  const Index mr = kernels.tiling.mr;
-  const Split depths = depths_of({0, purpose.k}, {.kc = kernels.tiling.kc});
-  const Split blocks = Split::by({0, purpose.rows}, 16 * mr, mr);
+  const Index mr = kernels.blocking.mr;
+  const Partition depths = depths_of({0, purpose.k}, {.kc = kernels.blocking.kc});
+  const Partition blocks = Partition::by({0, purpose.rows}, 16 * mr, mr);
   const Demand demand = demand_for(purpose.rows * purpose.k / 2);
   for_each_task(demand, depths.count() * blocks.count(), [&](Index task, int) {
     const Range rows = blocks[task % blocks.count()], depth = depths[task / blocks.count()];

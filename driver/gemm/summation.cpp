@@ -18,7 +18,7 @@ constexpr Index kMergeElement = kCycle + 2, kMergeStart = 50 * kCycle;
 constexpr Index kPlan = 400 * kCycle;
 
 // An operand above this size is taken to come from beyond L2. It is no machine's figure, since the
-// method must be the same on all.
+// summation must be the same on all.
 constexpr Index kNearBytes = 256 << 10;
 // Above this, the pages of more than a few columns at once overflow the TLB's reach.
 constexpr Index kFarBytes = 8 << 20;
@@ -26,7 +26,7 @@ constexpr Index kFarBytes = 8 << 20;
 Index bytes_of(const Shape& s, Index rows) { return rows * s.k * s.element_bytes; }
 
 // Vectors of 64 bytes cost a little more: many CPUs have half as many pipes for them.
-Index width_cost(const Shape& s) { return s.tiling.lanes * s.element_bytes / 64; }
+Index width_cost(const Shape& s) { return s.blocking.lanes * s.element_bytes / 64; }
 
 // Per vector. Nothing hides the wait for a far operand while it is packed.
 Index packing_cost(const Shape& s, Index rows) {
@@ -45,7 +45,7 @@ Index outer_cost(const Shape& s) {
     // Only the microkernel prefetches a B whose columns are scattered, and not far enough for
     // memory.
     if (s.k > kDepthUnit && !fills_panels(s)) step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
-    if (is_short(s) && !s.b.prepacked && bytes_of(s, s.n) > kFarBytes)
+    if (has_few_rows(s) && !s.b.prepacked && bytes_of(s, s.n) > kFarBytes)
       step += s.vectors(s.n) * 2 * kCycle;
   }
   return step * s.k + vectors * s.n * kCycle;
@@ -60,20 +60,20 @@ Index dot_cost(const Shape& s) {
 
 Index outer_depth(const Shape& s) {
   const Index bytes = bytes_of(s, s.m);
-  if (s.a.prepacked || s.b.must_pack) return s.tiling.kc;
+  if (s.a.prepacked || s.b.must_pack) return s.blocking.kc;
   if (streams_a(s) && bytes > kNearBytes) {
     // Each column in flight is a stream for the prefetchers and a page for the TLB. The more
     // arithmetic there is for each, the more of them can be kept up with.
     if (bytes <= kFarBytes) return s.n <= 2 ? 32 : 64;
     return s.n <= 4 ? 8 : s.n <= 8 ? 16 : s.n <= 24 ? 32 : 64;
   }
-  if (is_short(s)) {
+  if (has_few_rows(s)) {
     // B is what streams: in long runs if its columns are contiguous, or else few rows at once.
     if (s.b.along_k || bytes_of(s, s.n) <= kNearBytes)
-      return max(s.tiling.kc, min(1024, kNearBytes / s.element_bytes / s.m));
+      return max(s.blocking.kc, min(1024, kNearBytes / s.element_bytes / s.m));
     return 96;
   }
-  return s.tiling.kc;
+  return s.blocking.kc;
 }
 
 // Long runs stream best. Two packed lines, or one of the longer kind, must fit on the stack.
@@ -97,8 +97,8 @@ Index slices_for(const Shape& s, Index cycles) {
 
 }  // namespace
 
-Method choose_method(const Shape& given) {
-  Method method{.form = Form::kOuter};
+Summation choose_summation(const Shape& given) {
+  Summation summation{.form = Form::kOuter};
   // Sizes are capped so that no cost overflows. Far below the cap, every choice is settled.
   constexpr Index kCap = 1 << 19;
   Shape capped = given;
@@ -109,26 +109,26 @@ Method choose_method(const Shape& given) {
       outer_cost(capped.swapped()) + capped.m * capped.n * kMergeElement + kMergeStart + kPlan;
   if (given.a.prepacked || given.b.prepacked) {
     // Packed panels are as wide as the vectors of A.
-    method.swapped = !given.a.prepacked;
-    if (method.swapped) cost = swapped_cost;
+    summation.swapped = !given.a.prepacked;
+    if (summation.swapped) cost = swapped_cost;
   } else if (!given.a.must_pack && !given.b.must_pack) {
     // A near tie goes to the plain form, which needs no second pass.
     if (!given.triangular() && swapped_cost + swapped_cost / 32 < cost)
-      cost = swapped_cost, method.swapped = true;
-    if (given.k >= given.tiling.lanes && dot_cost(capped) < cost) {
+      cost = swapped_cost, summation.swapped = true;
+    if (given.k >= given.blocking.lanes && dot_cost(capped) < cost) {
       cost = dot_cost(capped);
       // The longer operand streams, as A.
-      method = {.form = Form::kDot, .swapped = given.n > given.m};
+      summation = {.form = Form::kDot, .swapped = given.n > given.m};
     }
   }
   if (given.triangular()) cost /= 2;
-  const Shape s = method.swapped ? given.swapped() : given;
-  method.kc = min(method.form == Form::kDot ? dot_depth(s) : outer_depth(s), s.k);
+  const Shape s = summation.swapped ? given.swapped() : given;
+  summation.kc = min(summation.form == Form::kDot ? dot_depth(s) : outer_depth(s), s.k);
   // Memory moves no faster than a few bytes a cycle, however little arithmetic they need.
   const Index elements = (capped.m + capped.n) * capped.k + capped.m * capped.n;
-  method.cycles = max(cost / kCycle, elements * s.element_bytes / 32);
-  method.slices = slices_for(s, method.cycles);
-  return method;
+  summation.cycles = max(cost / kCycle, elements * s.element_bytes / 32);
+  summation.slices = slices_for(s, summation.cycles);
+  return summation;
 }
 
 }  // namespace kerf

@@ -31,13 +31,13 @@ class Team {
       : p_(problem),
         plan_(plan),
         kernels_(kernels),
-        share_(share_of_team(problem.shape(kernels.tiling), plan, index)),
-        depths_(depths_of({0, problem.k}, plan.method)) {
+        share_(share_of_team(problem.shape(kernels.blocking), plan, index)),
+        depths_(depths_of({0, problem.k}, plan.summation)) {
     if (has_memory())
-      stages_done_ = new (workspace_.data<char>() + 2 * kTeamBufferBytes) Counter[share_.tasks()];
+      stages_done_ = new (scratch_.data<char>() + 2 * kTeamBufferBytes) Counter[share_.tasks()];
   }
 
-  bool has_memory() const { return workspace_.data<T>() != nullptr; }
+  bool has_memory() const { return scratch_.data<T>() != nullptr; }
 
   void work(T* a_space) {
     const Index per_stage = share_.pieces + share_.tasks();
@@ -58,27 +58,27 @@ class Team {
 
   // Part `index` of `parts` of a stage's columns. It may be empty.
   Range part_of(Index stage, Index index, Index parts) const {
-    return Split::into(columns_of(stage), parts, kernels_.tiling.nr).part_or_empty(index);
+    return Partition::into(columns_of(stage), parts, kernels_.blocking.nr).part_or_empty(index);
   }
 
   T* place_of(Index stage, Range columns) const {
-    return workspace_.data<T>() + stage % 2 * kTeamBufferBytes / kBytes<T> +
+    return scratch_.data<T>() + stage % 2 * kTeamBufferBytes / kBytes<T> +
            (columns.begin - columns_of(stage).begin) * depth_of(stage).size();
   }
 
   void pack(Index stage, Index piece) {
     multiplied_[stage % 2].wait_for(stage / 2 * share_.tasks());
     if (const Range columns = part_of(stage, piece, share_.pieces); columns.size() != 0)
-      fetch(p_.b, plan_.b, columns, depth_of(stage), kernels_.tiling.nr, kernels_,
+      fetch(p_.b, plan_.b, columns, depth_of(stage), kernels_.blocking.nr, kernels_,
             place_of(stage, columns));
     packed_[stage % 2].count_one();
   }
 
   void multiply(Index stage, Index task, T* a_space) {
-    const Tiling& tiling = kernels_.tiling;
+    const Blocking& blocking = kernels_.blocking;
     // In a triangle the longest tasks go first, so that the stage ends evenly.
     const Index row = task / share_.across, last_row = share_.rows.count() - 1;
-    const Range rows = share_.rows[p_.outline.part == Part::kLower ? last_row - row : row],
+    const Range rows = share_.rows[p_.mask.part == Part::kLower ? last_row - row : row],
                 depth = depth_of(stage);
     const Range columns = part_of(stage, task % share_.across, share_.across);
     bool waited = false;
@@ -89,17 +89,17 @@ class Team {
       waited = true;
     };
     if (rows.size() != 0 && columns.size() != 0) {
-      for (const Range block : Split::by(rows, plan_.mc, tiling.mr)) {
-        const Outline outline = p_.outline.from(block.begin, columns.begin);
-        if (outline.misses(block.size(), columns.size())) continue;
-        const Block<T> a = fetch(p_.a, plan_.a, block, depth, tiling.mr, kernels_, a_space);
+      for (const Range block : Partition::by(rows, plan_.mc, blocking.mr)) {
+        const TriangleMask mask = p_.mask.from(block.begin, columns.begin);
+        if (mask.misses(block.size(), columns.size())) continue;
+        const Block<T> a = fetch(p_.a, plan_.a, block, depth, blocking.mr, kernels_, a_space);
         wait_for_inputs();
-        const Block<T> b = packed_block<T>(plan_.b, columns.size(), depth.size(), tiling.nr,
-                                           tiling.lanes, place_of(stage, columns));
+        const Block<T> b = packed_block<T>(plan_.b, columns.size(), depth.size(), blocking.nr,
+                                           blocking.lanes, place_of(stage, columns));
         multiply_part<T>(
             {block.size(), columns.size(), depth.size(), p_.alpha, depth.begin == 0 ? p_.beta : 1,
              a, b, p_.c.from(block.begin, columns.begin)},
-            outline, plan_, kernels_);
+            mask, plan_, kernels_);
       }
     }
     wait_for_inputs();
@@ -112,8 +112,8 @@ class Team {
   const Plan& plan_;
   const Kernels<T>& kernels_;
   TeamShare share_;
-  Split depths_;
-  Workspace workspace_{kMostThreads};
+  Partition depths_;
+  Scratch scratch_{kMostThreads};
   Counter* stages_done_ = nullptr;
 };
 
@@ -121,11 +121,11 @@ class Team {
 
 template <class T>
 bool run_in_teams(const Problem<T>& problem, const Plan& plan, const Kernels<T>& kernels) {
-  // The caller's workspace holds its block of A, and after it the teams.
-  const Workspace own;
+  // The caller's scratch holds its block of A, and after it the teams.
+  const Scratch own;
   if (own.data<T>() == nullptr) return false;
   auto* teams = reinterpret_cast<Team<T>*>(own.data<T>() +
-                                           footprint_of(plan, problem.shape(kernels.tiling)).a);
+                                           footprint_of(plan, problem.shape(kernels.blocking)).a);
   bool ready = true;
   for (int index = 0; index < plan.teams; ++index)
     ready &= (new (teams + index) Team<T>(problem, plan, kernels, index))->has_memory();
@@ -138,8 +138,8 @@ bool run_in_teams(const Problem<T>& problem, const Plan& plan, const Kernels<T>&
     };
     run_together(plan.demand, [&](int seat) {
       if (seat == 0) return work(own.data<T>());
-      const Workspace workspace(seat);
-      if (workspace.data<T>() != nullptr) work(workspace.data<T>());
+      const Scratch scratch(seat);
+      if (scratch.data<T>() != nullptr) work(scratch.data<T>());
     });
   }
   for (int index = 0; index < plan.teams; ++index) teams[index].~Team();

@@ -27,18 +27,18 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
 void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
   constexpr Index kCyclesWorthATeam = 4'000'000;
-  if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.method.gathers() &&
-      s.m >= s.n / 4 && plan.method.cycles >= kCyclesWorthATeam) {
+  if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.summation.gathers() &&
+      s.m >= s.n / 4 && plan.summation.cycles >= kCyclesWorthATeam) {
     plan.teams = static_cast<int>(min(resources.l3_groups, threads));
     return;
   }
   // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
   constexpr Index kCyclesPerSpareTask = 1'000'000;
   const Index each =
-      s.triangular() ? 4 : min(max(plan.method.cycles / threads / kCyclesPerSpareTask, 1), 4);
-  const Index parts = ceil_div(threads * each, plan.method.slices);
-  const Grid unit{row_unit(plan, s.tiling), column_unit(s)};
-  const Index lanes = s.tiling.lanes;
+      s.triangular() ? 4 : min(max(plan.summation.cycles / threads / kCyclesPerSpareTask, 1), 4);
+  const Index parts = ceil_div(threads * each, plan.summation.slices);
+  const Grid unit{row_unit(plan, s.blocking), column_unit(s)};
+  const Index lanes = s.blocking.lanes;
   // With a short k the time goes to streaming C, and every cut in a column starts a stream anew.
   const Index restart = s.k <= 2 * kDepthUnit ? 256 : 16;
   const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + restart,
@@ -56,25 +56,25 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
 
 Regions regions_of(const Shape& s, const Plan& plan) {
   const auto cut = [](Index size, Index most, Index least_count, Index unit) {
-    const Split fitting = Split::by({0, size}, most, unit);
-    return fitting.count() >= least_count ? fitting : Split::into({0, size}, least_count, unit);
+    const Partition fitting = Partition::by({0, size}, most, unit);
+    return fitting.count() >= least_count ? fitting : Partition::into({0, size}, least_count, unit);
   };
-  return {cut(s.m, plan.region_rows, plan.least_regions_down, row_unit(plan, s.tiling)),
+  return {cut(s.m, plan.region_rows, plan.least_regions_down, row_unit(plan, s.blocking)),
           cut(s.n, plan.region_columns, plan.least_regions_across, column_unit(s))};
 }
 
 TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
-  const Index mr = s.tiling.mr, nr = s.tiling.nr;
+  const Index mr = s.blocking.mr, nr = s.blocking.nr;
   const Grid grid = choose_grid(s.m, s.n, plan.teams, {mr, nr}, {mr, nr});
   const auto part = [](Index size, Index index, Index parts, Index unit) {
-    return Split::into({0, size}, parts, unit).part_or_empty(index);
+    return Partition::into({0, size}, parts, unit).part_or_empty(index);
   };
   Range rows = part(s.m, team % grid.down, grid.down, mr);
   Range columns = part(s.n, team / grid.down, grid.across, nr);
   if (s.triangular()) {
     columns = part_of_triangle(s.n, s.part == Part::kLower, team, plan.teams, nr);
-    const Outline outline{s.part, s.m / s.n};
-    rows = {outline.rows_of(columns.begin, s.m).begin, outline.rows_of(columns.end - 1, s.m).end};
+    const TriangleMask mask{s.part, s.m / s.n};
+    rows = {mask.rows_of(columns.begin, s.m).begin, mask.rows_of(columns.end - 1, s.m).end};
   }
   // Each thread gets the same number of tasks, and at least two. A task packs its own block of A,
   // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
@@ -85,8 +85,8 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
                threads);
   const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
                                       {mr, nr}, {mr / 2, 2 * nr});
-  return {Split::into(rows, tasks_grid.down, mr), Split::by(columns, plan.region_columns, nr),
-          tasks_grid.across, 2 * threads};
+  return {Partition::into(rows, tasks_grid.down, mr),
+          Partition::by(columns, plan.region_columns, nr), tasks_grid.across, 2 * threads};
 }
 
 }  // namespace kerf

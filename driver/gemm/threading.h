@@ -9,7 +9,7 @@ namespace kerf {
 void share_among_threads(Plan& plan, const Shape& shape, const Resources& resources);
 
 struct Regions {
-  Split rows, columns;
+  Partition rows, columns;
 
   Index count() const { return rows.count() * columns.count(); }
   Range rows_of(Index region) const { return rows[region % rows.count()]; }
@@ -18,14 +18,14 @@ struct Regions {
 
 Regions regions_of(const Shape& shape, const Plan& plan);
 
-// A team's workspace holds two blocks of B of this size, then a counter for each task.
+// A team's scratch holds two blocks of B of this size, then a counter for each task.
 constexpr Index kTeamBufferBytes = 3840 << 10;
 constexpr Index kMostTeamTasks = 8192;
 
 // One team's part of C. For each block of its columns, and each part of k, there are `pieces` of B
 // to pack and then a grid of tasks.
 struct TeamShare {
-  Split rows, columns;
+  Partition rows, columns;
   Index across;  // Tasks that share a block of columns.
   Index pieces;
 

@@ -19,7 +19,7 @@ template <class Work>
 void in_parts(Index n, Index bytes_each, Work work) {
   const Demand demand = demand_for_traffic(n * bytes_each);
   if (demand.threads == 1) return work(0, n);
-  const Split parts = Split::into({0, n}, demand.threads, kChunkUnit);
+  const Partition parts = Partition::into({0, n}, demand.threads, kChunkUnit);
   for_each_task(demand, parts.count(),
                 [=](Index part, int) { work(parts[part].begin, parts[part].size()); });
 }
@@ -31,7 +31,7 @@ auto in_chunks(Index n, Index bytes_each, Part part, Combine combine) {
   if (n * bytes_each < 2 * kShortBytes) return part(0, n);
   const auto count =
       std::bit_floor(static_cast<std::size_t>(min(n * bytes_each / kShortBytes, kMostChunks)));
-  const Split chunks = Split::into({0, n}, static_cast<Index>(count), kChunkUnit);
+  const Partition chunks = Partition::into({0, n}, static_cast<Index>(count), kChunkUnit);
   decltype(part(0, n)) results[kMostChunks];
   for_each_task(demand_for_traffic(n * bytes_each), chunks.count(),
                 [=, &results](Index chunk, int) {
@@ -74,7 +74,7 @@ void Level1<T>::axpy(const KernelSet& set, Index n, T alpha, In x, Out y) {
 
 template <class T>
 void Level1<T>::axpby(const KernelSet& set, Index n, T alpha, In x, T beta, Out y) {
-  if (alpha == T(0)) return scale_output(set, n, beta, y);
+  if (alpha == T(0)) return scale_by_beta(set, n, beta, y);
   if (x.stride == 1 && y.stride == 1) {
     return in_parts(n, 3 * kBytes<T>, [=, &set](Index i, Index count) {
       set.typed<T>().axpby(count, alpha, &x[i], beta, &y[i]);
@@ -93,7 +93,7 @@ void Level1<T>::scal(const KernelSet& set, Index n, T alpha, Out x) {
 }
 
 template <class T>
-void Level1<T>::scale_output(const KernelSet& set, Index n, T beta, Out y) {
+void Level1<T>::scale_by_beta(const KernelSet& set, Index n, T beta, Out y) {
   if (beta == T(1)) return;
   if (beta == T(0) && y.stride == 1) {
     std::memset(static_cast<void*>(y.data), 0, n * sizeof(T));
@@ -205,13 +205,13 @@ Real<T> Level1<T>::careful_nrm2(Index n, In x) {
 }
 
 template <class T>
-Index Level1<T>::amax(const KernelSet& set, Index n, In x) {
+Index Level1<T>::iamax(const KernelSet& set, Index n, In x) {
   const auto larger = [=](Index known, Index fresh) {
     return fresh >= 0 && (known < 0 || magnitude(x[fresh]) > magnitude(x[known])) ? fresh : known;
   };
   if (x.stride == 1) {
     const auto search = [=, &set](Index i, Index count) {
-      const Index found = set.typed<T>().amax(count, &x[i]);
+      const Index found = set.typed<T>().iamax(count, &x[i]);
       return found < 0 ? found : i + found;
     };
     return in_chunks(n, kBytes<T>, search, larger);

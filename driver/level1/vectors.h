@@ -23,7 +23,7 @@ struct Level1 {
   static void axpby(const KernelSet& set, Index n, T alpha, In x, T beta, Out y);
   static void scal(const KernelSet& set, Index n, T alpha, Out x);
   // Like scal, but a beta of 0 does not read y.
-  static void scale_output(const KernelSet& set, Index n, T beta, Out y);
+  static void scale_by_beta(const KernelSet& set, Index n, T beta, Out y);
   static void copy(Index n, In x, Out y);
   static void swap(const KernelSet& set, Index n, Out x, Out y);
   static void rotate(const KernelSet& set, Index n, Out x, Out y, const Rotation<R>& rotation);
@@ -32,7 +32,7 @@ struct Level1 {
   static R asum(const KernelSet& set, Index n, In x);
   static R nrm2(const KernelSet& set, Index n, In x);
   // As the kernel of that name.
-  static Index amax(const KernelSet& set, Index n, In x);
+  static Index iamax(const KernelSet& set, Index n, In x);
 
   // The norm of x, given the sum of its squares within SquareLimits.
   KERF_INLINE static R norm_from(R sum, Index n, In x) {

@@ -44,8 +44,8 @@ class Contiguous {
 };
 
 template <class T>
-Split blocks_of(Range all, bool copied) {
-  return Split::by(all, copied ? kCopiedBlock<T> : all.size(), kBlockUnit);
+Partition blocks_of(Range all, bool copied) {
+  return Partition::by(all, copied ? kCopiedBlock<T> : all.size(), kBlockUnit);
 }
 
 template <class T>
@@ -72,8 +72,8 @@ void in_column_parts(const Banded<T>& a, Index passes, Work work) {
   const Index bytes = bytes_in(a);
   if (bytes <= 5 * kPartBytes) return work(Range{0, a.n});
   const Demand demand = demand_for_traffic(bytes * passes);
-  const Split parts =
-      Split::into({0, a.n}, round_up(min(bytes / kPartBytes, kMostParts), demand.threads), 8);
+  const Partition parts =
+      Partition::into({0, a.n}, round_up(min(bytes / kPartBytes, kMostParts), demand.threads), 8);
   for_each_task(
       demand, parts.count(), [=](Index part, int) { work(parts[part]); }, next_direction());
 }
@@ -105,11 +105,11 @@ template <class T, class Add>
 void add_slices(const KernelSet& set, Index bytes, Index slices, Index length, T* y, Add add) {
   if (slices == 1) return add(0, y);
   const auto work = [=, &set](Index slice, T* sums) {
-    Level1<T>::scale_output(set, length, 0, {sums, 1});
+    Level1<T>::scale_by_beta(set, length, 0, {sums, 1});
     add(slice, sums);
   };
-  const Workspace workspace;
-  T* all = workspace.data<T>();
+  const Scratch scratch;
+  T* all = scratch.data<T>();
   if (all == nullptr) return add_slices_on_stack(set, slices, length, y, work);
   const Index each = round_up(length, 2 * kCacheLine / kBytes<T>);
   for_each_task(

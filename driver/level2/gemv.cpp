@@ -16,7 +16,7 @@ template <class T>
   const Demand demand = a.is_rectangle() ? demand_for_traffic(bytes_in(a)) : Demand{1, 0};
   // Threads with less than a few cache lines of each column would fetch one another's. Nor may a
   // part be as short as one tile, which the kernel sums in another order.
-  const Split parts = Split::into(
+  const Partition parts = Partition::into(
       {0, a.m}, min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine))), kBlockUnit);
   for_each_task(demand, parts.count(), [=, &set](Index part, int) {
     for (const Range rows : blocks_of<T>(parts[part], y.stride != 1)) {
@@ -27,11 +27,10 @@ template <class T>
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_transposed(const KernelSet& set, const Banded<const T>& a,
-                                           bool conjugated, T alpha, Strided<const T> x, T beta,
-                                           Strided<T> y) {
-  const Split blocks = blocks_of<T>({0, a.m}, x.stride != 1);
-  if (blocks.count() > 1) Level1<T>::scale_output(set, a.n, std::exchange(beta, 1), y);
+[[gnu::noinline]] void gemv_t(const KernelSet& set, const Banded<const T>& a, bool conjugated,
+                              T alpha, Strided<const T> x, T beta, Strided<T> y) {
+  const Partition blocks = blocks_of<T>({0, a.m}, x.stride != 1);
+  if (blocks.count() > 1) Level1<T>::scale_by_beta(set, a.n, std::exchange(beta, 1), y);
   for (const Range rows : blocks) {
     Contiguous<const T> own(x, rows);
     const Range columns =
@@ -39,8 +38,8 @@ template <class T>
     if (columns.size() <= 0) continue;
     const Banded<const T> block = a.block(rows, columns);
     const auto work = [=, &set, input = own.data()](Range part) {
-      set.typed<T>().multiply_transposed(block.block({0, block.m}, part), conjugated, alpha, input,
-                                         beta, y.from(columns.begin + part.begin));
+      set.typed<T>().gemv_t(block.block({0, block.m}, part), conjugated, alpha, input, beta,
+                            y.from(columns.begin + part.begin));
     };
     block.is_rectangle() ? in_column_parts(block, 1, work) : work({0, block.n});
   }
@@ -48,15 +47,14 @@ template <class T>
 
 // One block of a symmetric product. Its columns are sliced so that each slice has the same area.
 template <class T>
-void multiply_mirrored(const KernelSet& set, const Banded<const T>& a, const Mirrored<T>& p,
-                       bool in_slices) {
+void symv(const KernelSet& set, const Banded<const T>& a, const SymvVectors<T>& p, bool in_slices) {
   const Index slices = in_slices ? slices_of(a) : 1;
   const bool on_diagonal = p.x_rows == p.x_columns;
   add_slices(set, 3 * bytes_in(a) / 2, slices, a.m, p.y_rows, [=, &set](Index slice, T* sums) {
     const Range stored = a.columns_with_rows();
     const Range own = on_diagonal ? part_of_triangle(a.n, a.above == 0, slice, slices, 8)
-                                  : Split::into({0, a.n}, slices, 8)[slice];
-    set.typed<T>().multiply_mirrored(
+                                  : Partition::into({0, a.n}, slices, 8)[slice];
+    set.typed<T>().symv(
         a, {max(own.begin, stored.begin), min(own.end, stored.end)},
         {p.alpha, p.conjugated, p.x_rows, p.x_columns, sums, on_diagonal ? sums : p.y_columns});
   });
@@ -70,10 +68,10 @@ template <class T>
   const Range beside = on_diagonal ? Range{0, 0} : columns;
   Contiguous<const T> x_rows(x, rows), x_columns(x, beside);
   Contiguous<T> y_rows(y, rows), y_columns(y, beside);
-  multiply_mirrored<T>(set, a.block(rows, columns),
-                       {alpha, conjugated, x_rows.data(), (on_diagonal ? x_rows : x_columns).data(),
-                        y_rows.data(), (on_diagonal ? y_rows : y_columns).data()},
-                       false);
+  symv<T>(set, a.block(rows, columns),
+          {alpha, conjugated, x_rows.data(), (on_diagonal ? x_rows : x_columns).data(),
+           y_rows.data(), (on_diagonal ? y_rows : y_columns).data()},
+          false);
 }
 
 // Out of line, which keeps the copy out of the frames of the recursion.
@@ -89,14 +87,13 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void Level2<T>::multiply(const KernelSet& set, const Matrix& a, bool transposed,
                                            bool conjugated, T alpha, In x, T beta, Out y) {
-  if (transposed && alpha != T(0))
-    return multiply_transposed(set, a, conjugated, alpha, x, beta, y);
-  Level1<T>::scale_output(set, transposed ? a.n : a.m, beta, y);
+  if (transposed && alpha != T(0)) return gemv_t(set, a, conjugated, alpha, x, beta, y);
+  Level1<T>::scale_by_beta(set, transposed ? a.n : a.m, beta, y);
   if (alpha == T(0)) return;
   const Index slices =
       a.is_rectangle() && y.stride == 1 && a.m <= kLongestSums<T> ? slices_of(a) : 1;
   if (slices == 1) return multiply_by_rows(set, a, conjugated, alpha, x, y);
-  const Split columns = Split::into({0, a.n}, slices, 8);
+  const Partition columns = Partition::into({0, a.n}, slices, 8);
   add_slices(set, bytes_in(a), slices, a.m, y.data, [=, &set](Index slice, T* sums) {
     set.typed<T>().multiply(a.block({0, a.m}, columns[slice]), conjugated, alpha,
                             x.from(columns[slice].begin), sums);
@@ -106,24 +103,24 @@ template <class T>
 template <class T>
 void Level2<T>::multiply_symmetric(const KernelSet& set, const Matrix& a, bool conjugated, T alpha,
                                    In x, T beta, Out y) {
-  if (beta != T(1)) Level1<T>::scale_output(set, a.n, beta, y);
+  if (beta != T(1)) Level1<T>::scale_by_beta(set, a.n, beta, y);
   if (alpha == T(0)) return;
   const Index band = max(a.below, a.above);
   const bool lower = a.above == 0, copied = x.stride != 1 || y.stride != 1;
   if (!copied && (is_small(a) || band < a.n / 2))
-    return set.typed<T>().multiply_mirrored(a, {0, a.n},
-                                            {alpha, conjugated, x.data, x.data, y.data, y.data});
-  const Split blocks = Split::by({0, a.n}, copied ? kCopiedBlock<T> : kLongestSums<T>, kBlockUnit);
+    return set.typed<T>().symv(a, {0, a.n}, {alpha, conjugated, x.data, x.data, y.data, y.data});
+  const Partition blocks =
+      Partition::by({0, a.n}, copied ? kCopiedBlock<T> : kLongestSums<T>, kBlockUnit);
   for (Index j = 0; j < blocks.count(); ++j) {
     for (Index i = j; i < blocks.count() && blocks[i].begin < blocks[j].end + band; ++i) {
       const Range rows = blocks[lower ? i : j], columns = blocks[lower ? j : i];
       if (copied) {
         multiply_mirrored_on_copies(set, a, rows, columns, conjugated, alpha, x, y);
       } else {
-        multiply_mirrored<T>(set, a.block(rows, columns),
-                             {alpha, conjugated, &x[rows.begin], &x[columns.begin], &y[rows.begin],
-                              &y[columns.begin]},
-                             true);
+        symv<T>(set, a.block(rows, columns),
+                {alpha, conjugated, &x[rows.begin], &x[columns.begin], &y[rows.begin],
+                 &y[columns.begin]},
+                true);
       }
     }
   }
@@ -156,7 +153,7 @@ void Level2<T>::triangular(const KernelSet& set, const Matrix& a, TriangularForm
     if (x.stride != 1) return triangular_on_copy(set, a, form, solve, x);
     return set.typed<T>().triangular(a, form, solve, x.data);
   }
-  const Split halves = Split::into({0, a.n}, 2, kBlockUnit);
+  const Partition halves = Partition::into({0, a.n}, 2, kBlockUnit);
   // Through op(A), `trail` depends on `lead`.
   const bool forward = form.lower != form.transposed;
   const Range lead = halves[forward ? 0 : 1], trail = halves[forward ? 1 : 0];

@@ -21,13 +21,13 @@ void scale_in_place(const KernelSet& set, Index rows, Index columns, T alpha, bo
   for (Index j = 0; j < columns; ++j, data += ld) {
     for (Index i = 0; kIsComplex<T> && conjugated && alpha != T(0) && i < rows; ++i)
       data[i] = conjugate(data[i]);
-    Level1<T>::scale_output(set, rows, alpha, {data, 1});
+    Level1<T>::scale_by_beta(set, rows, alpha, {data, 1});
   }
 }
 
 template <class T>
 void transpose_square(const KernelSet& set, Index order, T* data, Index ld) {
-  const Split tiles = Split::by({0, order}, kTile, 8);
+  const Partition tiles = Partition::by({0, order}, kTile, 8);
   const View<T> turned{data, ld, 1};
   T kept[kTile * kTile];
   for (Index j = 0; j < tiles.count(); ++j) {
@@ -49,8 +49,9 @@ template <class T>
 void copy_scaled(const KernelSet& set, View<const T> from, Index rows, Index columns, T alpha,
                  bool conjugated, T* to, Index ld) {
   if (rows == 0 || columns == 0) return;
-  const Split down = Split::by({0, rows}, from.row_stride == 1 ? 32 * kTile : 4 * kTile, 16);
-  const Split across = Split::by({0, columns}, kTile, 16);
+  const Partition down =
+      Partition::by({0, rows}, from.row_stride == 1 ? 32 * kTile : 4 * kTile, 16);
+  const Partition across = Partition::by({0, columns}, kTile, 16);
   for_each_task(demand_for_traffic(2 * rows * columns * kBytes<T>), across.count(),
                 [&](Index strip, int) {
                   const Range c = across[strip];

@@ -13,8 +13,8 @@ namespace {
 template <class T>
 void scale_part(const KernelSet& set, Index m, Index n, T beta, View<T> c, Part part) {
   for (Index j = 0; j < n && beta != T(1); ++j) {
-    const Range rows = Outline{part}.rows_of(j, m);
-    Level1<T>::scale_output(set, rows.size(), beta, {c.at(rows.begin, j), 1});
+    const Range rows = TriangleMask{part}.rows_of(j, m);
+    Level1<T>::scale_by_beta(set, rows.size(), beta, {c.at(rows.begin, j), 1});
   }
 }
 
@@ -22,7 +22,7 @@ void scale_part(const KernelSet& set, Index m, Index n, T beta, View<T> c, Part 
 // nothing done, if it is not small.
 template <class R>
 [[gnu::noinline]] bool multiply_on_stack(const Problem<R>& p, const Kernels<R>& kernels) {
-  const Index lanes = kernels.tiling.lanes;
+  const Index lanes = kernels.blocking.lanes;
   if (!is_brief<R>(p.m, p.n, p.k)) return false;
   const bool pack_a = p.a.recipe != nullptr || p.a.view.row_stride != 1,
              pack_b = p.b.recipe != nullptr;
@@ -34,10 +34,10 @@ template <class R>
     return fetch(factor, pack ? Packing::kOnePanel : Packing::kNone, {0, rows}, {0, p.k}, 0,
                  kernels, to);
   };
-  static constexpr Plan kDirect{.method = {.form = Form::kOuter}};
+  static constexpr Plan kDirect{.summation = {.form = Form::kOuter}};
   multiply_part<R>({p.m, p.n, p.k, p.alpha, p.beta, whole(p.a, pack_a, p.m, space.data),
                     whole(p.b, pack_b, p.n, space.data + a_size), p.c},
-                   p.outline, kDirect, kernels);
+                   p.mask, kDirect, kernels);
   return true;
 }
 
@@ -112,11 +112,11 @@ void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const In
   // The kernels take real scalars. A complex beta is applied first, and a complex alpha in packing.
   if (imaginary(beta) != 0) scale_part(set, m, n, std::exchange(beta, 1), c, part);
   const Complex<R> packed_alpha = imaginary(alpha) != 0 ? std::exchange(alpha, 1) : T(1);
-  const Recipe<R> a_recipe{kIsComplex<T> ? Encoding::kExpanded : Encoding::kReal,
-                           a.symmetry,
-                           a.lower,
-                           {packed_alpha, a.conjugated, b.conjugated}};
-  const Recipe<R> b_recipe{
+  const PackFormat<R> a_recipe{kIsComplex<T> ? Encoding::kExpanded : Encoding::kReal,
+                               a.symmetry,
+                               a.lower,
+                               {packed_alpha, a.conjugated, b.conjugated}};
+  const PackFormat<R> b_recipe{
       kIsComplex<T> ? Encoding::kSplit : Encoding::kReal, b.symmetry, !b.lower, {1, false, false}};
   Problem<R> p{m * kParts<T>,
                n,
@@ -134,7 +134,7 @@ void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const In
     p.b.view.row_stride *= kParts<T>;  // Contiguous complex columns are split as they lie.
   }
   const Kernels<R>& kernels = set.of<T>();
-  if (!multiply_on_stack(p, kernels)) execute(p, plan_for(p.shape(kernels.tiling)), kernels);
+  if (!multiply_on_stack(p, kernels)) execute(p, plan_for(p.shape(kernels.blocking)), kernels);
 }
 
 #define KERF_INSTANTIATE(T)                                                         \

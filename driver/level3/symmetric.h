@@ -24,7 +24,7 @@ void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const In
 // About how long one core takes for a general product.
 template <class T>
 Index cycles_for(const KernelSet& set, Index m, Index n, Index k) {
-  return saturating_product(m * n, k * kParts<T> * kParts<T>) / (2 * set.of<T>().tiling.lanes);
+  return saturating_product(m * n, k * kParts<T> * kParts<T>) / (2 * set.of<T>().blocking.lanes);
 }
 
 }  // namespace kerf

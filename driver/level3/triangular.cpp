@@ -51,7 +51,7 @@ void apply_row_by_row(const KernelSet& set, const TriangularProblem<T>& p, Real<
                           lower ? 0 : p.order - 1};
   for (Index i = 0; i < p.count; ++i) {
     const Strided<T> row{p.x.at(i, 0), p.x.column_stride};
-    Level1<T>::scale_output(set, p.order, alpha, row);
+    Level1<T>::scale_by_beta(set, p.order, alpha, row);
     Level2<T>::triangular(set, a, {lower, by_columns, p.conjugated, p.unit}, p.solve, row);
   }
 }
@@ -60,9 +60,9 @@ template <class T>
 [[gnu::noinline]] void apply_to_panels(const KernelSet& set, const TriangularProblem<T>& p,
                                        const Triangle<T>& triangle, Range rows) {
   const TypedKernels<T>& kernels = set.typed<T>();
-  const Index lanes = set.of<T>().tiling.lanes / kParts<T>;
+  const Index lanes = set.of<T>().blocking.lanes / kParts<T>;
   StackSpace<T> space;
-  for (const Range panel : Split::by(rows, kernels.panel_vectors * lanes, lanes)) {
+  for (const Range panel : Partition::by(rows, kernels.panel_vectors * lanes, lanes)) {
     const Index height = panel.size(), vectors = ceil_div(height, lanes),
                 ld = vectors * lanes * kParts<T>;
     const View<T> x = p.x.from(panel.begin, 0);
@@ -99,9 +99,9 @@ template <class T>
   }
   const Triangle<T> triangle{upper, p.order, p.conjugated, p.unit ? nullptr : diagonal, alpha};
   const Demand demand = demand_for(cycles_for<T>(set, p.count, p.order, p.order / 2 + 16));
-  const Index panel = set.typed<T>().panel_vectors * set.of<T>().tiling.lanes / kParts<T>;
-  const Split shares =
-      Split::into({0, p.count}, demand.threads == 1 ? 1 : 2 * demand.threads, panel);
+  const Index panel = set.typed<T>().panel_vectors * set.of<T>().blocking.lanes / kParts<T>;
+  const Partition shares =
+      Partition::into({0, p.count}, demand.threads == 1 ? 1 : 2 * demand.threads, panel);
   for_each_task(demand, shares.count(),
                 [&](Index share, int) { apply_to_panels(set, p, triangle, shares[share]); });
 }
@@ -109,10 +109,10 @@ template <class T>
 template <class T>
 void apply_by_halves(const KernelSet& set, const TriangularProblem<T>& p, Real<T> alpha) {
   // A few rows leave a panel's lanes idle, so more of their work is left to the engine.
-  const bool few = p.count * kParts<T> < 2 * set.of<T>().tiling.lanes;
+  const bool few = p.count * kParts<T> < 2 * set.of<T>().blocking.lanes;
   if (p.order <= (few ? 48 / kParts<T> : kLargestOrder<T>))
     return apply_small_triangle(set, p, alpha);
-  const Split halves = Split::into({0, p.order}, 2, p.order > 192 ? 48 : 16 / kParts<T>);
+  const Partition halves = Partition::into({0, p.order}, 2, p.order > 192 ? 48 : 16 / kParts<T>);
   // `trail` depends on `lead`.
   const Range lead = halves[p.upper ? 0 : 1], trail = halves[p.upper ? 1 : 0];
   const auto recurse = [&](Range part, Real<T> factor) {

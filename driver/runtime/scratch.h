@@ -6,15 +6,15 @@
 namespace kerf {
 
 // Borrows one buffer for its lifetime. Only the pages that get used take up memory.
-class Workspace {
+class Scratch {
  public:
   static constexpr Index kBytes = 8 << 20;
 
   // A thread that gives the same `seat` each time tends to get the buffer that is in its cache.
-  explicit Workspace(int seat = 0);
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-  ~Workspace();
+  explicit Scratch(int seat = 0);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
 
   // Null when memory is short.
   template <class T>

@@ -82,7 +82,7 @@ Fault compute(const KernelSet& set, Layout layout, Trans transa, Trans transb, I
   if (is_trivial(plain) || (!a_packed && !b_packed)) {
     gemm(plain, set);
   } else {
-    execute(p, plan_for(p.shape(kernels.tiling)), kernels);
+    execute(p, plan_for(p.shape(kernels.blocking)), kernels);
   }
   return {};
 }

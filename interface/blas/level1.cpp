@@ -122,8 +122,8 @@ template <class T, Index kFirst>
 KERF_INLINE Index amax(const KernelSet& set, Index n, const T* x, Index incx) {
   if (n < 1 || incx < 1) return 0;
   if (__builtin_isnan(magnitude(*x))) return kFirst;
-  return kFirst + max(0, is_plain<T>(n, incx) ? set.typed<T>().amax(n, x)
-                                              : Level1<T>::amax(set, n, {x, incx}));
+  return kFirst + max(0, is_plain<T>(n, incx) ? set.typed<T>().iamax(n, x)
+                                              : Level1<T>::iamax(set, n, {x, incx}));
 }
 
 template <class T>

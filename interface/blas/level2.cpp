@@ -21,9 +21,9 @@ KERF_INLINE Fault general(const KernelSet& set, Layout layout, Trans trans,
   if (!is_small(a) || alpha == T(0) || (transposed ? incx : incy) != 1) {
     Level2<T>::multiply(set, a, transposed, conjugated, alpha, input, beta, output);
   } else if (transposed) {
-    set.typed<T>().multiply_transposed(a, conjugated, alpha, x, beta, output);
+    set.typed<T>().gemv_t(a, conjugated, alpha, x, beta, output);
   } else {
-    if (beta != T(1)) Level1<T>::scale_output(set, a.m, beta, output);
+    if (beta != T(1)) Level1<T>::scale_by_beta(set, a.m, beta, output);
     set.typed<T>().multiply(a, conjugated, alpha, input, y);
   }
   return {};

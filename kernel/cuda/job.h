@@ -7,7 +7,7 @@ namespace kerf::cuda {
 
 // One factor of each product: A, or the transpose of B, so that both are rows × k.
 template <class T>
-struct Factor {
+struct Operand {
   const T* data;
   Index batch_stride;
   int ld;
@@ -27,7 +27,7 @@ template <class T>
 struct Products {
   int m, n, k, count;
   T alpha, beta;
-  Factor<T> a, b;
+  Operand<T> a, b;
   Result<T> c;
 };
 

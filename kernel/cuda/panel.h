@@ -37,7 +37,7 @@ template <class T, class P, int kThreads>
 class PanelStream {
  public:
   // `rows` remain from `first_row` on, and `depth` from `first_k`.
-  KERF_ON_GPU PanelStream(const Factor<T>& factor, int product, int first_row, int rows,
+  KERF_ON_GPU PanelStream(const Operand<T>& factor, int product, int first_row, int rows,
                           int first_k, int depth)
       : ld_(factor.ld), whole_rows_(rows >= P::kRows) {
     const T* matrix = factor.data + product * factor.batch_stride;

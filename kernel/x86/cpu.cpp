@@ -55,7 +55,7 @@ Caches read_caches() {
       const Index ways = (cache.ebx >> 22) + 1, partitions = (cache.ebx >> 12 & 0x3ff) + 1;
       const Index line = (cache.ebx & 0xfff) + 1, sets = Index{cache.ecx} + 1;
       const Index bytes = ways * partitions * line * sets;
-      // Hypervisors report odd things; the limits keep every block within the workspace.
+      // Hypervisors report odd things; the limits keep every block within the scratch.
       if (level == 1) caches.l1 = min(max(bytes, 16 << 10), 128 << 10);
       if (level == 2) caches.l2 = min(max(bytes, 128 << 10), 2 << 20);
     }

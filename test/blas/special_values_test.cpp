@@ -56,12 +56,12 @@ TEST_P(SpecialValues, TrsmDividesByPivotsWhoseInversesOverflow) {
   for_real_types([]<class T>() {
     constexpr int kOrder = 20;
     const T tiny = 64 * std::numeric_limits<T>::denorm_min();
-    Matrix<T> a(kOrder, kOrder), b(kOrder, kOrder, 3 * tiny);
+    Dense<T> a(kOrder, kOrder), b(kOrder, kOrder, 3 * tiny);
     for (int i = 0; i < kOrder; ++i) a(i, i) = tiny;
     CBLAS(trsm)
     (CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, kOrder, kOrder, 1,
      a.elements.data(), kOrder, b.elements.data(), kOrder);
-    EXPECT_TRUE(same_values(b, Matrix<T>(kOrder, kOrder, 3)));
+    EXPECT_TRUE(same_values(b, Dense<T>(kOrder, kOrder, 3)));
   });
 }
 
@@ -80,10 +80,10 @@ TEST_P(SpecialValues, AZeroOverAZeroPivotStaysZeroAsInTheReference) {
 TEST_P(SpecialValues, TrmmKeepsAnInfToItsOwnRow) {
   for_real_types([]<class T>() {
     for (const int order : {3, 23, 150}) {
-      const Matrix<T> a(order, order, 1);
-      Matrix<T> b(order, 5, 0);
+      const Dense<T> a(order, order, 1);
+      Dense<T> b(order, 5, 0);
       for (int j = 0; j < 5; ++j) b(order - 1, j) = INFINITY;
-      const Matrix<T> wanted = b;
+      const Dense<T> wanted = b;
       std::feclearexcept(FE_ALL_EXCEPT);
       CBLAS(trmm)
       (CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, order, 5, 1,

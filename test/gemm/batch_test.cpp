@@ -21,7 +21,7 @@ TEST_P(Batch, GroupsHaveTheBitsOfSingleCalls) {
       std::vector<const T*> a, b;
       std::vector<T*> c;
       std::deque<GemmOperands<T>> members;
-      std::vector<Matrix<T>> wanted;
+      std::vector<Dense<T>> wanted;
       kerf_set_num_threads(1);
       for (const int size : {1, 0, 2, is_light() ? 3 : 13}) {
         for (GemmCall g : kShapes) {
@@ -64,10 +64,10 @@ TEST_P(Batch, StridedProductsHaveTheBitsOfSingleCalls) {
         const auto stack = [&](int size, int members) {
           return random_matrix<T>(size, members, Values::kRough, random);
         };
-        const Operand<T> a(stack(g.m * g.k, count), true, 3, {}),
+        const Fenced<T> a(stack(g.m * g.k, count), true, 3, {}),
             b(stack(g.k * g.n, shared != 0 ? 1 : count), true, 1, {});
-        const Matrix<T> start = stack(g.m * g.n, count);
-        const Operand<T> together(start, true, 2, {}), singly(start, true, 2, {});
+        const Dense<T> start = stack(g.m * g.n, count);
+        const Fenced<T> together(start, true, 2, {}), singly(start, true, 2, {});
         const int lda = std::max(1, g.by_columns(g.transa()) ? g.m : g.k),
                   ldb = std::max(1, g.by_columns(g.transb()) ? g.k : g.n);
         const int ldc = g.by_columns() ? g.m : g.n, strideb = shared != 0 ? 0 : b.ld();

@@ -22,7 +22,7 @@ void for_each_kind(Check check) {
 
 TEST_P(GemmBits, AnyThreadCount) {
   for_real_types([]<class T>() {
-    for_each_kind<T>([](const GemmCall& g, const GemmData<T>& data, const Matrix<T>& alone) {
+    for_each_kind<T>([](const GemmCall& g, const GemmData<T>& data, const Dense<T>& alone) {
       for (const int threads : {3, 2, 7, 64}) {
         kerf_set_num_threads(threads);
         EXPECT_TRUE(same_bits(run(g, data), alone)) << threads << " threads";
@@ -34,7 +34,7 @@ TEST_P(GemmBits, AnyThreadCount) {
 
 TEST_P(GemmBits, AnyAddressOrLeadingDimension) {
   for_real_types([]<class T>() {
-    for_each_kind<T>([](GemmCall g, const GemmData<T>& data, const Matrix<T>& first) {
+    for_each_kind<T>([](GemmCall g, const GemmData<T>& data, const Dense<T>& first) {
       for (const int shift : {2, 5}) {
         g.placement = {false, static_cast<std::size_t>(shift)};
         g.spare = shift;
@@ -47,18 +47,18 @@ TEST_P(GemmBits, AnyAddressOrLeadingDimension) {
 TEST_P(GemmBits, AnyCachesOrTeamsOrNoWorkspaceAtAll) {
   for_real_types([]<class T>() {
     const Kernels<T>& kernels = kernel_set().of<T>();
-    for_each_kind<T>([&](const GemmCall& g, const GemmData<T>& data, const Matrix<T>& usual) {
+    for_each_kind<T>([&](const GemmCall& g, const GemmData<T>& data, const Dense<T>& usual) {
       kerf_set_num_threads(6);
       for (const int variant : {0, 1, 2}) {
         const GemmOperands<T> x(g, data);
         const Product<T> p{g.m,       g.n,         g.k,         T(g.alpha),
                            T(g.beta), x.a.input(), x.b.input(), x.c.output()};
         if (path_of(p) != Path::kPlanned) return;
-        const Shape shape = shape_of(p, kernels.tiling);
-        const Method method = choose_method(shape);
-        Plan plan = variant == 0 ? make_plan(shape, method, {{16 << 10, 128 << 10}, 6, 3})
-                                 : make_plan(shape, method, {{48 << 10, 2 << 20}, 1, 1});
-        if (variant == 2) plan = fit_on_stack(plan, method.swapped ? shape.swapped() : shape);
+        const Shape shape = shape_of(p, kernels.blocking);
+        const Summation summation = choose_summation(shape);
+        Plan plan = variant == 0 ? make_plan(shape, summation, {{16 << 10, 128 << 10}, 6, 3})
+                                 : make_plan(shape, summation, {{48 << 10, 2 << 20}, 1, 1});
+        if (variant == 2) plan = fit_on_stack(plan, summation.swapped ? shape.swapped() : shape);
         execute(problem_of(p), plan, kernels);
         EXPECT_TRUE(same_bits(x.c.result(), usual)) << "variant " << variant;
       }

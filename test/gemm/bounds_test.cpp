@@ -13,7 +13,7 @@ constexpr double kBetas[] = {1, 0, -2};
 
 TEST_P(GemmBounds, EveryTailStaysInBounds) {
   for_real_types([]<class T>() {
-    const int tallest = static_cast<int>(max(kernel_set().of<T>().tiling.mr, 32)) + 18;
+    const int tallest = static_cast<int>(max(kernel_set().of<T>().blocking.mr, 32)) + 18;
     int turn = 0;
     for (int m = 1; m <= tallest; ++m) {
       for (int n = 1; n <= 18; ++n) {
@@ -89,10 +89,10 @@ KERF_SUITE_ON_EVERY_SET(GemmLarge);
 TEST_P(GemmLarge, SizesCrossEachBlockBoundary) {
   for_real_types([]<class T>() {
     const Shape huge{
-        9000, 9000, 9000, {false, 9000}, {false, 9000}, kBytes<T>, kernel_set().of<T>().tiling};
+        9000, 9000, 9000, {false, 9000}, {false, 9000}, kBytes<T>, kernel_set().of<T>().blocking};
     const Plan plan = plan_for(huge, 1);
     const int mc = static_cast<int>(plan.mc), nc = static_cast<int>(plan.region_columns);
-    const int kc = static_cast<int>(plan.method.kc);
+    const int kc = static_cast<int>(plan.summation.kc);
     int form = 0;
     for (const int threads : {1, 3}) {
       kerf_set_num_threads(threads);
@@ -119,7 +119,7 @@ TEST_P(GemmLarge, OffsetsPassTwoToThe32) {
       for (int form = 0; form < kForms; ++form) {
         const GemmCall g{size, size, size, form, 2, -1};
         const GemmData<T> data(g, Values::kExact);
-        const auto place = [&](const Matrix<T>& x, Index index, bool by_columns) {
+        const auto place = [&](const Dense<T>& x, Index index, bool by_columns) {
           const View<T> view{static_cast<T*>(memory) + index * size, by_columns ? 1 : ld,
                              by_columns ? ld : 1};
           for (Index j = 0; j < size; ++j)
@@ -133,7 +133,7 @@ TEST_P(GemmLarge, OffsetsPassTwoToThe32) {
         CBLAS(gemm)
         (g.layout(), g.transa(), g.transb(), size, size, size, 2, a.data, stride, b.data, stride,
          -1, c.data, stride);
-        Matrix<T> got(size, size);
+        Dense<T> got(size, size);
         for (Index j = 0; j < size; ++j)
           for (Index i = 0; i < size; ++i) got(i, j) = c(i, j);
         EXPECT_TRUE(same_values(got, data.answer(g))) << g;
@@ -146,9 +146,8 @@ TEST_P(GemmLarge, OffsetsPassTwoToThe32) {
 // The sweeps above are worth only as much as their fences.
 TEST(FenceDeathTest, CatchesAnOverReadAnUnderReadAndAWriteToAnInput) {
   if (Fence::is_exact()) GTEST_SKIP() << "the tool, not a guard page, reports stray accesses";
-  const Matrix<float> six(6, 1, 1);
-  const Operand<float> last(six, true, 0, {true}), first(six, true, 0, {false}),
-      c(six, true, 0, {});
+  const Dense<float> six(6, 1, 1);
+  const Fenced<float> last(six, true, 0, {true}), first(six, true, 0, {false}), c(six, true, 0, {});
   const auto gemm = [&](int m, const float* a, float* result) {
     cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, 1, 1, 1, a, m, first.read_only(), 1,
                 0, result, m);

@@ -9,10 +9,10 @@
 namespace kerf::test {
 namespace {
 
-TEST(Split, CoversTheRangeInNearlyEqualParts) {
+TEST(Partition, CoversTheRangeInNearlyEqualParts) {
   for (Index size = 1; size < 200; ++size) {
     for (const auto& [most, unit] : {std::pair{48, 16}, {50, 16}, {7, 1}, {3, 8}}) {
-      const Split split = Split::by({5, 5 + size}, most, unit);
+      const Partition split = Partition::by({5, 5 + size}, most, unit);
       Index next = 5;
       for (const Range part : split) {
         ASSERT_EQ(part.begin, next);
@@ -36,7 +36,8 @@ void for_random_shapes(Check check) {
     };
     const KernelSet& set = *candidates()[random() % candidates().size()].set;
     const bool single = random() % 2 == 0;
-    Shape s{size(), size(), size(), {}, {}, single ? 4 : 8, single ? set.s.tiling : set.d.tiling};
+    Shape s{
+        size(), size(), size(), {}, {}, single ? 4 : 8, single ? set.s.blocking : set.d.blocking};
     s.a = {random() % 2 == 0, random() % 2 == 0 ? 4096 : size(), random() % 16 == 0};
     s.b = {random() % 2 == 0, random() % 2 == 0 ? 4096 : size(), random() % 16 == 0};
     for (Storage* x : {&s.a, &s.b})
@@ -51,10 +52,10 @@ void for_random_shapes(Check check) {
 
 TEST(Plan, FitsTheWorkspaceAndCanShrinkToTheStack) {
   for_random_shapes([](const Shape& given, const Resources& resources) {
-    const Plan plan = make_plan(given, choose_method(given), resources);
-    const Shape s = plan.method.swapped ? given.swapped() : given;
+    const Plan plan = make_plan(given, choose_summation(given), resources);
+    const Shape s = plan.summation.swapped ? given.swapped() : given;
     ASSERT_GT(min(plan.mc, min(plan.region_rows, plan.region_columns)), 0);
-    ASSERT_LE(footprint_of(plan, s).total() * s.element_bytes, Workspace::kBytes);
+    ASSERT_LE(footprint_of(plan, s).total() * s.element_bytes, Scratch::kBytes);
     const Plan small = fit_on_stack(plan, s);
     ASSERT_GT(min(small.mc, small.region_columns), 0);
     ASSERT_LE(footprint_of(small, s).total() * s.element_bytes, kStackBytes);
@@ -67,10 +68,10 @@ TEST(Plan, FitsTheWorkspaceAndCanShrinkToTheStack) {
 
 TEST(Plan, RoundingNeverDependsOnStrides) {
   for_random_shapes([](Shape s, const Resources&) {
-    const Method before = choose_method(s);
+    const Summation before = choose_summation(s);
     s.a.stride += 3;
     s.b.stride += 5;
-    const Method after = choose_method(s);
+    const Summation after = choose_summation(s);
     ASSERT_EQ(std::tie(before.form, before.swapped, before.kc, before.slices),
               std::tie(after.form, after.swapped, after.kc, after.slices));
   });
@@ -79,8 +80,8 @@ TEST(Plan, RoundingNeverDependsOnStrides) {
 TEST(Plan, OneCallNeverForgoesAThread) {
   kerf_set_num_threads(64);
   for_random_shapes([](const Shape& s, const Resources&) {
-    const Method method = choose_method(s);
-    ASSERT_FALSE(is_one_call(s, method) && demand_for(method.cycles).threads > 1);
+    const Summation summation = choose_summation(s);
+    ASSERT_FALSE(is_one_call(s, summation) && demand_for(summation.cycles).threads > 1);
   });
   kerf_set_num_threads(0);
 }

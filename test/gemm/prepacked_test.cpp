@@ -47,7 +47,7 @@ TEST_P(Prepacked, ThreadsShareOneBufferEachWithItsOwnRows) {
       return compute<T>(g, GemmData<T>(g, Values::kRough), nullptr, packed.data());
     };
     kerf_set_num_threads(1);
-    std::map<int, Matrix<T>> alone;
+    std::map<int, Dense<T>> alone;
     for (const int rows : {1, 2, 7, 33}) alone[rows] = multiply(rows);
     kerf_set_num_threads(8);
     std::vector<std::jthread> callers;
@@ -71,13 +71,13 @@ TEST_P(Prepacked, AlphaZeroReadsNeitherOperand) {
 
 TEST(PrepackedArguments, TheWrongBufferIsReported) {
   const GemmCall g{4, 5, 6};
-  const PackedWeights<float> a(g, CblasAMatrix, Matrix<float>(4, 6, 1), 1);
+  const PackedWeights<float> a(g, CblasAMatrix, Dense<float>(4, 6, 1), 1);
   const auto use = [](const float* buffer, int m, int k, CBLAS_LAYOUT layout = CblasColMajor) {
     cblas_sgemm_compute(layout, CblasPacked, CblasNoTrans, m, 5, k, buffer, 0, nullptr, 9, 1,
                         nullptr, 9);
     return take_rejections() + ": " + last_cause().substr(0, 28);
   };
-  const Operand<float> plain(Matrix<float>(1, 1, 1), true, 0, {});
+  const Fenced<float> plain(Dense<float>(1, 1, 1), true, 0, {});
   EXPECT_EQ(use(plain.read_only(), 1, 1), "cblas_sgemm_compute 7: a was not packed\n");
   const std::string other_sizes = "cblas_sgemm_compute 7: a was packed for other sizes";
   EXPECT_EQ(use(a.data(), 3, 6), other_sizes);

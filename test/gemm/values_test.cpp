@@ -32,9 +32,9 @@ TEST_P(GemmValues, RandomCallsAreWithinTheErrorBound) {
       if (Index{g.m} * g.n * g.k > (is_light() ? 100'000 : 3'000'000)) continue;
       kerf_set_num_threads(1 + ++done % 3);
       GemmData<T> data(g, Values::kRough, done);
-      const Matrix<T> got = run(g, data);
+      const Dense<T> got = run(g, data);
       const auto wanted = data.template answer<long double>(g);
-      for (Matrix<T>* x : {&data.a, &data.b, &data.c})
+      for (Dense<T>* x : {&data.a, &data.b, &data.c})
         for (T& element : x->elements) element = std::abs(element);
       const auto scale =
           product<double>(T(std::abs(g.alpha)), data.a, data.b, T(std::abs(g.beta)), data.c);
@@ -64,7 +64,7 @@ TEST_P(GemmValues, BetaZeroNeverReadsC) {
     for (GemmCall g : assorted_calls<T>()) {
       g.beta = g.m % 2 == 0 ? 0.0 : -0.0;
       GemmData<T> data(g, Values::kExact);
-      data.c = Matrix<T>(g.m, g.n, NAN);
+      data.c = Dense<T>(g.m, g.n, NAN);
       ASSERT_TRUE(is_right(g, data));
     }
   });
@@ -73,11 +73,11 @@ TEST_P(GemmValues, BetaZeroNeverReadsC) {
 TEST_P(GemmValues, AlphaZeroOrEmptySizesOnlyScaleC) {
   for_real_types([]<class T>() {
     for (const double beta : {0, 1, -2}) {
-      const Operand<T> c(Matrix<T>(19, 7, beta == 0 ? NAN : 3), true, 2, {});
+      const Fenced<T> c(Dense<T>(19, 7, beta == 0 ? NAN : 3), true, 2, {});
       CBLAS(gemm)
       (CblasColMajor, CblasNoTrans, CblasTrans, 19, 7, 5, 0, nullptr, 19, nullptr, 7, T(beta),
        c.data(), c.ld());
-      EXPECT_TRUE(same_values(c.result(), Matrix<T>(19, 7, T(3 * beta))));
+      EXPECT_TRUE(same_values(c.result(), Dense<T>(19, 7, T(3 * beta))));
       for (int form = 0; form < kForms; ++form) {
         EXPECT_TRUE(is_right<T>({19, 7, 0, form, 2, beta, 1}));
         EXPECT_TRUE(is_right<T>({0, 7, 3, form, 2, beta, 1}));
@@ -107,8 +107,8 @@ TEST_P(GemmValues, IdleLanesRaiseNoFlag) {
     for (GemmCall g : assorted_calls<T>()) {
       g.alpha = g.beta = 2;
       GemmData<T> data(g, Values::kExact);
-      data.a = Matrix<T>(g.m, g.k, INFINITY);
-      data.b = Matrix<T>(g.k, g.n, INFINITY);
+      data.a = Dense<T>(g.m, g.k, INFINITY);
+      data.b = Dense<T>(g.k, g.n, INFINITY);
       const GemmOperands<T> operands(g, data);
       std::feclearexcept(FE_ALL_EXCEPT);
       operands.multiply(g);

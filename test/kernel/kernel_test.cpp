@@ -47,7 +47,7 @@ void call_checking_registers(void (*kernel)(const Strip<T>&), const Strip<T>& st
 }
 
 template <class T>
-typename Operand<T>::Slots panel_slots(Index width, Index depth) {
+typename Fenced<T>::Slots panel_slots(Index width, Index depth) {
   return [=](Index i, Index l) { return i / width * width * depth + l * width + i % width; };
 }
 
@@ -56,7 +56,8 @@ constexpr double kScalars[][2] = {{1, 1}, {1, 0}, {-2, 1}, {2, -0.0}, {1, 3}, {-
 TEST_P(Kernel, MicrokernelsMultiplyWholeTilesAndPreserveRegisters) {
   for_real_types([]<class T>() {
     const Kernels<T>& kernels = kernel_set().of<T>();
-    const int mr = static_cast<int>(kernels.tiling.mr), nr = static_cast<int>(kernels.tiling.nr);
+    const int mr = static_cast<int>(kernels.blocking.mr),
+              nr = static_cast<int>(kernels.blocking.nr);
     int turn = 0;
     for (const int k : {1, 2, 3, 4, 5, 7, 8, 24, 25, 66}) {
       for (const auto& [alpha, beta] : kScalars) {
@@ -64,10 +65,10 @@ TEST_P(Kernel, MicrokernelsMultiplyWholeTilesAndPreserveRegisters) {
           const int tiles = 1 + ++turn % 3;
           const GemmCall g{tiles * mr, nr, k, 0, alpha, beta, 0, {turn % 2 == 0}};
           GemmData<T> data(g, Values::kExact);
-          if (beta == 0) data.c = Matrix<T>(g.m, g.n, NAN);
-          const Operand<T> a(data.a, g.m * k, panel_slots<T>(mr, k), g.placement);
-          const Operand<T> b(data.b, b_form == 0, b_form == 2 ? 0 : 3, g.placement);
-          const Operand<T> c(data.c, true, 5, g.placement);
+          if (beta == 0) data.c = Dense<T>(g.m, g.n, NAN);
+          const Fenced<T> a(data.a, g.m * k, panel_slots<T>(mr, k), g.placement);
+          const Fenced<T> b(data.b, b_form == 0, b_form == 2 ? 0 : 3, g.placement);
+          const Fenced<T> c(data.c, true, 5, g.placement);
           call_checking_registers<T>(b_form == 2 ? kernels.packed_strip : kernels.strided_strip,
                                      {.a = a.read_only(),
                                       .b = b.input(),
@@ -98,9 +99,9 @@ TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
   for_real_types([]<class T>() {
     const Kernels<T>& kernels = kernel_set().of<T>();
     int turn = 0;
-    for (int m = 1; m <= 9 * kernels.tiling.lanes + 1; ++m) {
+    for (int m = 1; m <= 9 * kernels.blocking.lanes + 1; ++m) {
       for (int n = 1; n <= 19; ++n) {
-        if ((m > 4 * kernels.tiling.lanes || n > 8) && !is_sampled(8)) continue;
+        if ((m > 4 * kernels.blocking.lanes || n > 8) && !is_sampled(8)) continue;
         const auto& [alpha, beta] = kScalars[++turn % 6];
         const GemmCall g{m, n, 1 + turn % 5, turn & 2, alpha, beta, turn % 7 / 3, {turn % 11 < 8}};
         ASSERT_TRUE(kernel_is_right(kernels.outer, g, turn / 7));
@@ -112,7 +113,7 @@ TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
 TEST_P(Kernel, DotTilesCoverEveryHeightWidthAndDepth) {
   for_real_types([]<class T>() {
     const Kernels<T>& kernels = kernel_set().of<T>();
-    const int lanes = static_cast<int>(kernels.tiling.lanes);
+    const int lanes = static_cast<int>(kernels.blocking.lanes);
     int turn = 0;
     for (int m = 1; m <= 9; ++m) {
       for (int n = 1; n <= 13; ++n) {
@@ -158,8 +159,8 @@ void for_each_source(Index most_rows, Check check) {
       for (const bool by_columns : {true, false}) {
         if (!is_sampled(6)) continue;
         ++turn;
-        const Matrix<T> x = random_matrix<T>(rows, columns, Values::kExact, random);
-        const Operand<T> source(x, by_columns, turn % 3, {turn % 5 < 3});
+        const Dense<T> x = random_matrix<T>(rows, columns, Values::kExact, random);
+        const Fenced<T> source(x, by_columns, turn % 3, {turn % 5 < 3});
         ASSERT_TRUE(check(x, source, turn))
             << rows << " × " << columns << ", by columns: " << by_columns;
       }
@@ -170,11 +171,10 @@ void for_each_source(Index most_rows, Check check) {
 TEST_P(Kernel, PackingFillsPanelsAndNothingElse) {
   for_real_types([]<class T>() {
     const Kernels<T>& kernels = kernel_set().of<T>();
-    for (const Index width : {kernels.tiling.mr, kernels.tiling.nr, Index{5}}) {
-      for_each_source<T>(2 * width + 3, [&](const Matrix<T>& x, const Operand<T>& source, int) {
-        const Operand<T> packed(Matrix<T>(x.rows, x.columns, 9),
-                                round_up(x.rows, width) * x.columns,
-                                panel_slots<T>(width, x.columns), {});
+    for (const Index width : {kernels.blocking.mr, kernels.blocking.nr, Index{5}}) {
+      for_each_source<T>(2 * width + 3, [&](const Dense<T>& x, const Fenced<T>& source, int) {
+        const Fenced<T> packed(Dense<T>(x.rows, x.columns, 9), round_up(x.rows, width) * x.columns,
+                               panel_slots<T>(width, x.columns), {});
         kernels.pack(source.input(), x.rows, x.columns, width, packed.data());
         return same_values(packed.result(), x) << ", width " << width;
       });
@@ -184,8 +184,8 @@ TEST_P(Kernel, PackingFillsPanelsAndNothingElse) {
 
 TEST_P(Kernel, CopyTransposesAnySize) {
   for_real_types([]<class T>() {
-    for_each_source<T>(40, [](const Matrix<T>& x, const Operand<T>& source, int turn) {
-      const Operand<T> copy(Matrix<T>(x.rows, x.columns, 9), true, turn % 2, {});
+    for_each_source<T>(40, [](const Dense<T>& x, const Fenced<T>& source, int turn) {
+      const Fenced<T> copy(Dense<T>(x.rows, x.columns, 9), true, turn % 2, {});
       kernel_set().of<T>().copy(source.input(), x.rows, x.columns, copy.data(), copy.ld());
       return same_values(copy.result(), x);
     });
@@ -194,12 +194,12 @@ TEST_P(Kernel, CopyTransposesAnySize) {
 
 TEST_P(Kernel, MergeScalesAndAdds) {
   for_real_types([]<class T>() {
-    for_each_source<T>(70, [](const Matrix<T>& x, const Operand<T>& source, int turn) {
+    for_each_source<T>(70, [](const Dense<T>& x, const Fenced<T>& source, int turn) {
       const auto& [alpha, beta] = kScalars[turn % 6];
-      const Operand<T> c(Matrix<T>(x.rows, x.columns, beta == 0 ? NAN : 5), true, turn % 2, {});
+      const Fenced<T> c(Dense<T>(x.rows, x.columns, beta == 0 ? NAN : 5), true, turn % 2, {});
       kernel_set().of<T>().merge(source.input(), x.rows, x.columns, T(alpha), T(beta), c.output(),
                                  {});
-      Matrix<T> wanted = x;
+      Dense<T> wanted = x;
       for (T& element : wanted.elements) element = T(alpha * element + beta * 5);
       return same_values(c.result(), wanted);
     });

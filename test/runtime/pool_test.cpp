@@ -73,12 +73,12 @@ TEST_F(Pool, TeamsShareTheirPanelsInOrder) {
   const GemmCall g{50, 37, 70, 2, 0.7, -1.3};
   const GemmData<float> data(g, Values::kRough);
   const Kernels<float>& kernels = dawdling_set().s;
-  Plan plan{.method = {Form::kOuter, false, 16, 1, kLongJob},
+  Plan plan{.summation = {Form::kOuter, false, 16, 1, kLongJob},
             .a = Packing::kPanels,
             .b = Packing::kPanels,
             .region_rows = g.m,
-            .region_columns = 3 * kernels.tiling.nr,
-            .mc = kernels.tiling.mr,
+            .region_columns = 3 * kernels.blocking.nr,
+            .mc = kernels.blocking.mr,
             .walk = Walk::kDown};
   const auto multiply = [&] {
     const GemmOperands<float> x(g, data);
@@ -86,7 +86,7 @@ TEST_F(Pool, TeamsShareTheirPanelsInOrder) {
             plan, kernels);
     return x.c.result();
   };
-  const Matrix<float> alone = multiply();
+  const Dense<float> alone = multiply();
   for (int round = 0; round < kRounds; ++round) {
     vary(round);
     plan.demand = {kerf_get_num_threads(), kLongJob};
@@ -100,7 +100,7 @@ TEST_F(Pool, CallersShareOnePackedOperand) {
   const GemmCall g{9, 200, 240, 4};
   const GemmData<float> data(g, Values::kExact);
   const PackedWeights<float> packed(g, CblasBMatrix, data.b, 1);
-  const Matrix<float> answer = data.answer(g), rows = data.a;
+  const Dense<float> answer = data.answer(g), rows = data.a;
   const auto multiply = [&](int m) {
     std::vector<float> c(m * g.n);
     cblas_sgemm_compute(CblasRowMajor, CblasTrans, CblasPacked, m, g.n, g.k, rows.elements.data(),

@@ -48,8 +48,8 @@ class Process : public testing::Test {
 std::jthread busy_caller() {
   return std::jthread([](const std::stop_token& stop) {
     const GemmData<double> data(kThreaded, Values::kExact);
-    const Matrix<double> answer = data.answer(kThreaded);
-    Matrix<double> c = answer;
+    const Dense<double> answer = data.answer(kThreaded);
+    Dense<double> c = answer;
     while (!stop.stop_requested()) {
       c.elements = data.c.elements;
       cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, kThreaded.m, kThreaded.n, kThreaded.k,
@@ -162,7 +162,7 @@ TEST_F(Process, CallsGoOnWithoutTheThreadsThatAreRefused) {
 }
 
 void call_without_memory(const std::function<void()>& call) {
-  Workspace::release_idle();
+  Scratch::release_idle();
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
   const rlimit none{0, limit.rlim_max};
@@ -171,7 +171,7 @@ void call_without_memory(const std::function<void()>& call) {
   void* hoard = nullptr;
   for (const std::size_t size : {1 << 20, 1 << 14, 1 << 8})
     while (void* block = std::malloc(size)) hoard = static_cast<void*>(new (block) void*(hoard));
-  EXPECT_EQ(Workspace().data<char>(), nullptr);
+  EXPECT_EQ(Scratch().data<char>(), nullptr);
   call();
   setrlimit(RLIMIT_AS, &limit);
   while (hoard != nullptr) std::free(std::exchange(hoard, *static_cast<void**>(hoard)));
@@ -271,8 +271,8 @@ TEST_F(Process, OneCpuOrALocalCountOfOneStartsNoWorker) {
 }
 
 TEST_F(Process, ShortLivedCallersLeaveNothingBehind) {
-  const Matrix<double> ones(200, 200, 1);
-  Matrix<double> c(200, 200);
+  const Dense<double> ones(200, 200, 1);
+  Dense<double> c(200, 200);
   const auto call_from_new_threads = [&](int count) {
     for (int i = 0; i < count; ++i) {
       std::jthread([&] {
@@ -283,7 +283,7 @@ TEST_F(Process, ShortLivedCallersLeaveNothingBehind) {
     return own_status("VmSize:");
   };
   const long before = call_from_new_threads(50);
-  EXPECT_LE(call_from_new_threads(300) - before, 4 * Workspace::kBytes / 1024);
+  EXPECT_LE(call_from_new_threads(300) - before, 4 * Scratch::kBytes / 1024);
 }
 
 // Several threads call random routines, fork and change the count. KERF_SOAK_SECONDS sets how long.

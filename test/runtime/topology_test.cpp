@@ -84,17 +84,17 @@ std::vector<double> loads_of(const Shape& s, const Plan& plan, int cores) {
     std::vector<double> own(cores / plan.teams);
     for (const Range block : share.columns)
       for (const Range rows : share.rows)
-        for (const Range columns : Split::into(block, share.across, s.tiling.nr))
+        for (const Range columns : Partition::into(block, share.across, s.blocking.nr))
           assign(own, rows.size() * columns.size());
     loads.insert(loads.end(), own.begin(), own.end());
   }
   if (plan.teams != 0) return loads;
   loads.resize(cores);
   const Regions regions = regions_of(s, plan);
-  for (Index task = 0; task < plan.method.slices * regions.count(); ++task)
+  for (Index task = 0; task < plan.summation.slices * regions.count(); ++task)
     assign(loads, regions.rows_of(task % regions.count()).size() *
                       regions.columns_of(task % regions.count()).size());
-  for (double& load : loads) load /= static_cast<double>(plan.method.slices);
+  for (double& load : loads) load /= static_cast<double>(plan.summation.slices);
   return loads;
 }
 
@@ -125,13 +125,13 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
           SCOPED_TRACE(testing::Message() << description << ", " << candidate.set->name << ": " << m
                                           << " × " << n << " × " << k << ", " << b_along_k);
           const Shape given{
-              m, n, k, {false, m}, {b_along_k, b_along_k ? k : n}, 8, candidate.set->d.tiling};
+              m, n, k, {false, m}, {b_along_k, b_along_k ? k : n}, 8, candidate.set->d.blocking};
           const Plan plan =
-              make_plan(given, choose_method(given), {{32 << 10, 1 << 20}, cores, groups});
+              make_plan(given, choose_summation(given), {{32 << 10, 1 << 20}, cores, groups});
           with_teams += plan.teams != 0;
           EXPECT_TRUE(plan.teams == 0 || plan.teams == groups);
           const std::vector<double> loads =
-              loads_of(plan.method.swapped ? given.swapped() : given, plan, cores);
+              loads_of(plan.summation.swapped ? given.swapped() : given, plan, cores);
           const double mean = static_cast<double>(m * n) / cores;
           EXPECT_NEAR(std::accumulate(loads.begin(), loads.end(), 0.0), mean * cores, 1);
           EXPECT_LE(std::ranges::max(loads), 1.1 * mean);
@@ -150,8 +150,8 @@ TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
   for (const Part part : {Part::kLower, Part::kUpper}) {
     for (const int groups : {2, 4, 16}) {
       const Shape s{
-          kOrder, kOrder, 2000, {false, kOrder}, {false, kOrder}, 8, kernel_set().d.tiling, part};
-      const Plan plan = make_plan(s, choose_method(s), {{}, 128, groups});
+          kOrder, kOrder, 2000, {false, kOrder}, {false, kOrder}, 8, kernel_set().d.blocking, part};
+      const Plan plan = make_plan(s, choose_summation(s), {{}, 128, groups});
       ASSERT_EQ(plan.teams, groups);
       Index total = 0;
       for (int team = 0; team < groups; ++team) {
@@ -160,7 +160,7 @@ TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
         for (const Range rows : share.rows)
           for (const Range columns : share.columns)
             for (Index j = columns.begin; j < columns.end; ++j)
-              area += Outline{part}.from(rows.begin, 0).rows_of(j, rows.size()).size();
+              area += TriangleMask{part}.from(rows.begin, 0).rows_of(j, rows.size()).size();
         EXPECT_NEAR(area * groups, 0.5 * kOrder * kOrder, 0.05 * kOrder * kOrder);
         total += area;
       }

@@ -46,7 +46,7 @@ inline std::ostream& operator<<(std::ostream& out, const GemmCall& g) {
 
 template <class T>
 struct GemmData {
-  Matrix<T> a, b, c;
+  Dense<T> a, b, c;
 
   GemmData(const GemmCall& g, Values values, unsigned seed = 1) {
     std::minstd_rand random(seed);
@@ -56,14 +56,14 @@ struct GemmData {
   }
 
   template <class Wide = T>
-  Matrix<Wide> answer(const GemmCall& g) const {
+  Dense<Wide> answer(const GemmCall& g) const {
     return product<Wide>(T(g.alpha), a, b, T(g.beta), c);
   }
 };
 
 template <class T>
 struct GemmOperands {
-  Operand<T> a, b, c;
+  Fenced<T> a, b, c;
 
   GemmOperands(const GemmCall& g, const GemmData<T>& data)
       : a(data.a, g.by_columns(g.transa()), g.spare, g.placement),
@@ -78,7 +78,7 @@ struct GemmOperands {
 };
 
 template <class T>
-Matrix<T> run(const GemmCall& g, const GemmData<T>& data) {
+Dense<T> run(const GemmCall& g, const GemmData<T>& data) {
   const GemmOperands<T> operands(g, data);
   operands.multiply(g);
   return operands.c.result();

@@ -7,7 +7,7 @@ void add_level1(std::vector<Family>& families) {
   add_family(families, "axpy", 1, []<class T>(Trial<T>& t) {
     const bool plain = t.pick({true, false});
     if (plain) t.beta = 1;
-    const Matrix<T> x = t.values_times(t.alpha, t.size()), y = t.values_times(t.beta, t.size());
+    const Dense<T> x = t.values_times(t.alpha, t.size()), y = t.values_times(t.beta, t.size());
     const auto px = t.vector(x, t.increment()), py = t.vector(y, t.increment());
     if (plain)
       t.call(BLAS(axpy), t.size(), t.pass(t.alpha), px.in(), px.stride, py.out(), py.stride);
@@ -18,7 +18,7 @@ void add_level1(std::vector<Family>& families) {
   });
 
   add_family(families, "scal", 1, []<class T>(Trial<T>& t) {
-    const Matrix<T> x = t.values(t.size());
+    const Dense<T> x = t.values(t.size());
     const auto px = t.vector(x, std::abs(t.increment()));
     t.call(BLAS(scal), t.size(), t.pass(t.alpha), px.out(), px.stride);
     t.call(t.routine(cblas_sscal, cblas_dscal, cblas_csscal, cblas_zdscal), t.size(), RealOf<T>(-3),
@@ -27,7 +27,7 @@ void add_level1(std::vector<Family>& families) {
   });
 
   add_family(families, "copy and swap", 1, []<class T>(Trial<T>& t) {
-    const Matrix<T> x = t.values(t.size()), y = t.values(t.size());
+    const Dense<T> x = t.values(t.size()), y = t.values(t.size());
     const auto px = t.vector(x, t.increment()), py = t.vector(y, t.increment());
     const auto copy = t.vector(t.values_times(0, t.size()), t.increment());
     t.call(BLAS(copy), t.size(), px.in(), px.stride, copy.out(), copy.stride);
@@ -42,7 +42,7 @@ void add_level1(std::vector<Family>& families) {
 
   add_family(families, "rot", 1, []<class T>(Trial<T>& t) {
     using R = RealOf<T>;
-    const Matrix<T> x = t.values(t.size()), y = t.values(t.size());
+    const Dense<T> x = t.values(t.size()), y = t.values(t.size());
     const auto px = t.vector(x, t.increment()), py = t.vector(y, t.increment());
     const int flag = kHasImaginary<T> ? 2 : t.pick({-2, -1, 0, 1, 2, 2});
     const R given[5] = {R(flag), 2, -3, 4, 5};
@@ -60,7 +60,7 @@ void add_level1(std::vector<Family>& families) {
   });
 
   add_family(families, "dot", 1, []<class T>(Trial<T>& t) {
-    const Matrix<T> x = t.values(t.size()), y = t.values(t.size());
+    const Dense<T> x = t.values(t.size()), y = t.values(t.size());
     const auto px = t.vector(x, t.increment()), py = t.vector(y, t.increment());
     const T plain = (op(CblasTrans, x) * y)(0, 0);
     const auto call = [&](auto routine, auto... result) {
@@ -80,7 +80,7 @@ void add_level1(std::vector<Family>& families) {
 
   add_family(families, "asum, nrm2 and amax", 1, []<class T>(Trial<T>& t) {
     using R = RealOf<T>;
-    Matrix<T> x = t.values(t.size());
+    Dense<T> x = t.values(t.size());
     // Two equal largest elements, of which the first must win.
     const Index first = t.other_size() % t.size();
     x(first, 0) = -9;

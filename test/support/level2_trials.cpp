@@ -23,9 +23,9 @@ void add_level2(std::vector<Family>& families) {
               ku = t.pick({0, 5, t.k});
     const Stored stored = t.pick({Stored{m, n}, Stored{m, n}, Stored{kl, ku, Packed::kBand}});
     const CBLAS_TRANSPOSE trans = t.trans();
-    const Matrix<T> a = t.within(stored, t.values_times(t.alpha, m, n));
-    const Matrix<T> x = t.values_times(t.alpha, trans == CblasNoTrans ? n : m),
-                    y = t.values_times(t.beta, m + n - x.rows);
+    const Dense<T> a = t.within(stored, t.values_times(t.alpha, m, n));
+    const Dense<T> x = t.values_times(t.alpha, trans == CblasNoTrans ? n : m),
+                   y = t.values_times(t.beta, m + n - x.rows);
     const auto pa = t.matrix(a, stored), px = t.vector(x, t.increment()),
                py = t.vector(y, t.increment());
     const auto call = [&](auto routine, auto... band) {
@@ -39,8 +39,8 @@ void add_level2(std::vector<Family>& families) {
   add_family(families, "symv, sbmv and spmv", 2, []<class T>(Trial<T>& t) {
     const int n = t.size();
     const Stored stored = any_triangle(t);
-    const Matrix<T> a = t.symmetric(n, stored, true), x = t.values_times(t.alpha, n),
-                    y = t.values_times(t.beta, n);
+    const Dense<T> a = t.symmetric(n, stored, true), x = t.values_times(t.alpha, n),
+                   y = t.values_times(t.beta, n);
     const auto pa = t.matrix(a, stored), px = t.vector(x, t.increment()),
                py = t.vector(y, t.increment());
     const auto call = [&](auto routine, auto... matrix) {
@@ -60,7 +60,7 @@ void add_level2(std::vector<Family>& families) {
     const CBLAS_TRANSPOSE trans = t.trans();
     Stored stored = any_triangle(t);
     stored.without_diagonal = t.pick({false, true});
-    const Matrix<T> a = t.triangular(n, stored), x = t.values(n);
+    const Dense<T> a = t.triangular(n, stored), x = t.values(n);
     const auto pa = t.matrix(a, stored), px = t.vector(x, t.increment());
     const auto call = [&](auto routine, auto... matrix) {
       t.call(routine, t.layout, t.uplo, trans, stored.without_diagonal ? CblasUnit : CblasNonUnit,
@@ -79,8 +79,8 @@ void add_level2(std::vector<Family>& families) {
   add_family(families, "ger", 2, []<class T>(Trial<T>& t) {
     const int m = t.pick({t.m, t.size()}), n = t.n;
     const bool conjugated = t.pick({false, true});
-    const Matrix<T> a = t.values(m, n), x = t.values_times(t.alpha, m),
-                    y = t.values_times(t.alpha, n);
+    const Dense<T> a = t.values(m, n), x = t.values_times(t.alpha, m),
+                   y = t.values_times(t.alpha, n);
     const auto pa = t.matrix(a), px = t.vector(x, t.increment()), py = t.vector(y, t.increment());
     t.call(conjugated ? BLAS_OR(ger, gerc) : BLAS_OR(ger, geru), t.layout, m, n, t.pass(t.alpha),
            px.in(), px.stride, py.in(), py.stride, pa.out(), pa.stride);
@@ -94,8 +94,8 @@ void add_level2(std::vector<Family>& families) {
     const Stored stored = any_triangle(t, false);
     const bool full = stored.packed == Packed::kFull, twice = t.pick({false, true});
     if (!twice) t.alpha = std::real(t.alpha);
-    const Matrix<T> a = t.symmetric(n, stored, true), x = t.values_times(t.alpha, n),
-                    y = t.values(n);
+    const Dense<T> a = t.symmetric(n, stored, true), x = t.values_times(t.alpha, n),
+                   y = t.values(n);
     const auto pa = t.matrix(a, stored), px = t.vector(x, t.increment()),
                py = t.vector(y, t.increment());
     const auto one = [&](auto routine, auto... ld) {
@@ -110,7 +110,7 @@ void add_level2(std::vector<Family>& families) {
     t.expect(
         pa,
         [&] {
-          const Matrix<T> once = product<T>(t.alpha, x, op(CblasConjTrans, twice ? y : x), T(1), a);
+          const Dense<T> once = product<T>(t.alpha, x, op(CblasConjTrans, twice ? y : x), T(1), a);
           return twice ? product<T>(conjugate_of(t.alpha), y, op(CblasConjTrans, x), T(1), once)
                        : once;
         },

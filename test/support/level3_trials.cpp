@@ -8,8 +8,8 @@ void add_level3(std::vector<Family>& families) {
     const int kind = t.pick({0, 0, 1, 2, 3, 4}), n = t.n, m = kind >= 3 ? n : t.m, k = t.k;
     const Stored stored = kind >= 3 ? t.triangle(n) : Stored{m, n};
     const CBLAS_TRANSPOSE transa = t.trans(), transb = t.trans();
-    const Matrix<T> a = t.values_times(t.alpha, m, k), b = t.values_times(t.alpha, k, n),
-                    c = t.values_times(t.beta, m, n);
+    const Dense<T> a = t.values_times(t.alpha, m, k), b = t.values_times(t.alpha, k, n),
+                   c = t.values_times(t.beta, m, n);
     const auto pa = t.matrix(op(transa, a)), pb = t.matrix(op(transb, b)), pc = t.matrix(c, stored);
     const auto call = [&](auto routine, auto... shape) {
       t.call(routine, t.layout, shape..., n, k, t.pass(t.alpha), pa.in(), pa.stride, pb.in(),
@@ -28,8 +28,8 @@ void add_level3(std::vector<Family>& families) {
   add_family(families, "symm and hemm", 3, []<class T>(Trial<T>& t) {
     const bool left = t.pick({false, true}), hermitian = t.pick({false, true});
     const int m = t.pick({t.m, t.size()}), n = t.n, order = left ? m : n;
-    const Matrix<T> a = t.symmetric(order, t.triangle(order), hermitian),
-                    b = t.values_times(t.alpha, m, n), c = t.values_times(t.beta, m, n);
+    const Dense<T> a = t.symmetric(order, t.triangle(order), hermitian),
+                   b = t.values_times(t.alpha, m, n), c = t.values_times(t.beta, m, n);
     const auto pa = t.matrix(a, t.triangle(order)), pb = t.matrix(b), pc = t.matrix(c);
     t.call(hermitian ? BLAS_OR(symm, hemm) : BLAS(symm), t.layout, left ? CblasLeft : CblasRight,
            t.uplo, m, n, t.pass(t.alpha), pa.in(), pa.stride, pb.in(), pb.stride, t.pass(t.beta),
@@ -44,9 +44,8 @@ void add_level3(std::vector<Family>& families) {
                           trans = t.pick({CblasNoTrans, prime});
     if (hermitian) t.beta = std::real(t.beta);
     if (hermitian && !twice) t.alpha = std::real(t.alpha);
-    const Matrix<T> a = t.values_times(t.alpha, n, k),
-                    b = twice ? t.values_times(t.alpha, n, k) : a;
-    const Matrix<T> c =
+    const Dense<T> a = t.values_times(t.alpha, n, k), b = twice ? t.values_times(t.alpha, n, k) : a;
+    const Dense<T> c =
         t.beta == T(0) ? t.values_times(0, n, n) : t.symmetric(n, t.triangle(n), hermitian);
     const auto pa = t.matrix(op(trans, a)), pb = t.matrix(op(trans, b)),
                pc = t.matrix(c, t.triangle(n));
@@ -62,7 +61,7 @@ void add_level3(std::vector<Family>& families) {
     t.expect(
         pc,
         [&] {
-          const Matrix<T> once = product<T>(t.alpha, a, op(prime, b), t.beta, c);
+          const Dense<T> once = product<T>(t.alpha, a, op(prime, b), t.beta, c);
           return twice ? product<T>(hermitian ? conjugate_of(t.alpha) : t.alpha, b, op(prime, a),
                                     T(1), once)
                        : once;
@@ -76,8 +75,8 @@ void add_level3(std::vector<Family>& families) {
     const CBLAS_TRANSPOSE trans = t.trans();
     Stored stored = t.triangle(order);
     stored.without_diagonal = t.pick({false, true});
-    const Matrix<T> a = t.triangular(order, stored), x = t.values_times(t.alpha, m, n);
-    const Matrix<T> multiplied = !t.is_exact() ? x : left ? op(trans, a) * x : x * op(trans, a);
+    const Dense<T> a = t.triangular(order, stored), x = t.values_times(t.alpha, m, n);
+    const Dense<T> multiplied = !t.is_exact() ? x : left ? op(trans, a) * x : x * op(trans, a);
     const auto pa = t.matrix(a, stored), pb = t.matrix(solve ? multiplied : x);
     t.call(solve ? BLAS(trsm) : BLAS(trmm), t.layout, left ? CblasLeft : CblasRight, t.uplo, trans,
            stored.without_diagonal ? CblasUnit : CblasNonUnit, m, n, t.pass(t.alpha), pa.in(),
@@ -88,8 +87,7 @@ void add_level3(std::vector<Family>& families) {
   add_family(families, "omatcopy", 3, []<class T>(Trial<T>& t) {
     const CBLAS_TRANSPOSE trans =
         t.pick({CblasNoTrans, CblasTrans, CblasConjTrans, CblasConjNoTrans});
-    const Matrix<T> a = t.values_times(t.alpha, t.m, t.pick({t.n, t.size()})),
-                    turned = op(trans, a);
+    const Dense<T> a = t.values_times(t.alpha, t.m, t.pick({t.n, t.size()})), turned = op(trans, a);
     const auto pa = t.matrix(a), pb = t.matrix(t.values_times(0, turned.rows, turned.columns));
     t.call(BLAS(omatcopy), t.layout, trans, t.m, static_cast<int>(a.columns), t.pass(t.alpha),
            pa.in(), pa.stride, pb.out(), pb.stride);
@@ -100,20 +98,20 @@ void add_level3(std::vector<Family>& families) {
   add_family(families, "imatcopy", 3, []<class T>(Trial<T>& t) {
     const CBLAS_TRANSPOSE trans =
         t.pick({CblasNoTrans, CblasTrans, CblasConjTrans, CblasConjNoTrans});
-    const Matrix<T> a = t.values(t.m, t.pick({t.n, t.m})),
-                    b = combine(t.alpha, op(trans, a), T(0), a);
+    const Dense<T> a = t.values(t.m, t.pick({t.n, t.m})),
+                   b = combine(t.alpha, op(trans, a), T(0), a);
     const bool by_rows = t.layout == CblasRowMajor;
     const Index lda = (by_rows ? a.columns : a.rows) + t.pick({0, 2}),
                 ldb = (by_rows ? b.columns : b.rows) + t.pick({0, 2});
-    const auto lay_out = [&](const Matrix<T>& x, Index ld, Matrix<T>& array) {
+    const auto lay_out = [&](const Dense<T>& x, Index ld, Dense<T>& array) {
       for (Index j = 0; j < x.columns; ++j)
         for (Index i = 0; i < x.rows; ++i)
           array.elements[by_rows ? i * ld + j : i + j * ld] = x(i, j);
     };
-    const auto extent = [&](const Matrix<T>& x, Index ld) {
+    const auto extent = [&](const Dense<T>& x, Index ld) {
       return by_rows ? (x.rows - 1) * ld + x.columns : (x.columns - 1) * ld + x.rows;
     };
-    Matrix<T> array(max(extent(a, lda), extent(b, ldb)), 1, 77);
+    Dense<T> array(max(extent(a, lda), extent(b, ldb)), 1, 77);
     lay_out(a, lda, array);
     const auto placed = t.vector(array, 1);
     t.call(BLAS(imatcopy), t.layout, trans, t.m, static_cast<int>(a.columns), t.pass(t.alpha),

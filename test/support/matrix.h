@@ -22,12 +22,12 @@ template <class T>
 constexpr bool kHasImaginary = !std::is_same_v<T, RealOf<T>>;
 
 template <class T>
-struct Matrix {
+struct Dense {
   Index rows = 0, columns = 0;
   std::vector<T> elements;
 
-  Matrix() = default;
-  Matrix(Index m, Index n, T value = 0) : rows(m), columns(n), elements(m * n, value) {}
+  Dense() = default;
+  Dense(Index m, Index n, T value = 0) : rows(m), columns(n), elements(m * n, value) {}
   T& operator()(Index i, Index j) { return elements[i + j * rows]; }
   const T& operator()(Index i, Index j) const { return elements[i + j * rows]; }
 };
@@ -37,12 +37,12 @@ struct Matrix {
 enum class Values { kExact, kRough };
 
 template <class T>
-Matrix<T> random_matrix(Index rows, Index columns, Values values, std::minstd_rand& random) {
+Dense<T> random_matrix(Index rows, Index columns, Values values, std::minstd_rand& random) {
   const auto draw = [&] {
     const auto bits = static_cast<int>(random() >> 4);
     return static_cast<RealOf<T>>(values == Values::kExact ? bits % 7 - 3 : bits / 67108864.1 - 1);
   };
-  Matrix<T> x(rows, columns);
+  Dense<T> x(rows, columns);
   for (T& element : x.elements) {
     element = draw();
     if constexpr (kHasImaginary<T>) element.imag(draw());
@@ -52,8 +52,8 @@ Matrix<T> random_matrix(Index rows, Index columns, Values values, std::minstd_ra
 
 // alpha * a * b + beta * c by plain loops, in the precision of Wide.
 template <class Wide, class T>
-Matrix<Wide> product(T alpha, const Matrix<T>& a, const Matrix<T>& b, T beta, const Matrix<T>& c) {
-  Matrix<Wide> result(c.rows, c.columns);
+Dense<Wide> product(T alpha, const Dense<T>& a, const Dense<T>& b, T beta, const Dense<T>& c) {
+  Dense<Wide> result(c.rows, c.columns);
   for (Index j = 0; j < c.columns; ++j) {
     Wide* column = result.elements.data() + j * c.rows;
     for (Index l = 0; l < a.columns && alpha != T(0); ++l) {
@@ -75,7 +75,7 @@ bool is_same_value(T x, T y) {
 }
 
 template <class T>
-testing::AssertionResult same_values(const Matrix<T>& got, const Matrix<T>& wanted) {
+testing::AssertionResult same_values(const Dense<T>& got, const Dense<T>& wanted) {
   for (Index j = 0; j < got.columns; ++j)
     for (Index i = 0; i < got.rows; ++i)
       if (!is_same_value(got(i, j), wanted(i, j)))
@@ -85,7 +85,7 @@ testing::AssertionResult same_values(const Matrix<T>& got, const Matrix<T>& want
 }
 
 template <class T>
-bool same_bits(const Matrix<T>& x, const Matrix<T>& y) {
+bool same_bits(const Dense<T>& x, const Dense<T>& y) {
   return x.elements.empty() ||
          std::memcmp(x.elements.data(), y.elements.data(), x.elements.size() * sizeof(T)) == 0;
 }
@@ -93,12 +93,12 @@ bool same_bits(const Matrix<T>& x, const Matrix<T>& y) {
 // A matrix in a fence. All that lies between its elements is a signalling NaN, which spoils any
 // result that reads it and changes if anything is added to it.
 template <class T>
-class Operand {
+class Fenced {
  public:
   // Where element (i, j) lies, or a negative number if it is not stored.
   using Slots = std::function<Index(Index, Index)>;
 
-  Operand(const Matrix<T>& values, Index size, const Slots& slot_of, Placement placement)
+  Fenced(const Dense<T>& values, Index size, const Slots& slot_of, Placement placement)
       : values_(values),
         is_element_(size),
         fence_(size * sizeof(T), placement.at_end, placement.gap * sizeof(T)) {
@@ -117,9 +117,9 @@ class Operand {
   }
 
   // A general matrix, with `spare` elements after each line but the last.
-  Operand(const Matrix<T>& values, bool by_columns, Index spare, Placement placement)
-      : Operand(values, by_columns, max(1, by_columns ? values.rows : values.columns) + spare,
-                placement, 0) {}
+  Fenced(const Dense<T>& values, bool by_columns, Index spare, Placement placement)
+      : Fenced(values, by_columns, max(1, by_columns ? values.rows : values.columns) + spare,
+               placement, 0) {}
 
   T* data() const { return reinterpret_cast<T*>(fence_.writable()); }
   const T* read_only() const { return reinterpret_cast<const T*>(fence_.read_only()); }
@@ -128,7 +128,7 @@ class Operand {
   View<const T> input() const { return {read_only(), row_stride_, column_stride_}; }
 
   // What it holds now. Fails the test if the padding was written.
-  Matrix<T> result() const {
+  Dense<T> result() const {
     fence_.allow_all();
     const T untouched = padding();
     for (std::size_t slot = 0; slot < is_element_.size(); ++slot) {
@@ -137,15 +137,15 @@ class Operand {
       ADD_FAILURE() << "the padding at offset " << slot << " was written";
       break;
     }
-    Matrix<T> now = values_;
+    Dense<T> now = values_;
     for (std::size_t at = 0; at < slots_.size(); ++at)
       if (slots_[at] >= 0) now.elements[at] = data()[slots_[at]];
     return now;
   }
 
  private:
-  Operand(const Matrix<T>& values, bool by_columns, Index ld, Placement placement, int /*general*/)
-      : Operand(
+  Fenced(const Dense<T>& values, bool by_columns, Index ld, Placement placement, int /*general*/)
+      : Fenced(
             values,
             values.elements.empty() ? 0
             : by_columns            ? (values.columns - 1) * ld + values.rows
@@ -163,7 +163,7 @@ class Operand {
     }
   }
 
-  Matrix<T> values_;
+  Dense<T> values_;
   std::vector<Index> slots_;
   std::vector<char> is_element_;
   Fence fence_;

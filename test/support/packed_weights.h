@@ -8,11 +8,11 @@ namespace kerf::test {
 template <class T>
 class PackedWeights {
  public:
-  PackedWeights(const GemmCall& g, CBLAS_IDENTIFIER which, const Matrix<T>& values, double alpha)
+  PackedWeights(const GemmCall& g, CBLAS_IDENTIFIER which, const Dense<T>& values, double alpha)
       : buffer_(CBLAS(gemm_pack_get_size)(which, g.m, g.n, g.k), true,
                 g.placement.gap * sizeof(T)) {
     const CBLAS_TRANSPOSE trans = which == CblasAMatrix ? g.transa() : g.transb();
-    const Operand<T> source(values, g.by_columns(trans), g.spare, g.placement);
+    const Fenced<T> source(values, g.by_columns(trans), g.spare, g.placement);
     CBLAS(gemm_pack)
     (g.layout(), which, trans, g.m, g.n, g.k, T(alpha), source.read_only(), source.ld(),
      reinterpret_cast<T*>(buffer_.writable()));
@@ -26,8 +26,7 @@ class PackedWeights {
 
 // Either packed operand may be null, and is then taken from `data`.
 template <class T>
-Matrix<T> compute(const GemmCall& g, const GemmData<T>& data, const T* packed_a,
-                  const T* packed_b) {
+Dense<T> compute(const GemmCall& g, const GemmData<T>& data, const T* packed_a, const T* packed_b) {
   const GemmOperands<T> x(g, data);
   CBLAS(gemm_compute)
   (g.layout(), packed_a != nullptr ? int{CblasPacked} : g.transa(),

@@ -7,11 +7,11 @@ namespace kerf::test {
 
 std::string kind_of(const Plan& plan) {
   constexpr const char* kPackings[] = {"none", "panels", "one-panel", "lines"};
-  std::string kind = plan.method.form == Form::kDot ? "dot" : "outer";
-  if (plan.method.swapped) kind += " swapped";
+  std::string kind = plan.summation.form == Form::kDot ? "dot" : "outer";
+  if (plan.summation.swapped) kind += " swapped";
   kind = kind + " A:" + kPackings[static_cast<int>(plan.a)] +
          " B:" + kPackings[static_cast<int>(plan.b)];
-  if (plan.method.slices > 1) kind += " sliced";
+  if (plan.summation.slices > 1) kind += " sliced";
   if (plan.teams != 0) kind += " teams";
   if (plan.walk == Walk::kDown) kind += " down";
   if (plan.rows_ahead != 0) kind += " prefetched";
@@ -30,11 +30,11 @@ std::string kind_of(const GemmCall& g) {
     return path_of(p) == Path::kMatrixVector
                ? std::string("vector ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form)
                : "small";
-  const Shape shape = shape_of(p, kernel_set().of<T>().tiling);
-  if (const Method method = choose_method(shape); is_one_call(shape, method))
-    return std::string("one call ") + (method.form == Form::kDot ? "dot" : "outer") +
-           (method.swapped ? " swapped" : "") +
-           (method.form == Form::kDot && !shape.a.along_k ? ", A copied" : "");
+  const Shape shape = shape_of(p, kernel_set().of<T>().blocking);
+  if (const Summation summation = choose_summation(shape); is_one_call(shape, summation))
+    return std::string("one call ") + (summation.form == Form::kDot ? "dot" : "outer") +
+           (summation.swapped ? " swapped" : "") +
+           (summation.form == Form::kDot && !shape.a.along_k ? ", A copied" : "");
   const int before = kerf_get_num_threads();
   kerf_set_num_threads(kSweepThreads);
   const Plan plan = plan_for(shape);

@@ -47,9 +47,9 @@ T conjugate_of(T x) {
 
 // op(x), which is also how to undo op.
 template <class T>
-Matrix<T> op(int trans, const Matrix<T>& x) {
+Dense<T> op(int trans, const Dense<T>& x) {
   const bool turned = trans == CblasTrans || trans == CblasConjTrans;
-  Matrix<T> result(turned ? x.columns : x.rows, turned ? x.rows : x.columns);
+  Dense<T> result(turned ? x.columns : x.rows, turned ? x.rows : x.columns);
   for (Index j = 0; j < x.columns; ++j)
     for (Index i = 0; i < x.rows; ++i)
       (turned ? result(j, i) : result(i, j)) =
@@ -58,12 +58,12 @@ Matrix<T> op(int trans, const Matrix<T>& x) {
 }
 
 template <class T>
-Matrix<T> operator*(const Matrix<T>& a, const Matrix<T>& b) {
-  return product<T>(T(1), a, b, T(0), Matrix<T>(a.rows, b.columns));
+Dense<T> operator*(const Dense<T>& a, const Dense<T>& b) {
+  return product<T>(T(1), a, b, T(0), Dense<T>(a.rows, b.columns));
 }
 
 template <class T>
-Matrix<T> combine(T alpha, Matrix<T> x, T beta, const Matrix<T>& y) {
+Dense<T> combine(T alpha, Dense<T> x, T beta, const Dense<T>& y) {
   for (std::size_t at = 0; at < x.elements.size(); ++at)
     x.elements[at] = (alpha == T(0) ? T(0) : alpha * x.elements[at]) +
                      (beta == T(0) ? T(0) : beta * y.elements[at]);
@@ -77,7 +77,7 @@ class Trial {
 
   // An operand, and its leading dimension or increment.
   struct Placed {
-    const Operand<T>& memory;
+    const Fenced<T>& memory;
     int stride;
 
     const T* in() const { return memory.read_only(); }
@@ -125,19 +125,19 @@ class Trial {
     }
   }
 
-  Matrix<T> values(Index rows, Index columns = 1) {
+  Dense<T> values(Index rows, Index columns = 1) {
     return random_matrix<T>(rows, columns, setup_.values, random_);
   }
   // Nothing but NaN where its factor is zero, and it must not be read.
-  Matrix<T> values_times(T factor, Index rows, Index columns = 1) {
-    return factor == T(0) ? Matrix<T>(rows, columns, NAN) : values(rows, columns);
+  Dense<T> values_times(T factor, Index rows, Index columns = 1) {
+    return factor == T(0) ? Dense<T>(rows, columns, NAN) : values(rows, columns);
   }
 
   Stored triangle(Index band, Packed packed = Packed::kFull) const {
     return {uplo == CblasLower ? band : 0, uplo == CblasUpper ? band : 0, packed};
   }
-  Matrix<T> symmetric(Index order, const Stored& stored, bool hermitian) {
-    Matrix<T> a = values(order, order);
+  Dense<T> symmetric(Index order, const Stored& stored, bool hermitian) {
+    Dense<T> a = values(order, order);
     for (Index j = 0; j < order; ++j) {
       if (hermitian) a(j, j) = std::real(a(j, j));
       for (Index i = j + 1; i < order; ++i) {
@@ -148,28 +148,28 @@ class Trial {
     return a;
   }
   // Exact pivots divide exactly; rough ones dominate, so that solutions stay in range.
-  Matrix<T> triangular(Index order, const Stored& stored) {
-    Matrix<T> a = within(stored, values(order, order));
+  Dense<T> triangular(Index order, const Stored& stored) {
+    Dense<T> a = within(stored, values(order, order));
     for (T& element : a.elements) element /= R(is_exact() ? 1 : order);
     for (Index j = 0; j < order; ++j)
       a(j, j) = stored.without_diagonal ? T(1) : R(is_exact() ? 1 : 1.1) * pick<T>({-1, 2, unit()});
     return a;
   }
-  static Matrix<T> within(const Stored& stored, Matrix<T> a) {
+  static Dense<T> within(const Stored& stored, Dense<T> a) {
     for (Index j = 0; j < a.columns; ++j)
       for (Index i = 0; i < a.rows; ++i)
         if (!stored.has(i, j)) a(i, j) = 0;
     return a;
   }
 
-  Placed vector(const Matrix<T>& x, int increment) {
+  Placed vector(const Dense<T>& x, int increment) {
     const Index last = x.rows - 1;
     const auto slot = [=](Index i, Index) { return (increment < 0 ? i - last : i) * increment; };
     return {operands_.emplace_back(x, last * std::abs(increment) + 1, slot, setup_.placement),
             increment};
   }
-  Placed matrix(const Matrix<T>& a) { return matrix(a, {a.rows, a.columns}); }
-  Placed matrix(const Matrix<T>& a, const Stored& stored) {
+  Placed matrix(const Dense<T>& a) { return matrix(a, {a.rows, a.columns}); }
+  Placed matrix(const Dense<T>& a, const Stored& stored) {
     const bool by_rows = layout == CblasRowMajor;
     const Index length = by_rows ? a.columns : a.rows,
                 before = by_rows ? stored.below : stored.above;
@@ -206,7 +206,7 @@ class Trial {
   // `answer()` is worked out only for exact values, and compared only where it is stored.
   template <class Answer>
   void expect(const Placed& output, Answer answer, const Stored& stored = {INT32_MAX, INT32_MAX}) {
-    const Matrix<T> got = output.memory.result();
+    const Dense<T> got = output.memory.result();
     record_.append(reinterpret_cast<const char*>(got.elements.data()),
                    got.elements.size() * sizeof(T));
     if (is_exact()) {
@@ -246,7 +246,7 @@ class Trial {
 
   TrialSetup setup_;
   std::minstd_rand random_;
-  std::deque<Operand<T>> operands_;
+  std::deque<Fenced<T>> operands_;
   std::ostringstream description_;
   std::string record_;
 };

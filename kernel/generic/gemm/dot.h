@@ -49,9 +49,9 @@ KERF_INLINE V keep_last(V v, Index count) {
 }
 
 template <int kRows, class T>
-KERF_INLINE void finish_dots(const Vector<T> (&sums)[kRows], const Product<T>& p, T* c) {
+KERF_INLINE void finish_dots(const Simd<T> (&sums)[kRows], const Product<T>& p, T* c) {
   constexpr int kPiece = kPieceLanes<T>;
-  using Piece = Vector<T, kPiece>;
+  using Piece = Simd<T, kPiece>;
   KERF_UNROLL
   for (int first = 0; first < kRows; first += kPiece) {
     const int count = static_cast<int>(min(kPiece, kRows - first));
@@ -72,7 +72,7 @@ KERF_INLINE void finish_dots(const Vector<T> (&sums)[kRows], const Product<T>& p
 
 template <class T, int kRows, int kColumns>
 KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c) {
-  using V = Vector<T>;
+  using V = Simd<T>;
   V sums[kColumns][kRows];
   KERF_UNROLL
   for (auto& column : sums) {

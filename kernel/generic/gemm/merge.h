@@ -25,19 +25,19 @@ KERF_INLINE void merge_column(const T* sums, Index rows, T alpha, T beta, T* c) 
 
 template <class T>
 KERF_INLINE void merge_columns(View<const T> sums, Index rows, Index columns, T alpha, T beta,
-                               View<T> c, Outline outline) {
-  if (outline.part == Part::kAll && sums.column_stride == rows && c.column_stride == rows) {
+                               View<T> c, TriangleMask mask) {
+  if (mask.part == Part::kAll && sums.column_stride == rows && c.column_stride == rows) {
     rows *= columns;
     columns = 1;
   }
   for (Index j = 0; j < columns; ++j) {
-    const Range own = outline.rows_of(j, rows);
+    const Range own = mask.rows_of(j, rows);
     const T* from = sums.data + own.begin + j * sums.column_stride;
     T* to = c.data + own.begin + j * c.column_stride;
     if (own.size() >= kLanes<T>) {
-      merge_column<Vector<T>>(from, own.size(), alpha, beta, to);
+      merge_column<Simd<T>>(from, own.size(), alpha, beta, to);
     } else if (own.size() >= kPieceLanes<T>) {
-      merge_column<Vector<T, kPieceLanes<T>>>(from, own.size(), alpha, beta, to);
+      merge_column<Simd<T, kPieceLanes<T>>>(from, own.size(), alpha, beta, to);
     } else if (own.size() > 0) {
       merge_column<T>(from, own.size(), alpha, beta, to);
     }
@@ -62,11 +62,10 @@ void merge_turned(const T* sums, Index stride, Index height, Index columns, T al
 
 template <class T>
 void merge(const View<const T>& sums, Index rows, Index columns, T alpha, T beta, const View<T>& c,
-           const Outline& outline) {
+           const TriangleMask& mask) {
   if (sums.row_stride == 1) {
     return merge_columns<T>({sums.data, 1, sums.column_stride}, rows, columns, alpha, beta,
-                            {c.data, 1, c.column_stride},
-                            {outline.part, outline.slope, outline.shift});
+                            {c.data, 1, c.column_stride}, {mask.part, mask.slope, mask.shift});
   }
   static constexpr auto kTurned =
       table_by_size<kLanes<T>>([]<int kRows>() { return &merge_turned<T, RowsFor<T, kRows>>; });

@@ -241,8 +241,8 @@ template <class T, int kEach>
 struct SeveralPanels {
   Index distance;
 
-  KERF_INLINE Vector<T> get(const T* column, int vector) const {
-    return load<Vector<T>>(column + vector / kEach * distance + vector % kEach * kLanes<T>);
+  KERF_INLINE Simd<T> get(const T* column, int vector) const {
+    return load<Simd<T>>(column + vector / kEach * distance + vector % kEach * kLanes<T>);
   }
 };
 

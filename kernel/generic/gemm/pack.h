@@ -58,9 +58,9 @@ KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index co
 }
 
 template <class T, int... kLane>
-KERF_INLINE Vector<T, sizeof...(kLane)> gather(const T* from, Index stride,
-                                               std::integer_sequence<int, kLane...> /*lanes*/) {
-  return Vector<T, sizeof...(kLane)>{load<T>(from + kLane * stride)...};
+KERF_INLINE Simd<T, sizeof...(kLane)> gather(const T* from, Index stride,
+                                             std::integer_sequence<int, kLane...> /*lanes*/) {
+  return Simd<T, sizeof...(kLane)>{load<T>(from + kLane * stride)...};
 }
 
 template <class T>
@@ -105,8 +105,8 @@ void copy(const View<const T>& from, Index rows, Index columns, T* to, Index ld)
   if (by_columns) {
     for (Index j = 0; j < columns; ++j, to += ld) {
       const T* column = from.at(0, j);
-      for (Index i = 0; i < rows - kWidth; i += kWidth) store(to + i, load<Vector<T>>(column + i));
-      store(to + rows - kWidth, load<Vector<T>>(column + rows - kWidth));
+      for (Index i = 0; i < rows - kWidth; i += kWidth) store(to + i, load<Simd<T>>(column + i));
+      store(to + rows - kWidth, load<Simd<T>>(column + rows - kWidth));
     }
     return;
   }

@@ -17,8 +17,7 @@ KERF_INLINE V gather_elements(const T* from, Index stride) {
   } else if constexpr (sizeof(T) == kPieceBytes) {
     return load<V>(from);
   } else {
-    return __builtin_bit_cast(V,
-                              Vector<double, 2>{load<double>(from), load<double>(from + stride)});
+    return __builtin_bit_cast(V, Simd<double, 2>{load<double>(from), load<double>(from + stride)});
   }
 }
 
@@ -68,7 +67,7 @@ template <class R>
 void split(const View<const Complex<R>>& from, Index rows, Index columns, bool conjugated, R* to,
            Index ld) {
   constexpr Index kPiece = kPieceLanes<R>;
-  using V = Vector<R, kPiece>;
+  using V = Simd<R, kPiece>;
   if (rows < kPiece) {
     for (Index j = 0; j < columns; ++j, to += 2 * ld) {
       for (Index i = 0; i < rows; ++i) {

@@ -14,13 +14,13 @@ template <class T, int kCount>
 struct Elements {
   static constexpr int kSize = kCount;
   static constexpr bool kRepeated = kIsComplex<T> && sizeof(T) * kCount < kPieceBytes;
-  using V = Vector<Real<T>, kCount * kParts<T>*(kRepeated ? 2 : 1)>;
+  using V = Simd<Real<T>, kCount * kParts<T>*(kRepeated ? 2 : 1)>;
 
   KERF_INLINE static V get(const T* from) {
     if constexpr (kRepeated) {
       // Not a vmovddup from memory: Bochs, which checks our bounds, reads 16 bytes for its EVEX
       // form.
-      return __builtin_bit_cast(V, broadcast<Vector<double, 2>>(in_register(load<double>(from))));
+      return __builtin_bit_cast(V, broadcast<Simd<double, 2>>(in_register(load<double>(from))));
     } else {
       return load<V>(from);
     }

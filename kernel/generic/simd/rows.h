@@ -13,7 +13,7 @@ namespace kerf::KERF_SET {
 template <class T, int kCount, int kLanesEach = kLanes<T>>
 class WholeVectors {
  public:
-  using V = Vector<T, kLanesEach>;
+  using V = Simd<T, kLanesEach>;
   static constexpr int kVectors = kCount, kWidth = kLanesEach;
 
   KERF_INLINE explicit WholeVectors(Index rows) : last_(kCount == 1 ? 0 : rows - kWidth) {}
@@ -31,7 +31,7 @@ class WholeVectors {
 template <class T, int kCount>
 class TwoHalves {
  public:
-  using V = Vector<T, kCount>;
+  using V = Simd<T, kCount>;
   static constexpr int kVectors = 1, kWidth = kCount;
 
   KERF_INLINE explicit TwoHalves(Index rows) : second_(rows - kCount / 2) {}
@@ -59,7 +59,7 @@ class TwoHalves {
   }
 
  private:
-  using Pair = Vector<double, 2>;  // Any two halves of 8 bytes.
+  using Pair = Simd<double, 2>;  // Any two halves of 8 bytes.
   Index second_;
 };
 

@@ -14,12 +14,12 @@
 namespace kerf::KERF_SET {
 
 template <class T, int kLanes>
-struct VectorOf {
+struct SimdOf {
   using Type [[gnu::vector_size(sizeof(T) * kLanes)]] = T;
 };
 
 template <class T>
-struct VectorOf<T, 1> {
+struct SimdOf<T, 1> {
   using Type = T;
 };
 
@@ -33,7 +33,7 @@ template <class T>
 constexpr int kPieceLanes = kPieceBytes / sizeof(T);
 
 template <class T, int kCount = kLanes<T>>
-using Vector = typename VectorOf<T, kCount>::Type;
+using Simd = typename SimdOf<T, kCount>::Type;
 
 template <class V>
 using Lane = std::remove_cvref_t<decltype(std::declval<V>()[0])>;
@@ -42,7 +42,7 @@ template <class V>
 constexpr int kLanesOf = sizeof(V) / sizeof(Lane<V>);
 
 template <class V>
-using Half = Vector<Lane<V>, kLanesOf<V> / 2>;
+using Half = Simd<Lane<V>, kLanesOf<V> / 2>;
 
 // Integer lanes of the same width, as a comparison gives them.
 template <class V>

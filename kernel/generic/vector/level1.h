@@ -136,8 +136,8 @@ template <class R>
 R sum_of_squares(Index n, const R* x) {
   using Limits = SquareLimits<R>;
   // Hidden from the compiler, which would otherwise use blends in place of min and max.
-  const Vector<R> least = in_register(broadcast<Vector<R>>(Limits::kLeast)),
-                  most = in_register(broadcast<Vector<R>>(Limits::kMost));
+  const Simd<R> least = in_register(broadcast<Simd<R>>(Limits::kLeast)),
+                most = in_register(broadcast<Simd<R>>(Limits::kMost));
   R total[1];
   reduce<R>(
       n, total, KERF_TERM {
@@ -160,9 +160,9 @@ double dot_in_double(Index n, const R* x, const R* y) {
     const Index count = min(kBlock, n - first);
     Index i = 0;
     for (; i + kLanes<double> <= count; i += kLanes<double>) {
-      using From = Vector<R, kLanes<double>>;
-      store(wide_x + i, __builtin_convertvector(load<From>(x + first + i), Vector<double>));
-      store(wide_y + i, __builtin_convertvector(load<From>(y + first + i), Vector<double>));
+      using From = Simd<R, kLanes<double>>;
+      store(wide_x + i, __builtin_convertvector(load<From>(x + first + i), Simd<double>));
+      store(wide_y + i, __builtin_convertvector(load<From>(y + first + i), Simd<double>));
     }
     for (; i < count; ++i) wide_x[i] = x[first + i], wide_y[i] = y[first + i];
     total += vector_dot(count, wide_x, wide_y, false);
@@ -183,7 +183,7 @@ KERF_INLINE auto magnitudes(const T* x) {
 
 // Finds the block that holds the largest magnitude, then looks for it there.
 template <class T>
-Index amax(Index n, const T* x) {
+Index iamax(Index n, const T* x) {
   using R = Real<T>;
   using V = typename Wide<T>::V;
   constexpr Index kWide = kLanes<T>, kChains = 4, kBlock = 64 * kWide;

@@ -71,8 +71,7 @@ void dot_columns_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta,
 }
 
 template <class T>
-void multiply_transposed(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta,
-                         Strided<T> y) {
+void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta, Strided<T> y) {
   if (!a.is_rectangle()) return dot_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
   if constexpr (!kIsComplex<T>)
     if (a.m >= kLanes<T>) return dot_columns_in_tiles(a, alpha, x, beta, y);
@@ -81,7 +80,7 @@ void multiply_transposed(const Banded<const T>& a, bool conjugate_a, T alpha, co
 
 // kPart says which triangle a block on the diagonal is. Any other block is kAll.
 template <class T, Part kPart>
-void mirror_columns(const Banded<const T>& a, Range columns, const Mirrored<T>& p) {
+void symv_columns(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
   const T alpha = p.alpha;
   const auto group = KERF_GROUP(Index j) {
     ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, p.conjugated, !p.conjugated};
@@ -108,13 +107,13 @@ void mirror_columns(const Banded<const T>& a, Range columns, const Mirrored<T>& 
 }
 
 template <class T>
-void multiply_mirrored(const Banded<const T>& a, Range columns, const Mirrored<T>& p) {
-  if (p.x_rows != p.x_columns) return mirror_columns<T, Part::kAll>(a, columns, p);
-  (a.above == 0 ? mirror_columns<T, Part::kLower> : mirror_columns<T, Part::kUpper>)(a, columns, p);
+void symv(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
+  if (p.x_rows != p.x_columns) return symv_columns<T, Part::kAll>(a, columns, p);
+  (a.above == 0 ? symv_columns<T, Part::kLower> : symv_columns<T, Part::kUpper>)(a, columns, p);
 }
 
 template <class T, int kTerms, bool kRectangle>
-void update_columns(const Banded<T>& matrix, const RankOne<T>* given) {
+void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
   // Copies, field by field, which no store to the matrix can be feared to change.
   const Banded<T> a{matrix.data,  matrix.m,    matrix.n, matrix.ld, kRectangle ? 0 : matrix.growth,
                     matrix.below, matrix.above};
@@ -156,8 +155,8 @@ void update_columns(const Banded<T>& matrix, const RankOne<T>* given) {
 
 template <class T>
 void update(const Banded<T>& a, const RankOne<T>* terms, int count) {
-  if (count == 2) return update_columns<T, 2, false>(a, terms);
-  (a.is_rectangle() ? update_columns<T, 1, true> : update_columns<T, 1, false>)(a, terms);
+  if (count == 2) return ger_columns<T, 2, false>(a, terms);
+  (a.is_rectangle() ? ger_columns<T, 1, true> : ger_columns<T, 1, false>)(a, terms);
 }
 
 // Within a small block on the diagonal, x = op(A) * x or its inverse. kForward says that op(A) is

@@ -12,9 +12,9 @@ namespace {
 
 // A batch of matrices, in an allocation that ends with its last element. All else in it is NaN.
 template <class T>
-class Operand {
+class Placed {
  public:
-  Operand(const Case& one, int rows, int columns, bool transposed, int count, bool is_read)
+  Placed(const Case& one, int rows, int columns, bool transposed, int count, bool is_read)
       : by_rows_(transposed != one.row_major),
         length_(by_rows_ ? columns : rows),
         lines_(by_rows_ ? rows : columns),
@@ -65,7 +65,7 @@ class Operand {
 };
 
 template <class T>
-void launch_with_tile(const Case& one, Operand<T>& a, Operand<T>& b, Operand<T>& c) {
+void launch_with_tile(const Case& one, Placed<T>& a, Placed<T>& b, Placed<T>& c) {
   const cuda::TileKernels<T>& kernels = cuda::tile_kernels<T>()[one.tile];
   const cuda::Products<T> p{one.m,
                             one.n,
@@ -84,7 +84,7 @@ void launch_with_tile(const Case& one, Operand<T>& a, Operand<T>& b, Operand<T>&
 }
 
 template <class T>
-kerf_cuda_status call_public(const Case& one, Operand<T>& a, Operand<T>& b, Operand<T>& c) {
+kerf_cuda_status call_public(const Case& one, Placed<T>& a, Placed<T>& b, Placed<T>& c) {
   const CBLAS_LAYOUT layout = one.row_major ? CblasRowMajor : CblasColMajor;
   const CBLAS_TRANSPOSE ta = one.transa ? CblasTrans : CblasNoTrans;
   const CBLAS_TRANSPOSE tb = one.transb ? CblasConjTrans : CblasNoTrans;
@@ -97,8 +97,8 @@ kerf_cuda_status call_public(const Case& one, Operand<T>& a, Operand<T>& b, Oper
 }
 
 template <class T>
-std::vector<T> expected_c(const Case& one, const Operand<T>& a, const Operand<T>& b,
-                          const Operand<T>& c) {
+std::vector<T> expected_c(const Case& one, const Placed<T>& a, const Placed<T>& b,
+                          const Placed<T>& c) {
   std::vector<T> expected(c.host.begin(), c.host.end()), sums(one.m), by_columns(one.m * one.k);
   for (int product = 0; product < one.count; ++product) {
     for (int i = 0; i < one.m * one.k; ++i) by_columns[i] = a.at(product, i % one.m, i / one.m);
@@ -133,9 +133,9 @@ std::string Case::describe() const {
 
 template <class T>
 std::string run_case(const Case& one, Bounds* bounds) {
-  Operand<T> a(one, one.m, one.k, one.transa, one.shares_a ? 1 : one.count, one.alpha != 0);
-  Operand<T> b(one, one.k, one.n, one.transb, one.count, one.alpha != 0);
-  Operand<T> c(one, one.m, one.n, false, one.count, one.beta != 0);
+  Placed<T> a(one, one.m, one.k, one.transa, one.shares_a ? 1 : one.count, one.alpha != 0);
+  Placed<T> b(one, one.k, one.n, one.transb, one.count, one.alpha != 0);
+  Placed<T> c(one, one.m, one.n, false, one.count, one.beta != 0);
   if (bounds != nullptr)
     *bounds = [&](const void* address, std::size_t bytes, bool writes) {
       return a.allows(address, bytes, writes, false) && b.allows(address, bytes, writes, false) &&
