@@ -52,30 +52,29 @@ target_compile_definitions(kerf_settings INTERFACE
 add_library(kerf_objects OBJECT
   kernel/portable/portable.cpp
   kernel/sets.cpp
+  driver/context.cpp
   driver/gemm/batch.cpp
-  driver/runtime/cpu_quota.cpp
-  driver/gemm/engine.cpp
   driver/gemm/dispatch.cpp
+  driver/gemm/engine.cpp
+  driver/gemm/pack_format.cpp
+  driver/gemm/plan.cpp
+  driver/gemm/prepacked.cpp
+  driver/gemm/summation.cpp
+  driver/gemm/team.cpp
+  driver/gemm/threading.cpp
   driver/level1/vectors.cpp
   driver/level2/gemv.cpp
-  driver/level3/symmetric.cpp
-  driver/context.cpp
+  driver/level2/ger.cpp
+  driver/level2/symv.cpp
+  driver/level2/trxv.cpp
   driver/level3/copies.cpp
-  driver/gemm/summation.cpp
-  driver/gemm/plan.cpp
-  driver/runtime/pool.cpp
-  driver/gemm/prepacked.cpp
-  driver/gemm/pack_format.cpp
-  driver/runtime/report.cpp
-  driver/gemm/threading.cpp
-  driver/gemm/team.cpp
-  driver/runtime/thread_count.cpp
   driver/level3/triangular.cpp
+  driver/runtime/cpu_quota.cpp
+  driver/runtime/pool.cpp
+  driver/runtime/report.cpp
   driver/runtime/scratch.cpp
-  interface/host/cblas_xerbla.cpp
-  interface/host/control.cpp
-  interface/errors.cpp
-  interface/trace/flops.cpp
+  driver/runtime/thread_count.cpp
+  interface/blas/copies.cpp
   interface/blas/gemm.cpp
   interface/blas/gemm_batch.cpp
   interface/blas/gemm_pack.cpp
@@ -83,12 +82,14 @@ add_library(kerf_objects OBJECT
   interface/blas/level2.cpp
   interface/blas/level2_update.cpp
   interface/blas/level3.cpp
+  interface/errors.cpp
+  interface/host/cblas_xerbla.cpp
+  interface/host/control.cpp
   interface/host/lsame.cpp
-  interface/blas/copies.cpp
-  interface/trace/summary.cpp
-  interface/trace/trace.cpp
   interface/host/xerbla.cpp
-  interface/host/xerbla_forms.cpp)
+  interface/host/xerbla_forms.cpp
+  interface/trace/summary.cpp
+  interface/trace/trace.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE_ONLY)

@@ -18,7 +18,7 @@ foreach(set avx avx2 avx512)
   set_source_files_properties(${x86}/${set}_gemm.asm PROPERTIES
     INCLUDE_DIRECTORIES ${x86}
     COMPILE_OPTIONS -w+error
-    OBJECT_DEPENDS "${x86}/microkernel.inc;${x86}/unwind.inc")
+    OBJECT_DEPENDS "${x86}/microkernel.inc;${x86}/strip_fields.inc;${x86}/unwind.inc")
 endforeach()
 target_sources(kerf_objects PRIVATE ${x86}/cpu.cpp)
 set_source_files_properties(${PROJECT_SOURCE_DIR}/kernel/sets.cpp PROPERTIES COMPILE_DEFINITIONS KERF_X86)

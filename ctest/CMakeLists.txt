@@ -82,6 +82,18 @@ set_tests_properties(install.Fetched PROPERTIES COST 200)
 add_test(NAME footprint
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)
 
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/layers.sh ${PROJECT_SOURCE_DIR})
+
+# A set whose tile does not fit a fixed buffer must not compile, and must say which.
+function(add_limit_test name blocking pattern)
+  add_test(NAME limits.${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}
+    -DBLOCKING=${blocking} ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/blocking.cpp)
+  set_tests_properties(limits.${name} PROPERTIES PASS_REGULAR_EXPRESSION "static.assert[^\n]* failed[^\n]*${pattern}")
+endfunction()
+add_limit_test(too_wide 4,8,12,256 kDiagonalBufferColumns)
+add_limit_test(too_tall 8,32,6,256 kWidestPanelBytes)
+add_limit_test(too_deep 4,8,6,2048 kStackBytes)
+
 add_test(NAME build.a_bad_nvcc_is_left_out
   COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/bad-nvcc
           -DKERF_PORTABLE_ONLY=ON -DKERF_BENCH=OFF)

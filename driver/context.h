@@ -1,4 +1,4 @@
-// The kernel set in use and the caches that it runs over, found at the first call.
+// The context of the kernel set in use, and the caches that it runs over, found at the first call.
 #pragma once
 
 #include <atomic>
@@ -8,18 +8,14 @@
 namespace kerf {
 
 // Null until the first call. Tests switch sets here.
-[[gnu::visibility("hidden")]] extern std::atomic<const KernelSet*> chosen_set;
-
-// The set that `name` asks for, in any letter case, or else the best that this CPU runs, with the
-// reason in `complaint`. No name asks for the best.
-const KernelSet& find_set(const char* name, const char** complaint);
+[[gnu::visibility("hidden")]] extern std::atomic<const Context*> chosen_context;
 
 // Chooses by KERF_ARCH.
-[[gnu::cold]] const KernelSet& choose_set();
+[[gnu::cold]] const Context& choose_context();
 
-KERF_INLINE const KernelSet& kernel_set() {
-  const KernelSet* set = chosen_set.load(std::memory_order_relaxed);
-  return set != nullptr ? *set : choose_set();
+KERF_INLINE const Context& current_context() {
+  const Context* context = chosen_context.load(std::memory_order_relaxed);
+  return context != nullptr ? *context : choose_context();
 }
 
 Caches caches();

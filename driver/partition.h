@@ -1,11 +1,11 @@
 // Cutting a range into parts of nearly equal size, so that none is a sliver.
 #pragma once
 
-#include "kernel/view.h"
+#include "kernel/index.h"
 
 namespace kerf {
 
-// Every part but the last is a whole number of units.
+// Every part but the last is a whole number of units, such as tiles or cache lines.
 class Partition {
  public:
   static Partition into(Range whole, Index parts, Index unit) {
@@ -23,14 +23,14 @@ class Partition {
 
   Index count() const { return count_; }
   Range operator[](Index part) const { return {start_of(part), start_of(part + 1)}; }
-  // There may be fewer units than parts were asked for.
+  // A short range has fewer parts than were asked for.
   Range part_or_empty(Index part) const { return part < count_ ? (*this)[part] : Range{0, 0}; }
 
   struct Iterator {
-    const Partition* split;
+    const Partition* partition;
     Index part;
 
-    Range operator*() const { return (*split)[part]; }
+    Range operator*() const { return (*partition)[part]; }
     void operator++() { ++part; }
     bool operator!=(const Iterator& other) const { return part != other.part; }
   };
@@ -53,7 +53,7 @@ class Partition {
   Index count_, unit_, each_, longer_;
 };
 
-// The columns of a triangle of that order that make one of several parts of equal area.
+// Cuts the columns of a triangle into so many `parts` of equal area, and returns one of them.
 inline Range part_of_triangle(Index order, bool lower, Index part, Index parts, Index unit) {
   const auto start_of = [=](Index index) {
     if (index == 0 || index == parts) return index == 0 ? 0 : order;

@@ -11,11 +11,11 @@ int RowMajorStrg = 0, CBLAS_CallFromC = 0;
 namespace kerf {
 
 void reject(const Routine& routine, Fault fault) {
-  const int position = position_of(routine, fault);
+  const int position = position_of(routine.parameters, fault);
   if (!routine.is_fortran) {
     // While this is set, netlib's handlers swap the positions of row-major arguments.
     __atomic_store_n(&RowMajorStrg, 0, __ATOMIC_RELAXED);
-    cblas_xerbla(position, routine.name, "%s\n", fault.sentence);
+    cblas_xerbla(position, routine.name, "%s\n", fault->sentence);
     return;
   }
   // In capitals, and padded to six letters: some handlers read that many, whatever the length.

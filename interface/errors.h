@@ -1,69 +1,109 @@
 // Checking arguments, and reporting a bad one.
 #pragma once
 
-#include <string_view>
+#include <span>
 
-#include "interface/flags.h"
+#include "interface/parameters.h"
 
 namespace kerf {
 
-// What a routine with checks returns: nothing, or a sentence whose first word is the parameter.
-struct [[nodiscard]] Fault {
-  const char* sentence = nullptr;
+// What is wrong with a parameter. The sentence is made by the compiler, and begins with its name.
+struct Complaint {
+  const char* parameter;  // The kName of its type.
+  char sentence[72] = {};
+
+  consteval Complaint(const char* name, const char* problem) : parameter(name) {
+    int length = 0;
+    for (const char* word : {name, " ", problem})
+      while (*word != '\0') sentence[length++] = *word++;
+    sentence[length] = '\0';
+  }
 };
 
-// A value, or else a fault, in which case the caller gets 0.
-template <class Value>
-struct Checked : Fault {
-  Checked(Fault fault) : Fault(fault) {}    // NOLINT(google-explicit-constructor)
-  Checked(Value result) : value(result) {}  // NOLINT(google-explicit-constructor)
+// Null if all is well.
+using Fault = const Complaint*;
 
-  Value value{};
+// KERF_REQUIRE(k > 0, k, "is zero") returns a fault unless the condition holds.
+#define KERF_REQUIRE(condition, parameter, problem)                             \
+  if (!(condition)) [[unlikely]] {                                              \
+    static constexpr Complaint kComplaint(decltype(parameter)::kName, problem); \
+    return &kComplaint;                                                         \
+  }
+
+// KERF_CHECK(layout, m, n, at_least(lda, m)) checks each by its kind, and returns the first fault.
+// It also takes the result of other checks.
+#define KERF_CHECK(...)                                                            \
+  if (const Fault fault = first_fault(__VA_ARGS__); fault != nullptr) [[unlikely]] \
+  return fault
+
+template <class Ld>
+struct AtLeast {
+  Ld ld;
+  Index least;
 };
+
+template <class Ld>
+KERF_INLINE AtLeast<Ld> at_least(Ld ld, Index least) {
+  return {ld, least};
+}
+
+template <class Ld>
+KERF_INLINE Fault fault_of(AtLeast<Ld> bound) {
+  KERF_REQUIRE(bound.ld >= bound.least && bound.ld > 0, bound.ld, "is too small");
+  return nullptr;
+}
+
+template <class P>
+KERF_INLINE Fault fault_of(P parameter) {
+  if constexpr (std::is_enum_v<typename P::Value>) {
+    KERF_REQUIRE(is_valid(parameter.value), parameter, "has an unknown value");
+  } else if constexpr (std::is_base_of_v<Increment, P>) {
+    KERF_REQUIRE(parameter != 0, parameter, "is zero");
+  } else {
+    static_assert(std::is_base_of_v<Size, P> || std::is_base_of_v<BatchStride, P>);
+    KERF_REQUIRE(parameter >= 0, parameter, "is negative");
+  }
+  return nullptr;
+}
+
+KERF_INLINE Fault fault_of(Fault fault) { return fault; }
+
+template <class... Checked>
+KERF_INLINE Fault first_fault(Checked... checked) {
+  Fault fault = nullptr;
+  static_cast<void>((... || ((fault = fault_of(checked)) != nullptr)));
+  return fault;
+}
+
+template <class P>
+consteval const char* name_of() {
+  if constexpr (std::is_pointer_v<P>) {
+    return nullptr;
+  } else {
+    return P::kName;
+  }
+}
+
+template <class... P>
+inline constexpr const char* kNamesOf[] = {name_of<P>()...};
 
 // An entry point, as its caller knows it.
 struct Routine {
   const char* name;
-  const char* parameters;  // "m, n, k"
+  std::span<const char* const> parameters;
   bool is_fortran;
   bool has_wide_integers;
 };
 
-using Parameter = std::string_view;
-
-// Calls visit(index, name) for each, from 0.
-template <class Visit>
-void for_each_parameter(const Routine& routine, Visit visit) {
-  int index = 0;
-  for (const char* name = routine.parameters; *name != '\0'; name += __builtin_strspn(name, ", ")) {
-    const Parameter parameter(name, __builtin_strcspn(name, ","));
-    visit(index++, parameter);
-    name += parameter.size();
-  }
-}
-
 // Of the parameter at fault, from 1.
-inline int position_of(const Routine& routine, Fault fault) {
-  const Parameter culprit(fault.sentence, __builtin_strcspn(fault.sentence, " "));
+inline int position_of(std::span<const char* const> parameters, Fault fault) {
   int position = 0;
-  for_each_parameter(routine, [&](int index, Parameter name) {
-    if (name == culprit) position = index + 1;
-  });
-  return position;
+  for (const char* name : parameters)
+    if (++position; name == fault->parameter) return position;
+  return 0;
 }
 
 // Through xerbla_ or cblas_xerbla.
 [[gnu::cold]] void reject(const Routine& routine, Fault fault);
 
 }  // namespace kerf
-
-#define KERF_REQUIRE(condition, sentence) \
-  if (!(condition)) [[unlikely]]          \
-    return ::kerf::Fault { sentence }
-#define KERF_CHECK_FLAG(flag) KERF_REQUIRE(is_valid(flag), #flag " has an unknown value")
-#define KERF_CHECK_SIZE(size) KERF_REQUIRE((size) >= 0, #size " is negative")
-#define KERF_CHECK_LD(ld, least) KERF_REQUIRE((ld) >= (least) && (ld) > 0, #ld " is too small")
-#define KERF_CHECK_INCREMENT(increment) KERF_REQUIRE((increment) != 0, #increment " is zero")
-#define KERF_CHECK_ALL(checks)                                            \
-  if (const Fault fault = checks; fault.sentence != nullptr) [[unlikely]] \
-  return fault

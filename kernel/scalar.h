@@ -1,10 +1,10 @@
-// The four scalar types, spoken of alike. Complex arithmetic is spelled out, as in Fortran:
-// std::complex would call out of line to tell one NaN from another.
+// Real and complex scalars, with the same operations on both. Complex arithmetic is spelled out, as
+// in Fortran: std::complex would call out of line to tell one NaN from another.
 #pragma once
 
 #include <type_traits>
 
-#include "kernel/view.h"
+#include "kernel/index.h"
 
 namespace kerf {
 
@@ -36,7 +36,11 @@ struct Complex {
 };
 
 template <class T>
-constexpr bool kIsComplex = !std::is_floating_point_v<T>;
+inline constexpr bool kIsComplex = false;
+template <class R>
+inline constexpr bool kIsComplex<Complex<R>> = true;
+template <class R>
+inline constexpr bool kIsComplex<const Complex<R>> = true;
 
 // Real numbers in an element.
 template <class T>

@@ -7,20 +7,20 @@
 namespace kerf {
 
 // clang-format off
-namespace avx512   { extern const KernelSet kSet; }
-namespace avx2     { extern const KernelSet kSet; }
-namespace avx      { extern const KernelSet kSet; }
-namespace portable { extern const KernelSet kSet; }
+namespace avx512   { extern const Context kContext; }
+namespace avx2     { extern const Context kContext; }
+namespace avx      { extern const Context kContext; }
+namespace portable { extern const Context kContext; }
 // clang-format on
 
 std::span<const Candidate> candidates() {
   static constexpr Candidate kCandidates[] = {
 #ifdef KERF_X86
-      {&avx512::kSet, x86::has_avx512},
-      {&avx2::kSet, x86::has_avx2},
-      {&avx::kSet, x86::has_avx},
+      {&avx512::kContext, x86::has_avx512},
+      {&avx2::kContext, x86::has_avx2},
+      {&avx::kContext, x86::has_avx},
 #endif
-      {&portable::kSet, [] { return true; }},
+      {&portable::kContext, [] { return true; }},
   };
   return kCandidates;
 }

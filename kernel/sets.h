@@ -3,12 +3,12 @@
 
 #include <span>
 
-#include "kernel/gemm_kernels.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
 struct Candidate {
-  const KernelSet* set;
+  const Context* context;
   bool (*runs_here)();
 };
 

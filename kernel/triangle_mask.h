@@ -1,39 +1,33 @@
-// Which elements of C a product computes.
+// Which elements of a block of C a product computes: all, or those in one triangle of the whole C.
 #pragma once
 
-#include "kernel/view.h"
+#include "kernel/flags.h"
 
 namespace kerf {
 
-enum class Part { kAll, kLower, kUpper };
-
-constexpr Part transposed(Part part) {
-  return part == Part::kAll ? part : part == Part::kLower ? Part::kUpper : Part::kLower;
-}
-
-// A part, as seen from some block of C.
 struct TriangleMask {
-  Part part = Part::kAll;
-  Index slope = 1;  // Rows for each column: a complex element is two.
-  Index shift = 0;  // The row where the diagonal meets column 0.
+  Uplo uplo = Uplo::kAll;
+  Index slope = 1;  // How many rows the diagonal falls in each column: 2 if C is complex.
+  Index shift = 0;  // The row where the diagonal meets the block's first column.
 
+  // The mask of the block that begins at (i, j).
   KERF_INLINE TriangleMask from(Index i, Index j) const {
-    return {part, slope, shift + j * slope - i};
+    return {uplo, slope, shift + j * slope - i};
   }
 
-  // Those of m rows that are in column j.
+  // The rows of column j that are computed, in a block of m rows.
   KERF_INLINE Range rows_of(Index j, Index m) const {
     const Index diagonal = shift + j * slope;
-    return {part == Part::kLower ? min(max(diagonal, 0), m) : 0,
-            part == Part::kUpper ? min(max(diagonal + slope, 0), m) : m};
+    return {uplo == Uplo::kLower ? min(max(diagonal, 0), m) : 0,
+            uplo == Uplo::kUpper ? min(max(diagonal + slope, 0), m) : m};
   }
 
-  // The first and last columns are the extremes.
+  // Whether all, or none, of an m × n block is computed. Its first and last columns decide.
   KERF_INLINE bool covers(Index m, Index n) const {
-    return part == Part::kAll || min(rows_of(0, m).size(), rows_of(n - 1, m).size()) == m;
+    return uplo == Uplo::kAll || min(rows_of(0, m).size(), rows_of(n - 1, m).size()) == m;
   }
   KERF_INLINE bool misses(Index m, Index n) const {
-    return part != Part::kAll && max(rows_of(0, m).size(), rows_of(n - 1, m).size()) == 0;
+    return uplo != Uplo::kAll && max(rows_of(0, m).size(), rows_of(n - 1, m).size()) == 0;
   }
 };
 

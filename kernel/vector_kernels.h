@@ -1,9 +1,10 @@
-// The part of a kernel set's table that exists for all four types: levels 1 and 2, and triangles.
-// Plain pointers are to contiguous vectors, and no size is zero.
+// The kernels of levels 1 and 2. Plain pointers are to contiguous vectors, and no size is zero.
 #pragma once
 
 #include "kernel/banded.h"
+#include "kernel/flags.h"
 #include "kernel/scalar.h"
+#include "kernel/view.h"
 
 namespace kerf {
 
@@ -13,28 +14,18 @@ struct Rotation {
   R xx, xy, yx, yy;
 };
 
-// A triangular operand, as the flags of a call describe it.
+// Which triangle is stored, and what op(A) makes of it.
 struct TriangularForm {
   bool lower, transposed, conjugated, unit;
 };
 
-// An upper triangle on the right of a panel. Any other is one of these with its strides exchanged
-// or negated.
-template <class T>
-struct Triangle {
-  View<const T> view;
-  Index order;
-  bool conjugated;
-  const T* diagonal;  // Conjugated already, and for a solve inverted. Null if it is all ones.
-  Real<T> alpha;
-};
-
-// A symmetric or Hermitian product takes each stored element twice: in its place, and mirrored.
-// For a block on the diagonal, the vectors for its rows and its columns are the same.
+// A block of a symmetric or Hermitian matrix stands for its mirror image too, so it adds to two
+// parts of y: y_rows += alpha * A * x_columns, and y_columns += alpha * adjoint(A) * x_rows. For a
+// block on the diagonal the two parts are the same.
 template <class T>
 struct SymvVectors {
   T alpha;
-  bool conjugated;  // In its place, and then not in the mirror.
+  bool conjugated;  // A is the conjugate of what is stored.
   const T *x_rows, *x_columns;
   T *y_rows, *y_columns;
 };
@@ -49,7 +40,7 @@ struct RankOne {
 };
 
 template <class T>
-struct TypedKernels {
+struct VectorKernels {
   using R = Real<T>;
 
   T (*dot)(Index n, const T* x, const T* y, bool conjugate_x);
@@ -59,47 +50,39 @@ struct TypedKernels {
   // The first element of the largest magnitude, NaN aside; -1 if all are NaN.
   Index (*iamax)(Index n, const T* x);
 
+  // These take a complex vector as a real one of twice the length.
+  R (*asum)(Index n, const R* x);
+  R (*sum_of_squares)(Index n, const R* x);  // Within SquareLimits.
+  double (*dot_in_double)(Index n, const R* x, const R* y);
+  void (*rot)(Index n, R* x, R* y, const Rotation<R>& rotation);
+  void (*swap)(Index n, R* x, R* y);
+
   // y += alpha * A * x
-  void (*multiply)(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y);
+  void (*gemv_n)(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y);
   // y = alpha * transpose(A) * x + beta * y
   void (*gemv_t)(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta,
                  Strided<T> y);
-  void (*symv)(const Banded<const T>& a, Range columns, const SymvVectors<T>& product);
-  // One or two terms.
-  void (*update)(const Banded<T>& a, const RankOne<T>* terms, int count);
-  // x = op(A) * x, or the solution of op(A) * result = x.
-  void (*triangular)(const Banded<const T>& a, TriangularForm form, bool solve, T* x);
-
-  // X = alpha * X * triangle, or the solution of result * triangle = alpha * X. Each column of X is
-  // `vectors` whole vectors, followed if complex by as much spare room; the next is `step` further.
-  void (*triangular_panel)(const Triangle<T>& triangle, bool solve, T* x, Index step,
-                           Index vectors);
-  Index panel_vectors;  // The most that it takes.
+  // What these columns of the block contribute.
+  void (*symv)(const Banded<const T>& a, Range columns, const SymvVectors<T>& vectors);
+  // A += one or two terms.
+  void (*ger)(const Banded<T>& a, const RankOne<T>* terms, int count);
+  // trmv or trsv.
+  void (*trxv)(const Banded<const T>& a, TriangularForm form, Operation operation, T* x);
 };
 
 // A sum of squares takes each magnitude as at least kLeast and at most kMost, so that it can
-// neither underflow nor overflow. Its size tells whether that made a difference.
+// neither underflow nor overflow. From its size, nrm2 can tell whether that made a difference.
 template <class R>
 struct SquareLimits {
-  static constexpr R kLeast = sizeof(R) == 4 ? 0x1p-63 : 0x1p-511;
-  static constexpr R kMost = sizeof(R) == 4 ? 0x1p43 : 0x1p491;
+  static constexpr R kLeast = std::is_same_v<R, float> ? 0x1p-63 : 0x1p-511;
+  static constexpr R kMost = std::is_same_v<R, float> ? 0x1p43 : 0x1p491;
 
-  // For a scalar or a vector. NaN stays NaN.
+  // For a scalar or a SIMD vector. NaN stays NaN.
   template <class V>
   KERF_INLINE static V clamp(V magnitude, V least, V most) {
     magnitude = least > magnitude ? least : magnitude;
     return most < magnitude ? most : magnitude;
   }
-};
-
-// Kernels that serve complex vectors as real ones of twice the length.
-template <class R>
-struct RealKernels {
-  R (*asum)(Index n, const R* x);
-  R (*sum_of_squares)(Index n, const R* x);
-  double (*dot_in_double)(Index n, const R* x, const R* y);
-  void (*rotate)(Index n, R* x, R* y, const Rotation<R>& rotation);
-  void (*swap)(Index n, R* x, R* y);
 };
 
 }  // namespace kerf

@@ -30,6 +30,8 @@ foreach(set IN LISTS sets)
   add_test(NAME unit.${set} COMMAND kerf_test --gtest_filter=*/${set} --gtest_brief=1)
   set_tests_properties(unit.${set} PROPERTIES COST 100 SKIP_REGULAR_EXPRESSION "this CPU cannot run")
 endforeach()
+add_test(NAME unit.a_required_set_must_run COMMAND kerf_test --gtest_filter=Partition.*)
+set_tests_properties(unit.a_required_set_must_run PROPERTIES ENVIRONMENT KERF_TEST_REQUIRE=portable WILL_FAIL ON)
 if(KERF_X86)
   # Here it is only the fallback, made from the same templates as the sets that get every case.
   set_tests_properties(unit.portable PROPERTIES ENVIRONMENT KERF_TEST_LIGHT=1)

@@ -15,8 +15,13 @@ trap 'rm -f "$stripped"' EXIT
 strip -o "$stripped" "$shared"
 expect_none "is over 4 MB stripped" "$(find "$stripped" -size +4000000c -printf '%s bytes')"
 
-# The linker keeps one copy of a weak symbol, so a set must define none outside its own namespace.
-expect_none "kernel sets define symbols that others may share" "$(nm -A --defined-only "$static" |
-  awk -F '[: ]' '$2 ~ /^avx[0-9]*\.cpp\.o$/ && $4 ~ /[WVu]/ {
-    set = $2; sub(/\..*/, "", set); if (!index($5, "4kerf" length(set) set)) print $2, $5 }')"
+# The linker keeps one copy of a weak symbol, so a kernel set must define none outside its own
+# namespace. A set's object is one that defines a context, whatever its file is called.
+symbols=$(nm -A --defined-only "$static" | sed "s|^$static:||; s|:| |")
+sets=$(sed -nE 's/^([^ ]+) .* _ZN(4kerf[0-9]+\w+)8kContextE$/\1 \2/p' <<<"$symbols")
+[ -n "$sets" ] || expect_none "no kernel set" "was found"
+while read -r object namespace; do
+  expect_none "$object defines symbols that others may share" "$(awk -v object="$object" \
+    -v own="$namespace" '$1 == object && $3 ~ /[WVu]/ && !index($4, own) { print $4 }' <<<"$symbols")"
+done <<<"$sets"
 exit $status

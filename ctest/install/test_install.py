@@ -169,7 +169,7 @@ class Fetched(Outside):
 
         commands = json.loads((self.work / "fetch/compile_commands.json").read_text())
         for one in commands:
-            self.assertRegex(one["file"], r"/kerf-src/(driver|interface|kernel)/(?!cuda)")
+            self.assertRegex(one["file"], r"/kerf-src/(driver|interface|kernel)/(?!cuda/(?!loader))")
             self.assertTrue(one["file"].endswith(".asm") or " -O2 " in one["command"], one)
         library = "fetch/_deps/kerf-build/libkerf.so"
         self.sh(f"'{SOURCE}/ctest/artifacts/footprint.sh' {library} {library[:-2]}a")

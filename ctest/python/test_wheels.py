@@ -2,12 +2,16 @@
 
 import re
 import subprocess
+import sysconfig
 import unittest
 from pathlib import Path
 
 import numpy
 import scipy
 from preloaded import KERF, run
+
+# Netlib's own library says which names are the BLAS's, so that one missing from Kerf is still sought.
+REFERENCE = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "blas/libblas.so.3")
 
 
 def symbols(option, *files):
@@ -18,11 +22,12 @@ def symbols(option, *files):
 class Wheels(unittest.TestCase):
     def test_every_blas_name_that_they_import_is_exported(self):
         exported = symbols("--defined-only", KERF)
-        routines = {name[:-1] for name in exported if re.fullmatch(r"[sdczi][a-z0-9]+_", name)}
+        routines = {name[:-1] for name in symbols("--defined-only", REFERENCE)} - {"lsame", "xerbla"}
         renamed = re.compile(r"(?:scipy_)?(?:cblas_)?([a-z0-9]+?)(?:_sub)?_?(?:64_)?")
         for package in (numpy, scipy):
             imported = symbols("--undefined-only", *Path(package.__file__).parent.rglob("*.so"))
             wanted = {n for n in imported if (m := renamed.fullmatch(n)) and m[1] in routines}
+            wanted |= {name for name in imported if "cblas_" in name}
             self.assertGreater(len(wanted), 20)
             self.assertEqual(wanted - exported, set())
 

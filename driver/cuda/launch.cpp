@@ -30,24 +30,23 @@ void start(const Kernel<T>& kernel, int blocks, Job<T>& job, cudaStream_t stream
 }
 
 template <class T>
-Operand<T> operand_of(const View<const T>& view) {
-  const bool along_k = view.row_stride != 1;
-  return {view.data, 0, static_cast<int>(along_k ? view.row_stride : view.column_stride), along_k};
+Operand<T> operand_of(const Matrix<const T>& x) {
+  return {x.data, 0, static_cast<int>(x.ld), !x.by_columns()};
 }
 
 }  // namespace
 
 template <class T>
 Products<T> products_of(const Product<T>& p) {
-  return {static_cast<int>(p.m),
-          static_cast<int>(p.n),
-          static_cast<int>(p.k),
+  return {static_cast<int>(p.m()),
+          static_cast<int>(p.n()),
+          static_cast<int>(p.k()),
           1,
           p.alpha,
           p.beta,
           operand_of(p.a),
           operand_of(p.b.transposed()),
-          {p.c.data, 0, static_cast<int>(p.c.column_stride), false}};
+          {p.c.data, 0, static_cast<int>(p.c.ld), false}};
 }
 
 template <class T>

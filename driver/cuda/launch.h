@@ -2,12 +2,12 @@
 #pragma once
 
 #include "driver/cuda/plan.h"
+#include "driver/gemm/product.h"
 #include "kerf_cuda.hpp"
-#include "kernel/gemm_kernels.h"
 
 namespace kerf::cuda {
 
-// A product of the CPU's driver, whose pointers are the device's.
+// A general product with a column-major C, whose pointers are the device's.
 template <class T>
 Products<T> products_of(const Product<T>& p);
 

@@ -69,7 +69,7 @@ const cuda::Offloader* usable_offloader(const char** complaint) {
     const cuda::Offloader* found = find_offloader();
     known = found != nullptr ? found : &kNone;
   }
-  if (std::strcmp(known.load()->version, KERF_VERSION) == 0) return known;
+  if (std::strcmp(known.load()->version, KERF_OFFLOADER_VERSION) == 0) return known;
   *complaint = known == &kNone ? kMissing : "libkerf_cuda is of another version than libkerf";
   return nullptr;
 }
@@ -81,8 +81,8 @@ void merge_on_threads(const View<const T>& from, Index rows, Index columns, T be
   const Partition parts = Partition::into({0, columns}, 4 * demand.threads, 1);
   for_each_task(demand, parts.count(), [&](Index index, int) {
     const Range part = parts[index];
-    kernel_set().of<T>().merge(from.from(0, part.begin), rows, part.size(), 1, beta,
-                               to.from(0, part.begin), {});
+    current_context().gemm<T>().merge(from.from(0, part.begin), rows, part.size(), 1, beta,
+                                      to.from(0, part.begin), {});
   });
 }
 
@@ -102,8 +102,8 @@ template <class T>
 void multiply_on_device(const Product<T>& p) {
   const KeepErrno keep;
   const NoCancellation whole;
-  static constexpr cuda::Host<T> kHost{merge_on_threads<T>,
-                                       [](const Product<T>& part) { gemm(part, kernel_set()); }};
+  static constexpr cuda::Host<T> kHost{
+      merge_on_threads<T>, [](const Product<T>& part) { multiply(current_context(), part); }};
   const char* complaint = nullptr;
   if (const cuda::Offloader* offloader = usable_offloader(&complaint); offloader == nullptr) {
     kHost.multiply(p);

@@ -1,7 +1,7 @@
 // KERF_DEVICE=cuda: handing large real products to libkerf_cuda.
 #pragma once
 
-#include "kernel/gemm_kernels.h"
+#include "driver/gemm/product.h"
 
 namespace kerf {
 
@@ -11,15 +11,23 @@ constexpr Index kLeastMeanForDevice = 768;
 
 bool wants_device();
 
-// The first test spares other calls the rest.
-template <class T>
-KERF_INLINE bool goes_to_device(const Product<T>& p) {
-  return p.k > kLeastMeanForDevice / 3 && wants_device() && p.m > 0 && p.n > 0 && p.alpha != 0 &&
-         kLeastMeanForDevice * (p.m * p.n + (p.m + p.n) * p.k) / 3 / p.k <= p.m * p.n;
-}
-
 // The CPU does whatever the GPU does not, and the first time says why.
 template <class T>
 void multiply_on_device(const Product<T>& p);
+
+// False, with nothing done, for a product that is the CPU's. C must be column-major.
+template <class T>
+KERF_INLINE bool multiplied_on_device(const Product<T>& p) {
+  if constexpr (!kIsComplex<T>) {
+    const Index m = p.m(), n = p.n(), k = p.k();
+    // The first test spares other calls the rest.
+    if (k > kLeastMeanForDevice / 3 && wants_device() && !p.only_scales() &&
+        kLeastMeanForDevice * (m * n + (m + n) * k) / 3 / k <= m * n) [[unlikely]] {
+      multiply_on_device(p.copy());
+      return true;
+    }
+  }
+  return false;
+}
 
 }  // namespace kerf

@@ -60,18 +60,11 @@ class Stream {
 
 template <class T>
 Product<T> part_of(const Product<T>& p, Range rows, Range columns) {
-  return {rows.size(),
-          columns.size(),
-          p.k,
-          p.alpha,
-          p.beta,
-          p.a.from(rows.begin, 0),
-          p.b.from(0, columns.begin),
-          p.c.from(rows.begin, columns.begin)};
+  return {p.alpha, p.a.rows_in(rows), p.b.columns_in(columns), p.beta, p.c.block(rows, columns)};
 }
 
 // C is finished in bands of rows, each from left to right, up to here.
-struct Progress {
+struct Finished {
   Range band;
   Index column;
 };
@@ -79,16 +72,16 @@ struct Progress {
 template <class T>
 class Pipeline {
  public:
-  Pipeline(const Product<T>& p, const Host<T>& host, Sizes sizes, Progress& progress)
+  Pipeline(const Product<T>& p, const Host<T>& host, Sizes sizes, Finished& finished)
       : p_(p),
         host_(host),
         sizes_(sizes),
-        progress_(progress),
+        finished_(finished),
         lanes_{std::size_t(sizes.piece), std::size_t(sizes.piece)} {}
 
   void run() {
-    for (const Range rows : Partition::by({0, p_.m}, sizes_.side, kUnit))
-      for (const Range columns : Partition::by({0, p_.n}, sizes_.side, kUnit))
+    for (const Range rows : Partition::by({0, p_.m()}, sizes_.side, kUnit))
+      for (const Range columns : Partition::by({0, p_.n()}, sizes_.side, kUnit))
         do_tile(rows, columns);
     while (!copies_.empty()) finish_oldest_copy();
   }
@@ -112,21 +105,20 @@ class Pipeline {
 
   struct Chunk {
     device_buffer<T> memory;
-    View<const T> view;
+    Matrix<const T> matrix;
   };
 
   void do_tile(Range rows, Range columns) {
     const Index m = rows.size(), n = columns.size();
     device_buffer<T> tile(m * n, lanes_[1 - lane_].stream);
-    for (const Range depth : Partition::by({0, p_.k}, sizes_.depth(m, n), kUnit)) {
+    for (const Range depth : Partition::by({0, p_.k()}, sizes_.depth(m, n), kUnit)) {
       lane_ = 1 - lane_;
-      const Chunk a = upload(p_.a.from(rows.begin, depth.begin), m, depth.size());
-      const Chunk b = upload(p_.b.from(depth.begin, columns.begin), depth.size(), n);
+      const Chunk a = upload(p_.a.block(rows, depth));
+      const Chunk b = upload(p_.b.block(depth, columns));
       tile.set_stream(stream());  // Only now, so that the copies need not wait for the last kernel.
       const T beta = depth.begin == 0 ? 0 : 1;
-      multiply(
-          products_of<T>({m, n, depth.size(), p_.alpha, beta, a.view, b.view, {tile.data(), 1, m}}),
-          stream());
+      multiply(products_of<T>({p_.alpha, a.matrix, b.matrix, beta, {tile.data(), m, n, m}}),
+               stream());
     }
     for (const Range part : Partition::by(columns, sizes_.piece / m, 1)) {
       host_buffer<T>& piece = vacant_piece();
@@ -135,22 +127,22 @@ class Pipeline {
     }
   }
 
-  Chunk upload(const View<const T>& from, Index rows, Index columns) {
-    if (from.row_stride != 1) {
-      Chunk turned = upload(from.transposed(), columns, rows);
-      turned.view = turned.view.transposed();
+  Chunk upload(const Matrix<const T>& from) {
+    if (!from.by_columns()) {
+      Chunk turned = upload(from.transposed());
+      turned.matrix = turned.matrix.transposed();
       return turned;
     }
-    const Index ld = round_up(rows, kWidest<T>);
+    const Index rows = from.rows, columns = from.columns, ld = round_up(rows, kWidest<T>);
     device_buffer<T> chunk(ld * columns, stream());
     for (const Range part : Partition::by({0, columns}, sizes_.piece / ld, 1)) {
       host_buffer<T>& piece = vacant_piece();
-      host_.merge(from.from(0, part.begin), rows, part.size(), 0, {piece.data(), 1, ld});
+      host_.merge(from.columns_in(part).view(), rows, part.size(), 0, {piece.data(), 1, ld});
       copy(chunk, part.begin * ld, piece, 0, part.size() * ld, stream());
       copies_.push_back({&piece, detail::event(stream()), {}, {}});
     }
-    const View<const T> view{chunk.data(), 1, ld};
-    return {std::move(chunk), view};
+    const Matrix<const T> matrix{chunk.data(), rows, columns, ld};
+    return {std::move(chunk), matrix};
   }
 
   host_buffer<T>& vacant_piece() {
@@ -165,8 +157,8 @@ class Pipeline {
     check(cudaEventSynchronize(done.get()));
     if (columns.size() > 0) {
       host_.merge({piece->data(), 1, rows.size()}, rows.size(), columns.size(), p_.beta,
-                  p_.c.from(rows.begin, columns.begin));
-      progress_ = {rows, columns.end};
+                  p_.c.block(rows, columns).view());
+      finished_ = {rows, columns.end};
     }
     copies_.pop_front();
   }
@@ -176,7 +168,7 @@ class Pipeline {
   const Product<T>& p_;
   const Host<T>& host_;
   Sizes sizes_;
-  Progress& progress_;
+  Finished& finished_;
   Lane lanes_[2];
   int lane_ = 0;
   std::deque<Copy> copies_;
@@ -184,26 +176,26 @@ class Pipeline {
 
 template <class T>
 const char* offload(const Product<T>& p, const Host<T>& host) {
-  Progress progress{};
+  Finished finished{};
   cudaError_t code = cudaSuccess;
   try {
     const std::lock_guard lock(one_caller);
     const detail::outside_capture harmless;
     std::size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total));
-    Pipeline<T>(p, host, Sizes::for_memory(total / sizeof(T)), progress).run();
+    Pipeline<T>(p, host, Sizes::for_memory(total / sizeof(T)), finished).run();
     return nullptr;
   } catch (const error& failure) {
     code = failure.code();
   } catch (const std::bad_alloc&) {
     code = cudaErrorMemoryAllocation;
   }
-  host.multiply(part_of(p, progress.band, {progress.column, p.n}));
-  host.multiply(part_of(p, {progress.band.end, p.m}, {0, p.n}));
+  host.multiply(part_of(p, finished.band, {finished.column, p.n()}));
+  host.multiply(part_of(p, {finished.band.end, p.m()}, {0, p.n()}));
   return status_of(code).message;
 }
 
-constexpr Offloader kOffloader{KERF_VERSION, offload<float>, offload<double>};
+constexpr Offloader kOffloader{KERF_OFFLOADER_VERSION, offload<float>, offload<double>};
 
 }  // namespace
 }  // namespace kerf::cuda

@@ -1,7 +1,7 @@
 // What libkerf asks of libkerf_cuda. It is private: the two must be of one version.
 #pragma once
 
-#include "kernel/gemm_kernels.h"
+#include "driver/gemm/product.h"
 
 namespace kerf::cuda {
 
@@ -16,6 +16,9 @@ struct Host {
 // Computes a product in host memory. If the GPU fails, the host does the rest, and this says why.
 template <class T>
 using Offload = const char* (*)(const Product<T>&, const Host<T>&);
+
+// The number after the slash changes with anything in this file, or in Product.
+#define KERF_OFFLOADER_VERSION KERF_VERSION "/2"
 
 struct Offloader {
   const char* version;

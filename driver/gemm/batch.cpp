@@ -1,6 +1,7 @@
 #include "driver/gemm/batch.h"
 
 #include "driver/gemm/dispatch.h"
+#include "driver/gemm/engine.h"
 
 namespace kerf {
 namespace {
@@ -10,7 +11,7 @@ void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
   constexpr Index kTasksPerThread = 8;
   const Partition tasks = Partition::into({0, batch.count}, demand.threads * kTasksPerThread, 1);
   for_each_task(demand, tasks.count(), [=](Index task, int) {
-    Product<T> p = batch.shape;
+    Product<T> p = batch.each;
     for (Index index = tasks[task].begin, end = tasks[task].end; index < end; ++index) {
       p.a.data = batch.a[index];
       p.b.data = batch.b[index];
@@ -23,32 +24,26 @@ void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
 }  // namespace
 
 template <class T>
-void multiply_batch(const KernelSet& set, const Batch<T>& batch) {
+void multiply_batch(const Context& context, const Batch<T>& batch) {
   constexpr Index kCallCycles = 30;
-  const Product<T>& shape = batch.shape;
+  const Product<T>& each = batch.each;
   if (batch.count == 0) return;
-  const Index cycles = cycles_for<T>(set, shape.m, shape.n, shape.k) + kCallCycles;
+  const Index cycles = cycles_for<T>(context, each.m(), each.n(), each.k()) + kCallCycles;
   Demand demand = demand_for(saturating_product(cycles, batch.count));
   // Whole products for each thread, unless there are too few to keep the threads equally busy.
   const bool whole = batch.count % demand.threads == 0 ||
                      batch.count >= 4 * Index{demand.threads} ||
                      demand_for(cycles).threads < min(batch.count, demand.threads);
   if (!whole) demand.threads = 1;
-  if constexpr (kIsComplex<T>) {
-    share_out(batch, demand, [&](const Product<T>& p) {
-      multiply<T>(set, p.m, p.n, p.k, p.alpha, {p.a, batch.conjugate_a}, {p.b, batch.conjugate_b},
-                  p.beta, p.c);
-    });
-  } else if (path_of(shape) == Path::kPlanned) {
-    const Plan plan = plan_for(shape_of(shape, set.of<T>().blocking), whole ? 1 : kMostThreads);
-    share_out(batch, demand,
-              [&](const Product<T>& p) { execute(problem_of(p), plan, set.of<T>()); });
-  } else {
-    share_out(batch, demand, [&](const Product<T>& p) { gemm(p, set); });
-  }
+  const Blocking& blocking = context.gemm<Real<T>>().blocking;
+  const Route route = route_of(each, blocking);
+  if (route.path != Path::kBlocked || imaginary(each.beta) != 0)
+    return share_out(batch, demand, [&](const Product<T>& p) { multiply(context, p); });
+  const Plan plan = plan_for(shape_of(each, blocking), route.summation, whole ? 1 : kMostThreads);
+  share_out(batch, demand, [&](const Product<T>& p) { execute(context, p, plan); });
 }
 
-#define KERF_INSTANTIATE(T) template void multiply_batch(const KernelSet&, const Batch<T>&);
+#define KERF_INSTANTIATE(T) template void multiply_batch(const Context&, const Batch<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -1,7 +1,8 @@
 // Many products of one shape: planned once, and shared out among threads whole.
 #pragma once
 
-#include "driver/level3/symmetric.h"
+#include "driver/gemm/product.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
@@ -19,14 +20,18 @@ struct Addresses {
 
 template <class T>
 struct Batch {
-  Product<T> shape;  // Its addresses are ignored.
-  bool conjugate_a, conjugate_b;
+  Product<T> each;  // Its addresses are ignored.
   Index count;
   Addresses<const T> a, b;
   Addresses<T> c;
+
+  Batch by_columns() const {
+    return each.c.by_columns() ? *this : Batch{each.transposed(), count, b, a, c};
+  }
 };
 
+// C must be column-major.
 template <class T>
-void multiply_batch(const KernelSet& set, const Batch<T>& batch);
+void multiply_batch(const Context& context, const Batch<T>& batch);
 
 }  // namespace kerf

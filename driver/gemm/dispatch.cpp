@@ -1,85 +1,100 @@
 #include "driver/gemm/dispatch.h"
 
-#include "driver/level1/vectors.h"
-#include "driver/level2/gemv.h"
+#include "driver/gemm/engine.h"
+#include "driver/gemm/macrokernel.h"
+#include "driver/level2/level2.h"
 
-namespace kerf {
-namespace {
+namespace kerf::paths {
 
 template <class T>
-[[gnu::noinline]] void multiply_with_a_on_stack(const Product<T>& p, const Kernels<T>& kernels) {
-  StackSpace<T> space;
-  const Index ld = one_panel_width(p.m, kernels.blocking.lanes);
-  kernels.copy(p.a, p.m, p.k, space.data, ld);
-  Product<T> copied = p.copy();
-  copied.a = {space.data, 1, ld};
-  kernels.outer(copied);
+void scale(const Context& context, const Product<T>& p) {
+  if (p.m() == 0 || p.beta == T(1)) return;
+  for (Index j = 0; j < p.n(); ++j)
+    scale_by_beta(context, p.beta, p.c.column(j).part(TriangleMask{p.uplo}.rows_of(j, p.m())));
 }
 
-// Takes no lock, allocation or plan.
 template <class T>
-void multiply_small(const Product<T>& p, const Kernels<T>& kernels) {
-  const Index lanes = kernels.blocking.lanes;
-  if (p.a.row_stride == 1) {
-    const bool thrashes = p.k > 16 && p.n > 12 && aliases(p.a.column_stride * kBytes<T>);
-    if (!thrashes || !a_fits_on_stack(p)) return kernels.outer(p);
-  } else if (p.b.row_stride == 1 && p.k >= lanes &&
-             (p.k >= 4 * p.n || p.k * lanes >= 16 * p.m * p.m)) {
-    // Adding up the lanes costs less than turning A round, or than leaving most lanes idle.
-    return kernels.dot(p);
+void gemv(const Context& context, const Product<T>& p) {
+  if (is_column(p)) return kerf::gemv(context, p.alpha, p.a, p.b.column(0), p.beta, p.c.column(0));
+  kerf::gemv(context, p.alpha, p.b.transposed(), p.a.row(0), p.beta, p.c.row(0));
+}
+
+template <class T>
+void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
+  StackBuffer<T> buffer;
+  View<const T> a;
+  if (form == Form::kOuter) {
+    a = {buffer.data, 1, one_panel_width(p.m, context.gemm<T>().blocking.lanes)};
+    context.copies<T>().copy(p.a, p.m, p.k, buffer.data, a.column_stride);
+  } else {
+    a = {buffer.data, line_stride(p.k, kBytes<T>), 1};
+    context.copies<T>().copy(p.a.transposed(), p.k, p.m, buffer.data, a.row_stride);
   }
-  multiply_with_a_on_stack(p, kernels);
+  DirectGemm<T> copied = p.copy();
+  copied.a = a;
+  call_direct_kernel(context, copied, form, swapped);
 }
 
 template <class T>
-[[gnu::noinline]] void scale(const Product<T>& p, const KernelSet& set) {
-  for (Index j = 0; j < p.n && p.m != 0; ++j)
-    Level1<T>::scale_by_beta(set, p.m, p.beta, {p.c.at(0, j), 1});
+void square(const Context& context, const Product<T>& p) {
+  alignas(kCacheLine) T square[kTiny * kTiny];
+  multiply<T>(context, {1, p.a, p.b, 0, {square, p.n(), p.n(), kTiny}});
+  context.gemm<T>().merge({square, 1, kTiny}, p.n(), p.n(), p.alpha, p.beta, p.real_c(), p.mask());
 }
 
 template <class T>
-[[gnu::noinline]] void dot_with_a_on_stack(const Product<T>& p, bool swapped,
-                                           const Kernels<T>& kernels) {
-  StackSpace<T> space;
-  Product<T> copied = p.copy();
-  copied.a = {space.data, line_stride(p.k, kBytes<T>), 1};
-  kernels.copy(p.a.transposed(), p.k, p.m, space.data, copied.a.row_stride);
-  kernels.dot(swapped ? copied.transposed() : copied.copy());
+void on_stack(const Context& context, const Product<T>& p) {
+  using R = Real<T>;
+  static constexpr Plan kDirect{};
+  const Shape s = shape_of(p, context.gemm<R>().blocking);
+  const auto packing = [](Index size) { return size != 0 ? Packing::kOnePanel : Packing::kNone; };
+  StackBuffer<R> buffer;
+  multiply_within_mask<R>(
+      {s.m, s.n, s.k, p.real_alpha(), p.real_beta(),
+       fetch_a(context, p, packing(whole_a_size(s)), {0, s.m}, {0, s.k}, buffer.data),
+       fetch_b(context, p, packing(whole_b_size(s)), {0, s.n}, {0, s.k},
+               buffer.data + whole_a_size(s)),
+       p.real_c()},
+      p.mask(), kDirect, context.gemm<R>());
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_by_method(const Product<T>& p, const Kernels<T>& kernels) {
-  const Shape shape = shape_of(p, kernels.blocking);
-  const Summation summation = choose_summation(shape);
-  if (!is_one_call(shape, summation))
-    return execute(problem_of(p), plan_for(shape, summation), kernels);
-  if (summation.form == Form::kOuter) {
-    Product<T> walked = p.copy();
-    walked.walk = walk_in_place(shape);
-    return kernels.outer(walked);
-  }
-  if (!shape.a.along_k) return dot_with_a_on_stack(p, summation.swapped, kernels);
-  kernels.dot(summation.swapped ? p.transposed() : p.copy());
+void blocked(const Context& context, const Product<T>& p, Summation summation) {
+  execute(context, p, plan_for(shape_of(p, context.gemm<Real<T>>().blocking), summation));
 }
 
-}  // namespace
-
-// The longer paths are out of line, so that a small product pays for no frame of theirs.
 template <class T>
-void gemm_of_any_size(const Product<T>& p, const KernelSet& set) {
-  switch (path_of(p)) {
-    case Path::kScaling:
-      return scale(p, set);
-    case Path::kMatrixVector:
-      return multiply_with_vector(set, p);
-    case Path::kSmall:
-      return multiply_small(p, set.of<T>());
-    case Path::kPlanned:
-      return multiply_by_method(p, set.of<T>());
-  }
+void tiny_complex(const Context& context, const Product<T>& p) {
+  using R = Real<T>;
+  constexpr Index kLd = 2 * kTiny;
+  alignas(kCacheLine) R expanded[kLd * kLd], split[kTiny * kLd];
+  const CopyKernels<T>& copies = context.copies<T>();
+  copies.expand(p.a.view(), p.m(), p.k(), {1, p.a.conjugated, p.b.conjugated}, expanded, kLd);
+  const bool in_place = p.b.by_columns();
+  if (!in_place) copies.split(p.b.transposed().view(), p.n(), p.k(), false, split, kTiny);
+  context.gemm<R>().outer(
+      {p.real_m(),
+       p.n(),
+       p.real_k(),
+       real(p.alpha),
+       real(p.beta),
+       {expanded, 1, kLd},
+       {in_place ? parts_of(p.b.data) : split, in_place ? 1 : kTiny, in_place ? 2 * p.b.ld : 1},
+       {parts_of(p.c.data), 1, 2 * p.c.ld}});
 }
 
-template void gemm_of_any_size(const Product<float>&, const KernelSet&);
-template void gemm_of_any_size(const Product<double>&, const KernelSet&);
+#define KERF_INSTANTIATE(T)                                  \
+  template void scale(const Context&, const Product<T>&);    \
+  template void gemv(const Context&, const Product<T>&);     \
+  template void on_stack(const Context&, const Product<T>&); \
+  template void blocked(const Context&, const Product<T>&, Summation);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
-}  // namespace kerf
+#define KERF_INSTANTIATE_PRECISION(R)                                     \
+  template void copy_a(const Context&, const DirectGemm<R>&, Form, bool); \
+  template void square(const Context&, const Product<R>&);                \
+  template void tiny_complex(const Context&, const Product<Complex<R>>&);
+KERF_INSTANTIATE_PRECISION(float)
+KERF_INSTANTIATE_PRECISION(double)
+
+}  // namespace kerf::paths

@@ -1,68 +1,75 @@
-// Real C = alpha * A * B + beta * C, for any sizes: the entrance to the driver.
+// The entrance to the gemm driver.
 #pragma once
 
-#include "driver/gemm/engine.h"
-#include "driver/runtime/scratch.h"
+#include "driver/gemm/route.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
-// Whether there is nothing to multiply.
+// The arguments of a direct kernel, for a real and general product.
 template <class T>
-KERF_INLINE bool is_trivial(const Product<T>& p) {
-  return p.m == 0 || p.n == 0 || p.k == 0 || p.alpha == 0;
+KERF_INLINE DirectGemm<T> direct_gemm(const Product<T>& p, Walk walk = Walk::kAcross) {
+  return {p.m(), p.n(), p.k(), p.alpha, p.beta, p.a.view(), p.b.view(), {p.c.data, 1, p.c.ld},
+          walk};
 }
 
 template <class T>
-KERF_INLINE bool a_fits_on_stack(const Product<T>& p) {
-  return (p.m * kBytes<T> + kCacheLine) * p.k <= kStackBytes;
+KERF_INLINE void call_direct_kernel(const Context& context, const DirectGemm<T>& direct, Form form,
+                                    bool swapped) {
+  if (form == Form::kOuter) return context.gemm<T>().outer(direct.copy());
+  if (swapped) return context.gemm<T>().dot(direct.transposed());
+  context.gemm<T>().dot(direct.copy());
 }
 
-// Whether a product is too brief for a plan or a second thread to pay.
+// The other paths of route.h. They are never inlined, or one would carry another's buffer on its
+// stack.
+namespace paths {
+// clang-format off
+template <class T> [[gnu::noinline]] void scale(const Context& context, const Product<T>& p);
+template <class T> [[gnu::noinline]] void gemv(const Context& context, const Product<T>& p);
+template <class T> [[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped);
+template <class T> [[gnu::noinline]] void square(const Context& context, const Product<T>& p);
+template <class T> [[gnu::noinline]] void on_stack(const Context& context, const Product<T>& p);
+template <class T> [[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
+template <class T> [[gnu::noinline]] void tiny_complex(const Context& context, const Product<T>& p);
+// clang-format on
+}  // namespace paths
+
+// C must be column-major. This is inline so that the product stays in registers, and each path gets
+// a copy of it.
 template <class T>
-KERF_INLINE bool is_brief(Index m, Index n, Index k) {
-  return (m | n | k) < 256 && m * n * k * kBytes<T> <= 1 << 21;
+KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
+  // A tiny product takes a few nanoseconds, and cannot spare the time to choose a route.
+  if ((p.m() | p.n() | p.k()) < kTiny && p.is_general() && !p.only_scales()) [[likely]] {
+    if constexpr (kIsComplex<T>) {
+      if (imaginary(p.alpha) == 0 && imaginary(p.beta) == 0)
+        return paths::tiny_complex(context, p.copy());
+    } else if (p.a.by_columns()) {
+      return context.gemm<T>().outer(direct_gemm(p));
+    }
+  }
+
+  const auto [path, summation, walk] = route_of(p, context.gemm<Real<T>>().blocking);
+  if constexpr (!kIsComplex<T>) {
+    if (path == Path::kInPlace)
+      return call_direct_kernel(context, direct_gemm(p, walk), summation.form, summation.swapped);
+    if (path == Path::kCopyA)
+      return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
+    if (path == Path::kSquare) return paths::square(context, p.copy());
+  }
+  const Product<T> copy = p.copy();
+  if (path == Path::kScale) return paths::scale(context, copy);
+  if (path == Path::kGemv) return paths::gemv(context, copy);
+  if (imaginary(p.beta) != 0) paths::scale(context, copy);
+  if (path == Path::kOnStack) return paths::on_stack(context, copy);
+  paths::blocked(context, copy, summation);
 }
 
-enum class Path { kScaling, kMatrixVector, kSmall, kPlanned };
-
+// About how long one core takes for a general product.
 template <class T>
-KERF_INLINE Path path_of(const Product<T>& p) {
-  if (is_trivial(p)) return Path::kScaling;
-  if ((p.m == 1 || p.n == 1) && p.k >= 16) return Path::kMatrixVector;
-  // So few rows leave most lanes idle, which over a long k it pays to weigh up.
-  const bool few_rows = p.m * kBytes<T> <= 24 && p.a.row_stride == 1 && p.b.row_stride == 1;
-  if (few_rows && p.k >= 64 && p.n * p.k >= 1536) return Path::kPlanned;
-  if (is_brief<T>(p.m, p.n, p.k) && (p.a.row_stride == 1 || a_fits_on_stack(p)))
-    return Path::kSmall;
-  return Path::kPlanned;
-}
-
-template <class T>
-KERF_INLINE Problem<T> problem_of(const Product<T>& p) {
-  return {p.m, p.n, p.k, p.alpha, p.beta, {p.a}, {p.b.transposed()}, p.c};
-}
-
-// That of problem_of(p), which a brief product cannot spare the time to make.
-template <class T>
-KERF_INLINE Shape shape_of(const Product<T>& p, const Blocking& blocking) {
-  return {p.m,
-          p.n,
-          p.k,
-          storage_of(p.a),
-          storage_of(p.b.transposed()),
-          kBytes<T>,
-          {blocking.lanes, blocking.mr, blocking.nr, blocking.kc}};
-}
-
-template <class T>
-void gemm_of_any_size(const Product<T>& p, const KernelSet& set);
-
-// Sizes may be 0. C must have contiguous columns.
-template <class T>
-KERF_INLINE void gemm(const Product<T>& p, const KernelSet& set) {
-  // The tiniest products cannot spare even the choice of a path.
-  if ((p.m | p.n | p.k) < 16 && p.a.row_stride == 1 && !is_trivial(p)) return set.of<T>().outer(p);
-  gemm_of_any_size(p, set);
+Index cycles_for(const Context& context, Index m, Index n, Index k) {
+  return saturating_product(m * n, k * kParts<T> * kParts<T>) /
+         (2 * context.gemm<Real<T>>().blocking.lanes);
 }
 
 }  // namespace kerf

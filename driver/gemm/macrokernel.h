@@ -1,4 +1,4 @@
-// The product of two blocks, cut into the kernels' tiles.
+// The macrokernel: the product of two blocks, cut into the kernels' tiles. All here is real.
 #pragma once
 
 #include "driver/gemm/operand.h"
@@ -14,7 +14,7 @@ struct BlockProduct {
   View<T> c;
 
   // The part of C at (i, j), which must lie within one panel of each block.
-  Product<T> part(Index i, Index rows, Index j, Index columns) const {
+  DirectGemm<T> part(Index i, Index rows, Index j, Index columns) const {
     return {rows,        columns, k, alpha, beta, a.from_row(i, k), b.from_row(j, k).transposed(),
             c.from(i, j)};
   }
@@ -50,13 +50,13 @@ void prefetch_next_b(Strip<T>& strip, const T* next, Index nr, bool packed) {
 
 // Down each column of tiles in turn: its panel of B stays in L1 while A streams from L2.
 template <class T>
-void multiply_panels(const BlockProduct<T>& p, const Kernels<T>& kernels) {
+void multiply_panels(const BlockProduct<T>& p, const GemmKernels<T>& kernels) {
   const Index mr = kernels.blocking.mr, nr = kernels.blocking.nr;
   const Index tiles = p.m / mr, edge = tiles * mr;
   const bool packed = p.b.width == nr;
   for (Index j = 0, width = 0; j < p.n; j += width) {
     const Index left = min(p.n - j, p.b.in_panels() ? p.b.width - j % p.b.width : p.n);
-    // A last sliver would leave the pipes waiting, so it shares with the columns before it.
+    // A last tile of one or two columns would wait on its own sums, so it joins the one before it.
     width = left > nr && left < nr + nr / 2 ? left : min(left, nr);
     if (width != nr) {
       for (Index i = 0; i < edge; i += mr) kernels.outer(p.part(i, mr, j, width));
@@ -70,21 +70,21 @@ void multiply_panels(const BlockProduct<T>& p, const Kernels<T>& kernels) {
                      .alpha = p.alpha,
                      .beta = p.beta};
       prefetch_next_b(strip, p.b.from_row(j + nr < p.n ? j + nr : 0, p.k).data, nr, packed);
-      (packed ? kernels.packed_strip : kernels.strided_strip)(strip);
+      (packed ? kernels.packed_b : kernels.strided_b)(strip);
     }
     if (edge < p.m) kernels.outer(p.part(edge, p.m - edge, j, width));
   }
 }
 
 template <class T>
-void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>& kernels) {
+void multiply_block(const BlockProduct<T>& p, const Plan& plan, const GemmKernels<T>& kernels) {
   if (p.a.in_panels() && plan.walk == Walk::kDown) return multiply_panels(p, kernels);
   const Index height = p.a.in_panels() ? p.a.width : p.m;
   const Index width = p.b.in_panels() ? p.b.width : p.n;
   Index i = p.a.in_panels() && p.n <= 2 ? kernels.panels_abreast(p.part(0, p.m, 0, p.n)) : 0;
   for (; i < p.m; i += height) {
     for (Index j = 0; j < p.n; j += width) {
-      Product<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
+      DirectGemm<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
       part.walk = plan.walk;
       part.a_ahead = plan.rows_ahead * (p.a.in_panels() ? p.k : 1);
       (plan.summation.form == Form::kDot ? kernels.dot : kernels.outer)(part);
@@ -92,34 +92,34 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const Kernels<T>
   }
 }
 
-constexpr Index kTallestCrossed = 112, kWidestCrossed = 8;
-
 // Tiles that the diagonal crosses are summed aside, and merged within the mask.
 template <class T>
-void multiply_crossed(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan,
-                      const Kernels<T>& kernels) {
-  alignas(kCacheLine) T sums[kTallestCrossed * kWidestCrossed];
-  const BlockProduct<T> aside{p.m, p.n, p.k, 1, 0, p.a, p.b, {sums, 1, kTallestCrossed}};
+void multiply_on_diagonal(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan,
+                          const GemmKernels<T>& kernels) {
+  alignas(kCacheLine) T sums[kDiagonalBufferRows * kDiagonalBufferColumns];
+  const BlockProduct<T> aside{p.m, p.n, p.k, 1, 0, p.a, p.b, {sums, 1, kDiagonalBufferRows}};
   // The first panel may begin with whole vectors above the diagonal.
   const Index above =
       p.a.in_panels() ? round_down(mask.rows_of(0, p.m).begin, kernels.blocking.lanes) : 0;
   const Index done = above != 0 ? min(p.a.width, p.m) : 0;
   if (above != 0) kernels.outer(aside.part(above, done - above, 0, p.n));
   if (done < p.m) multiply_block(aside.block({done, p.m}, {0, p.n}), plan, kernels);
-  kernels.merge({sums, 1, kTallestCrossed}, p.m, p.n, p.alpha, p.beta, p.c, mask);
+  kernels.merge({sums, 1, kDiagonalBufferRows}, p.m, p.n, p.alpha, p.beta, p.c, mask);
 }
 
-// Computes only what is within the mask.
+// Goes a few columns at a time: their rows inside the triangle are a plain block, and the rest that
+// count are on the diagonal.
 template <class T>
-void multiply_part(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan,
-                   const Kernels<T>& kernels) {
+void multiply_within_mask(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan,
+                          const GemmKernels<T>& kernels) {
   if (mask.covers(p.m, p.n)) return multiply_block(p, plan, kernels);
   const Blocking& blocking = kernels.blocking;
-  const bool lower = mask.part == Part::kLower;
+  const bool lower = mask.uplo == Uplo::kLower;
   const bool direct = !p.a.in_panels() && plan.summation.form == Form::kOuter;
-  const Index width = direct && !p.b.in_panels() ? kWidestCrossed : blocking.nr;
+  const Index width = direct && !p.b.in_panels() ? kDiagonalBufferColumns : blocking.nr;
   const Index unit = p.a.in_panels() ? blocking.mr : direct ? blocking.lanes : 4;
-  const Index end_unit = lower ? unit : min(unit, blocking.lanes);  // No block need begin there.
+  // In an upper triangle no block begins below the diagonal, so those rows may end within a panel.
+  const Index end_unit = lower ? unit : min(unit, blocking.lanes);
   for (Index j = 0; j < p.n;) {
     Range columns{j, min(j + width, p.n)};
     const TriangleMask here = mask.from(0, j);
@@ -133,7 +133,7 @@ void multiply_part(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan
       crossed = {round_down(crossed.begin, unit), min(round_up(crossed.end, end_unit), p.m)};
       const Range inside = lower ? Range{crossed.end, p.m} : Range{0, crossed.begin};
       if (crossed.size() != 0)
-        multiply_crossed(p.block(crossed, columns), here.from(crossed.begin, 0), plan, kernels);
+        multiply_on_diagonal(p.block(crossed, columns), here.from(crossed.begin, 0), plan, kernels);
       if (inside.size() != 0) multiply_block(p.block(inside, columns), plan, kernels);
     }
     j = columns.end;

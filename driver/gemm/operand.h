@@ -1,4 +1,4 @@
-// The two inputs of a product, and how the engine gets a block of either.
+// How the engine gets a block of A or B: packed, or where it lies.
 #pragma once
 
 #include "driver/gemm/pack_format.h"
@@ -6,35 +6,16 @@
 
 namespace kerf {
 
-template <class T>
-KERF_INLINE Storage storage_of(View<const T> view, bool must_pack = false) {
-  const bool along_k = view.row_stride != 1;
-  return {along_k, along_k ? view.row_stride : view.column_stride, false, must_pack};
-}
-
-// A, or the transpose of B: either way a matrix of rows × k, so one code packs both.
-template <class T>
-struct Factor {
-  View<const T> view;
-  // If not 0, `view.data` is so many rows already packed, as `prepacked_offset` lays them out.
-  Index prepacked_rows = 0;
-  const PackFormat<T>* recipe = nullptr;  // If not null, `view` is its source.
-
-  Storage storage() const {
-    if (prepacked_rows != 0) return {false, 0, true};
-    return storage_of(view, recipe != nullptr);
-  }
-};
-
-// Part of a factor, ready for the kernels: one strided matrix, or panels of `width` rows.
-template <class T>
+// Part of A, or of the transpose of B, ready for the kernels: one strided matrix, or panels of
+// `width` rows.
+template <class R>
 struct Block {
-  View<const T> view;
+  View<const R> view;
   Index width = 0;
 
   bool in_panels() const { return width != 0; }
   // From this row to the end of its panel. Panels are `depth` deep.
-  View<const T> from_row(Index row, Index depth) const {
+  View<const R> from_row(Index row, Index depth) const {
     if (!in_panels()) return view.from(row, 0);
     const Index within = row % width;
     return {view.data + (row - within) * depth + within, 1, width};
@@ -47,37 +28,52 @@ constexpr Index prepacked_offset(Index all_rows, Index mr, Index row, Range dept
 }
 
 // Where a block lies once packed in `space`. `tile` is mr or nr.
-template <class T>
-Block<T> packed_block(Packing packing, Index rows, Index depth, Index tile, Index lanes,
-                      const T* space) {
-  if (packing == Packing::kLines) return {{space, line_stride(depth, kBytes<T>), 1}};
+template <class R>
+Block<R> packed_block(Packing packing, Index rows, Index depth, Index tile, Index lanes,
+                      const R* space) {
+  if (packing == Packing::kLines) return {{space, line_stride(depth, kBytes<R>), 1}};
   if (packing == Packing::kOnePanel) return {{space, 1, one_panel_width(rows, lanes)}};
   return {{space, 1, tile}, tile};
 }
 
-template <class T>
-Block<T> fetch(const Factor<T>& factor, Packing packing, Range rows, Range depth, Index tile,
-               const Kernels<T>& kernels, T* space) {
-  if (factor.prepacked_rows != 0) {
-    const Index mr = kernels.blocking.mr;
-    const Index offset = prepacked_offset(factor.prepacked_rows, mr, rows.begin, depth);
-    return {{factor.view.data + offset, 1, mr}, mr};
+// `x` is A, or the transpose of B. Either is a matrix of rows × k, so one function packs both.
+template <class T, class R>
+KERF_INLINE Block<R> fetch(const Context& context, const Operand<T>& x, const PackFormat<R>& format,
+                           Packing packing, Range rows, Range depth, Index tile, R* space) {
+  const Blocking& blocking = context.gemm<R>().blocking;
+  if (x.is_prepacked()) {
+    const Index offset = prepacked_offset(x.rows, blocking.mr, rows.begin, depth);
+    return {{parts_of(x.data) + offset, 1, blocking.mr}, blocking.mr};
   }
-  if (packing == Packing::kNone) return {factor.view.from(rows.begin, depth.begin)};
-  const Block<T> block =
-      packed_block(packing, rows.size(), depth.size(), tile, kernels.blocking.lanes, space);
-  if (factor.recipe != nullptr) {
-    pack_by_recipe(*factor.recipe, factor.view, rows, depth, block.view.column_stride, kernels,
-                   space);
-    return block;
-  }
-  const View<const T> from = factor.view.from(rows.begin, depth.begin);
-  if (packing == Packing::kLines) {
-    kernels.copy(from.transposed(), depth.size(), rows.size(), space, block.view.row_stride);
+  const View<const R> from = parts_of(x).from(rows.begin, depth.begin);
+  if (packing == Packing::kNone) return {from};
+  const Block<R> block =
+      packed_block(packing, rows.size(), depth.size(), tile, blocking.lanes, space);
+  const CopyKernels<R>& copies = context.copies<R>();
+  if (kIsComplex<T> || !x.is_general()) {
+    pack_in_format(context, x, format, rows, depth, block.view.column_stride, space);
+  } else if (packing == Packing::kLines) {
+    copies.copy(from.transposed(), depth.size(), rows.size(), space, block.view.row_stride);
   } else {
-    kernels.pack(from, rows.size(), depth.size(), block.view.column_stride, space);
+    copies.pack(from, rows.size(), depth.size(), block.view.column_stride, space);
   }
   return block;
+}
+
+// A's format takes in a complex alpha and both conjugations, so that B can be read in place.
+template <class T>
+Block<Real<T>> fetch_a(const Context& context, const Product<T>& p, Packing packing, Range rows,
+                       Range depth, Real<T>* space) {
+  const T alpha = imaginary(p.alpha) != 0 ? p.alpha : T(1);
+  return fetch(context, p.a, {kIsComplex<T>, {alpha, p.a.conjugated, p.b.conjugated}}, packing,
+               rows, depth, context.gemm<Real<T>>().blocking.mr, space);
+}
+
+template <class T>
+Block<Real<T>> fetch_b(const Context& context, const Product<T>& p, Packing packing, Range columns,
+                       Range depth, Real<T>* space) {
+  return fetch(context, p.b.transposed(), {false, {1, false, false}}, packing, columns, depth,
+               context.gemm<Real<T>>().blocking.nr, space);
 }
 
 }  // namespace kerf

@@ -3,31 +3,33 @@
 namespace kerf {
 namespace {
 
-// Packs a source whose elements are of type T.
 template <class T>
 class Packer {
  public:
   using R = Real<T>;
 
-  Packer(const PackFormat<R>& recipe, View<const R> source, Index width, const Kernels<R>& kernels)
-      : recipe_(recipe),
-        source_{reinterpret_cast<const T*>(source.data), source.row_stride, source.column_stride},
+  Packer(const Context& context, const Operand<T>& operand, const PackFormat<R>& format,
+         Index width)
+      : copies_(context.copies<T>()),
+        format_(format),
+        source_(operand.view()),
+        structure_(operand.structure),
+        lower_(operand.uplo == Uplo::kLower),
         width_(width),
-        doubling_(recipe.encoding == Encoding::kExpanded ? 1 : 0),
-        kernels_(kernels) {}
+        doubling_(format.expanded ? 1 : 0) {}
 
   void pack(Range real_rows, Range real_depth, R* to) const {
     const Range rows{real_rows.begin >> doubling_, real_rows.end >> doubling_};
     const Range depth{real_depth.begin / kParts<T>, real_depth.end / kParts<T>};
     if constexpr (!kIsComplex<T>) {
       if (const bool below = rows.begin >= depth.end; below || rows.end <= depth.begin)
-        return kernels_.pack(side(below).from(rows.begin, depth.begin), rows.size(), depth.size(),
-                             width_, to);
+        return copies_.pack(side(below).from(rows.begin, depth.begin), rows.size(), depth.size(),
+                            width_, to);
     }
     const Index height = width_ >> doubling_;
     for (Index top = rows.begin; top < rows.end; top += height, to += width_ * real_depth.size()) {
       const Range panel{top, min(top + height, rows.end)};
-      if (recipe_.symmetry == Symmetry::kNone) {
+      if (structure_ == Structure::kGeneral) {
         place(source_.from(top, depth.begin), panel.size(), depth.size(), false, to);
         continue;
       }
@@ -39,15 +41,14 @@ class Packer {
  private:
   static constexpr Index kStrip = 16;
 
-  View<const T> side(bool below) const {
-    return below == recipe_.lower ? source_ : source_.transposed();
-  }
+  // The view that gives the elements below the diagonal, or those above it.
+  View<const T> side(bool below) const { return below == lower_ ? source_ : source_.transposed(); }
   bool is_conjugated(bool below) const {
-    return recipe_.symmetry == Symmetry::kHermitian && below != recipe_.lower;
+    return structure_ == Structure::kHermitian && below != lower_;
   }
 
-  // Left and right of the diagonal, a strip is a plain matrix. Its square on the diagonal is made
-  // one.
+  // Left and right of the diagonal, a strip of rows is a plain matrix. Its square on the diagonal
+  // is first filled out, from the stored half.
   void pack_symmetric(Range rows, Range depth, R* to) const {
     const auto clip = [&](Index column) { return min(max(column, depth.begin), depth.end); };
     const Range square{clip(rows.begin), clip(rows.end)};
@@ -62,7 +63,7 @@ class Packer {
       T* column = dense + (j - square.begin) * kStrip;
       for (Index i = rows.begin; i < j; ++i)
         *column++ = conjugate(right(i, j), is_conjugated(false));
-      *column++ = recipe_.symmetry == Symmetry::kHermitian ? T(real(source_(j, j))) : source_(j, j);
+      *column++ = structure_ == Structure::kHermitian ? T(real(source_(j, j))) : source_(j, j);
       for (Index i = j + 1; i < rows.end; ++i)
         *column++ = conjugate(left(i, j), is_conjugated(true));
     }
@@ -74,37 +75,36 @@ class Packer {
   void place(const View<const T>& from, Index rows, Index columns, [[maybe_unused]] bool conjugated,
              R* to) const {
     if constexpr (kIsComplex<T>) {
-      const Expansion<R>& how = recipe_.expansion;
+      const Expansion<R>& how = format_.expansion;
       conjugated = conjugated != how.conjugate;
-      if (recipe_.encoding == Encoding::kSplit)
-        return kernels_.split(from, rows, columns, conjugated, to, width_);
-      kernels_.expand(from, rows, columns, {how.alpha, conjugated, how.conjugate_b}, to, width_);
+      if (!format_.expanded) return copies_.split(from, rows, columns, conjugated, to, width_);
+      copies_.expand(from, rows, columns, {how.alpha, conjugated, how.conjugate_b}, to, width_);
     } else {
-      kernels_.copy(from, rows, columns, to, width_);
+      copies_.copy(from, rows, columns, to, width_);
     }
   }
 
-  const PackFormat<R>& recipe_;
+  const CopyKernels<T>& copies_;
+  const PackFormat<R>& format_;
   View<const T> source_;
+  Structure structure_;
+  bool lower_;
   Index width_;
-  int doubling_;
-  const Kernels<R>& kernels_;
+  int doubling_;  // The shift from rows of the source to packed rows.
 };
 
 }  // namespace
 
-template <class R>
-void pack_by_recipe(const PackFormat<R>& recipe, View<const R> source, Range rows, Range depth,
-                    Index width, const Kernels<R>& kernels, R* to) {
-  if (recipe.encoding == Encoding::kReal)
-    return Packer<R>(recipe, source, width, kernels).pack(rows, depth, to);
-  Packer<Complex<R>>(recipe, source, width, kernels).pack(rows, depth, to);
+template <class T>
+void pack_in_format(const Context& context, const Operand<T>& operand,
+                    const PackFormat<Real<T>>& format, Range rows, Range depth, Index width,
+                    Real<T>* to) {
+  Packer<T>(context, operand, format, width).pack(rows, depth, to);
 }
 
-#define KERF_INSTANTIATE(R)                                                              \
-  template void pack_by_recipe(const PackFormat<R>&, View<const R>, Range, Range, Index, \
-                               const Kernels<R>&, R*);
-KERF_INSTANTIATE(float)
-KERF_INSTANTIATE(double)
+#define KERF_INSTANTIATE(T)                                                                   \
+  template void pack_in_format(const Context&, const Operand<T>&, const PackFormat<Real<T>>&, \
+                               Range, Range, Index, Real<T>*);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

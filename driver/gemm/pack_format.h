@@ -1,27 +1,23 @@
-// Factors that exist as real matrices only once packed: the symmetric and the complex.
+// Packing the operands that are real, general matrices only once packed: the symmetric and the
+// complex.
 #pragma once
 
-#include "kernel/gemm_kernels.h"
+#include "driver/gemm/product.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
-enum class Symmetry { kNone, kSymmetric, kHermitian };
-
-// kExpanded is a complex A, and kSplit a complex B, as kernel/generic/gemm/pack_complex.h has them.
-enum class Encoding { kReal, kExpanded, kSplit };
-
+// How complex elements become real ones (kernel/generic/gemm/pack_complex.h).
 template <class R>
 struct PackFormat {
-  Encoding encoding;
-  Symmetry symmetry;
-  bool lower;
+  bool expanded;  // As A is, to twice the rows. B is split instead, and keeps its rows.
   Expansion<R> expansion;
 };
 
-// Packs into panels of `width`, as Kernels::pack does. The strides of `source` count its own
-// elements, real or complex; the ranges count the real rows and columns that it becomes.
-template <class R>
-void pack_by_recipe(const PackFormat<R>& recipe, View<const R> source, Range rows, Range depth,
-                    Index width, const Kernels<R>& kernels, R* to);
+// Packs A, or the transpose of B, into panels of `width`. The ranges count real numbers.
+template <class T>
+void pack_in_format(const Context& context, const Operand<T>& operand,
+                    const PackFormat<Real<T>>& format, Range rows, Range depth, Index width,
+                    Real<T>* to);
 
 }  // namespace kerf

@@ -1,8 +1,4 @@
-// Chooses what to pack, and the blocks. Nothing here changes a result's bits.
 #include "driver/gemm/plan.h"
-
-#include "driver/gemm/threading.h"
-#include "driver/runtime/scratch.h"
 
 namespace kerf {
 namespace {
@@ -11,17 +7,12 @@ Index stride_bytes(const Shape& s, const Storage& storage) {
   return storage.stride * s.element_bytes;
 }
 
-// The widest block of B that fits a team's buffer. One that is read in place then stays in L3.
 Index most_columns(const Shape& s, const Summation& summation) {
-  return kTeamBufferBytes / (summation.kc * s.element_bytes) - s.blocking.mr;
+  return kBlockOfBBytes / (summation.kc * s.element_bytes) - s.blocking.mr;
 }
 
-// A triangle goes a few columns at a time, each of which reads all of a deep A from L2 again.
+// A triangle of C is computed a few columns at a time, and each group reads all of A from L2 again.
 bool rereads_a(const Shape& s) { return s.triangular() && s.k > 64 && s.n >= 8 * s.blocking.nr; }
-
-bool thrashes_in_place(const Shape& s) {
-  return s.n > 2 * s.blocking.nr && aliases(stride_bytes(s, s.a));
-}
 
 // Whether both operands stay in L2, and A is reused too little for packing to pay.
 bool fits_in_l2(const Shape& s, const Caches& caches) {
@@ -53,11 +44,11 @@ void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
 // All of A's block stays in the cache while B streams past once.
 void plan_few_rows(Plan& plan, const Shape& s, const Caches& caches) {
   const Index vectors = s.vectors(s.m), tile = s.vectors(s.blocking.mr);
-  const bool far = s.m * s.k * s.element_bytes > caches.l2 / 2;
-  const bool reused = s.n > (far ? 3 : 8) * s.blocking.nr || rereads_a(s);
+  const bool beyond_l2 = s.m * s.k * s.element_bytes > caches.l2 / 2;
+  const bool reused = s.n > (beyond_l2 ? 3 : 8) * s.blocking.nr || rereads_a(s);
   const bool panels = reused && fills_panels(s) && s.k > kDepthUnit;
-  // A B with scattered columns is many streams at once. From memory, some strides halve their
-  // speed.
+  // A row-major B is read as kc streams at once. It is packed if they would evict one another, or
+  // if they come from memory, where some strides halve their speed.
   constexpr Index kBytesFromMemory = 6 << 20;
   if (!s.b.along_k && !s.b.prepacked &&
       ((panels && aliases(stride_bytes(s, s.b)) && vectors > tile) ||
@@ -72,7 +63,7 @@ void plan_few_rows(Plan& plan, const Shape& s, const Caches& caches) {
   }
   const bool ragged = s.a.stride != round_up(s.m, s.blocking.lanes) && s.m > s.blocking.lanes;
   if (!s.a.has_columns() || (reused && ragged)) plan.a = Packing::kOnePanel;
-  // Across, each strip of rows makes its own pass over B and C, so they must be near.
+  // Walking across, each row of tiles makes its own pass over B and C, which must then fit in L2.
   const Index column_bytes = (s.m + plan.summation.kc) * s.element_bytes;
   if (vectors > tile + 1 && s.n * column_bytes > caches.l2 / 2) plan.walk = Walk::kDown;
 }
@@ -84,15 +75,16 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
   plan.mc = caches.l2 / 2 / line_bytes;
   // The microkernel reads B in place nearly as fast, so packing pays only over many tiles.
   const Index tiles = s.m / s.blocking.mr;
-  const bool far = s.n * s.k * s.element_bytes > caches.l2 / 2;
+  const bool beyond_l2 = s.n * s.k * s.element_bytes > caches.l2 / 2;
   const bool scattered =
       s.b.along_k ? stride_bytes(s, s.b) % 4096 == 0 : plan.summation.kc > kDepthUnit;
-  // The worse B lies, the fewer: rows far apart and beyond L2, then any scattered B, then a tidy
-  // one.
-  constexpr Index kTilesIfFar = 6, kTilesIfScattered = 32, kBlocksIfTidy = 12;
-  const Index enough = !scattered            ? kBlocksIfTidy * plan.mc / s.blocking.mr
-                       : far && !s.b.along_k ? kTilesIfFar
-                                             : kTilesIfScattered;
+  // How many tiles must share a panel of B before it is packed. It is fewest where reading in place
+  // misses the cache most: a row-major B beyond L2, then any B whose panel spans many pages or
+  // sets.
+  constexpr Index kTilesBeyondL2 = 6, kTilesIfScattered = 32, kBlocksOtherwise = 12;
+  const Index enough = !scattered                  ? kBlocksOtherwise * plan.mc / s.blocking.mr
+                       : beyond_l2 && !s.b.along_k ? kTilesBeyondL2
+                                                   : kTilesIfScattered;
   if (!s.b.prepacked && tiles >= enough) plan.b = Packing::kPanels;
   plan.region_columns = most_columns(s, plan.summation);
   // Weights come from memory. With few columns, each panel serves them all while the next arrives.
@@ -105,11 +97,8 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
 
 }  // namespace
 
-Plan make_plan(const Shape& given, const Summation& summation, const Resources& resources) {
-  const Shape s = summation.swapped ? given.swapped() : given;
-  const Caches& caches = resources.caches;
+Plan choose_blocks(const Shape& s, const Summation& summation, const Caches& caches) {
   Plan plan{.summation = summation, .region_rows = s.m, .region_columns = s.n, .mc = s.m};
-  plan.demand = {resources.threads, summation.cycles};
   if (summation.form == Form::kDot) {
     plan_dot(plan, s, caches);
   } else if (fits_in_l2(s, caches)) {
@@ -138,23 +127,14 @@ Plan make_plan(const Shape& given, const Summation& summation, const Resources& 
     plan.region_columns = min(plan.region_columns, max(room / min(s.m, plan.mc), 256));
     plan.region_rows = min(plan.region_rows, max(room / min(s.n, plan.region_columns), 512));
   }
-  const auto tidy = [](Index size, Index whole, Index unit) {
+  const auto in_units = [](Index size, Index whole, Index unit) {
     return size >= whole ? whole : min(whole, max(round_down(size, unit), unit));
   };
   const Index unit = row_unit(plan, s.blocking);
-  plan.region_rows = tidy(plan.region_rows, s.m, unit);
-  plan.region_columns = tidy(plan.region_columns, s.n, column_unit(s));
-  if (resources.threads > 1) share_among_threads(plan, s, resources);
-  plan.mc = tidy(plan.mc, plan.region_rows, unit);
+  plan.region_rows = in_units(plan.region_rows, s.m, unit);
+  plan.region_columns = in_units(plan.region_columns, s.n, column_unit(s));
+  plan.mc = in_units(plan.mc, plan.region_rows, unit);
   return plan;
-}
-
-bool is_one_call(const Shape& s, const Summation& summation) {
-  constexpr Index kBriefCycles = 20'000;  // Too few for a second thread.
-  if (summation.cycles >= kBriefCycles || summation.kc < s.k || summation.gathers()) return false;
-  if (summation.form == Form::kOuter) return !s.a.along_k && !thrashes_in_place(s);
-  return s.b.along_k &&
-         (s.a.along_k || s.m * line_stride(s.k, s.element_bytes) * s.element_bytes <= kStackBytes);
 }
 
 Plan fit_on_stack(Plan plan, const Shape& s) {

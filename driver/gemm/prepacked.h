@@ -7,7 +7,7 @@ namespace kerf {
 
 // What a buffer was packed for. The operand is A, or the transpose of B: rows × k.
 struct PackedFor {
-  const KernelSet* set;
+  const Context* context;
   Index element_bytes;
   Index role;  // Which argument of which layout; the interface's to define.
   Index rows, k;
@@ -17,12 +17,13 @@ struct PackedFor {
 Index prepacked_bytes(Index rows, Index k, Index element_bytes);
 
 template <class T>
-void prepack(const PackedFor& purpose, T alpha, View<const T> from, T* buffer);
+void prepack(const PackedFor& purpose, T alpha, const Matrix<const T>& from, T* buffer);
 
 enum class Mismatch { kNone, kNotPacked, kOtherSet, kOtherShape };
 
-// Checks the buffer against its purpose. If all is well, gives its factor and scales `alpha`.
+// Checks the buffer at `operand.data` against its purpose. If all is well, makes `operand` its
+// panels, and scales `alpha`.
 template <class T>
-Mismatch open_prepacked(const PackedFor& purpose, const T* buffer, Factor<T>& factor, T& alpha);
+Mismatch open_prepacked(const PackedFor& purpose, Operand<T>& operand, T& alpha);
 
 }  // namespace kerf

@@ -1,6 +1,8 @@
 // Chooses how a product is summed, from a model of its cost on a core with two multiply-add pipes.
 // Integers only: planning must not raise a floating-point flag.
-#include "driver/gemm/plan.h"
+#include "driver/gemm/summation.h"
+
+#include "kernel/limits.h"
 
 namespace kerf {
 namespace {
@@ -17,20 +19,20 @@ constexpr Index kMergeElement = kCycle + 2, kMergeStart = 50 * kCycle;
 // What a product saves if it is one call of a kernel.
 constexpr Index kPlan = 400 * kCycle;
 
-// An operand above this size is taken to come from beyond L2. It is no machine's figure, since the
-// summation must be the same on all.
-constexpr Index kNearBytes = 256 << 10;
+// An operand above this size is taken to come from beyond L2. The real size of L2 must not count,
+// since a kernel set gives the same bits on every machine.
+constexpr Index kL2Bytes = 256 << 10;
 // Above this, the pages of more than a few columns at once overflow the TLB's reach.
-constexpr Index kFarBytes = 8 << 20;
+constexpr Index kTlbBytes = 8 << 20;
 
 Index bytes_of(const Shape& s, Index rows) { return rows * s.k * s.element_bytes; }
 
 // Vectors of 64 bytes cost a little more: many CPUs have half as many pipes for them.
 Index width_cost(const Shape& s) { return s.blocking.lanes * s.element_bytes / 64; }
 
-// Per vector. Nothing hides the wait for a far operand while it is packed.
+// For each vector. From beyond L2 it costs more, as no arithmetic hides the wait.
 Index packing_cost(const Shape& s, Index rows) {
-  return ((bytes_of(s, rows) > kNearBytes ? 4 : 2) + width_cost(s)) * kCycle;
+  return ((bytes_of(s, rows) > kL2Bytes ? 4 : 2) + width_cost(s)) * kCycle;
 }
 
 Index outer_cost(const Shape& s) {
@@ -39,13 +41,13 @@ Index outer_cost(const Shape& s) {
   Index step = vectors * s.n * (kMultiplyAdd + (vectors == 1 ? 1 : width_cost(s)));
   if (s.k > kDepthUnit) step = max(step, kLatency);
   if (s.a.along_k || s.a.must_pack) step += vectors * packing_cost(s, s.m);
-  // A stream of A costs a pass over C for every few columns.
-  if (streams_a(s) && bytes_of(s, s.m) > kNearBytes && s.k > 64) step += step / 12;
+  // A streaming A is taken a few columns at a time, and each group costs a pass over C.
+  if (streams_a(s) && bytes_of(s, s.m) > kL2Bytes && s.k > 64) step += step / 12;
   if (!s.b.along_k && s.n > s.m) {
-    // Only the microkernel prefetches a B whose columns are scattered, and not far enough for
-    // memory.
+    // A row-major B is read with a long stride. Only the microkernel prefetches that, and not far
+    // enough ahead if B comes from memory.
     if (s.k > kDepthUnit && !fills_panels(s)) step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
-    if (has_few_rows(s) && !s.b.prepacked && bytes_of(s, s.n) > kFarBytes)
+    if (has_few_rows(s) && !s.b.prepacked && bytes_of(s, s.n) > kTlbBytes)
       step += s.vectors(s.n) * 2 * kCycle;
   }
   return step * s.k + vectors * s.n * kCycle;
@@ -61,22 +63,22 @@ Index dot_cost(const Shape& s) {
 Index outer_depth(const Shape& s) {
   const Index bytes = bytes_of(s, s.m);
   if (s.a.prepacked || s.b.must_pack) return s.blocking.kc;
-  if (streams_a(s) && bytes > kNearBytes) {
+  if (streams_a(s) && bytes > kL2Bytes) {
     // Each column in flight is a stream for the prefetchers and a page for the TLB. The more
     // arithmetic there is for each, the more of them can be kept up with.
-    if (bytes <= kFarBytes) return s.n <= 2 ? 32 : 64;
+    if (bytes <= kTlbBytes) return s.n <= 2 ? 32 : 64;
     return s.n <= 4 ? 8 : s.n <= 8 ? 16 : s.n <= 24 ? 32 : 64;
   }
   if (has_few_rows(s)) {
     // B is what streams: in long runs if its columns are contiguous, or else few rows at once.
-    if (s.b.along_k || bytes_of(s, s.n) <= kNearBytes)
-      return max(s.blocking.kc, min(1024, kNearBytes / s.element_bytes / s.m));
+    if (s.b.along_k || bytes_of(s, s.n) <= kL2Bytes)
+      return max(s.blocking.kc, min(1024, kL2Bytes / s.element_bytes / s.m));
     return 96;
   }
   return s.blocking.kc;
 }
 
-// Long runs stream best. Two packed lines, or one of the longer kind, must fit on the stack.
+// Long rows stream best. But short of memory, a packed row of A and one of B must fit on the stack.
 Index dot_depth(const Shape& s) {
   const Index bytes = !s.a.along_k ? 2 << 10 : s.n <= 8 ? 16 << 10 : 4 << 10;
   return bytes / s.element_bytes;
@@ -98,7 +100,7 @@ Index slices_for(const Shape& s, Index cycles) {
 }  // namespace
 
 Summation choose_summation(const Shape& given) {
-  Summation summation{.form = Form::kOuter};
+  Summation summation;
   // Sizes are capped so that no cost overflows. Far below the cap, every choice is settled.
   constexpr Index kCap = 1 << 19;
   Shape capped = given;

@@ -2,12 +2,13 @@
 // a team pack each block of B once, together.
 #pragma once
 
-#include "driver/gemm/engine.h"
+#include "driver/gemm/threading.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
 // False, with nothing done, if memory is short.
 template <class T>
-bool run_in_teams(const Problem<T>& problem, const Plan& plan, const Kernels<T>& kernels);
+bool run_in_teams(const Context& context, const Product<T>& product, const Plan& plan);
 
 }  // namespace kerf

@@ -1,5 +1,8 @@
 #include "driver/gemm/threading.h"
 
+#include "driver/context.h"
+#include "driver/runtime/thread_count.h"
+
 namespace kerf {
 namespace {
 
@@ -7,8 +10,9 @@ struct Grid {
   Index down, across;
 };
 
-// Cuts m × n into exactly so many parts, for the least time in the slowest one. A part pays for its
-// area, and for its rows and columns as if they were so many columns and rows more.
+// Cuts m × n into exactly so many parts, for the least time in the slowest one. A part's time is
+// its area once `overhead` is added to each side, which stands for packing and for starting
+// streams.
 Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
   Grid best{parts, 1};
   Index least = INT64_MAX;
@@ -21,8 +25,6 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
   }
   return best;
 }
-
-}  // namespace
 
 void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
@@ -52,6 +54,24 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
   };
   plan.least_regions_down = cut(s.m, plan.region_rows, grid.down, unit.down);
   plan.least_regions_across = cut(s.n, plan.region_columns, grid.across, unit.across);
+  plan.mc = min(plan.mc, plan.region_rows);
+}
+
+}  // namespace
+
+Plan make_plan(const Shape& given, const Summation& summation, const Resources& resources) {
+  const Shape s = summation.swapped ? given.swapped() : given;
+  Plan plan = choose_blocks(s, summation, resources.caches);
+  plan.demand = {resources.threads, summation.cycles};
+  if (resources.threads > 1) share_among_threads(plan, s, resources);
+  return plan;
+}
+
+Plan plan_for(const Shape& shape, const Summation& summation, int most_threads) {
+  const int threads =
+      most_threads == 1 ? 1
+                        : static_cast<int>(min(most_threads, demand_for(summation.cycles).threads));
+  return make_plan(shape, summation, {caches(), threads, threads > 1 ? l3_groups() : 1});
 }
 
 Regions regions_of(const Shape& s, const Plan& plan) {
@@ -72,17 +92,17 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   Range rows = part(s.m, team % grid.down, grid.down, mr);
   Range columns = part(s.n, team / grid.down, grid.across, nr);
   if (s.triangular()) {
-    columns = part_of_triangle(s.n, s.part == Part::kLower, team, plan.teams, nr);
-    const TriangleMask mask{s.part, s.m / s.n};
+    columns = part_of_triangle(s.n, s.uplo == Uplo::kLower, team, plan.teams, nr);
+    const TriangleMask mask{s.uplo, s.m / s.n};
     rows = {mask.rows_of(columns.begin, s.m).begin, mask.rows_of(columns.end - 1, s.m).end};
   }
   // Each thread gets the same number of tasks, and at least two. A task packs its own block of A,
   // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
+  constexpr Index kMostTasks = 4096;
   const Index threads = ceil_div(plan.demand.threads, plan.teams);
-  const Index tasks =
-      round_up(min(max(ceil_div(rows.size(), plan.mc), (s.triangular() ? 4 : 2) * threads),
-                   kMostTeamTasks / 2),
-               threads);
+  const Index tasks = round_up(
+      min(max(ceil_div(rows.size(), plan.mc), (s.triangular() ? 4 : 2) * threads), kMostTasks),
+      threads);
   const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
                                       {mr, nr}, {mr / 2, 2 * nr});
   return {Partition::into(rows, tasks_grid.down, mr),

@@ -5,8 +5,17 @@
 
 namespace kerf {
 
-// Gives a plan teams, or else enough regions for its threads.
-void share_among_threads(Plan& plan, const Shape& shape, const Resources& resources);
+struct Resources {
+  Caches caches;
+  int threads;
+  int l3_groups;
+};
+
+// The blocks that the caches ask for, and then teams, or else enough regions for the threads.
+Plan make_plan(const Shape& shape, const Summation& summation, const Resources& resources);
+
+// The same for this machine, on as many threads as the work deserves, up to `most_threads`.
+Plan plan_for(const Shape& shape, const Summation& summation, int most_threads = kMostThreads);
 
 struct Regions {
   Partition rows, columns;
@@ -17,10 +26,6 @@ struct Regions {
 };
 
 Regions regions_of(const Shape& shape, const Plan& plan);
-
-// A team's scratch holds two blocks of B of this size, then a counter for each task.
-constexpr Index kTeamBufferBytes = 3840 << 10;
-constexpr Index kMostTeamTasks = 8192;
 
 // One team's part of C. For each block of its columns, and each part of k, there are `pieces` of B
 // to pack and then a grid of tasks.

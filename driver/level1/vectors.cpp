@@ -14,7 +14,7 @@ namespace {
 
 constexpr Index kChunkUnit = 64;
 
-// Calls work(first, count) over parts of n elements, each of which moves so many bytes.
+// Shares n elements among threads, as work(first, count). Each element moves so many bytes.
 template <class Work>
 void in_parts(Index n, Index bytes_each, Work work) {
   const Demand demand = demand_for_traffic(n * bytes_each);
@@ -24,13 +24,14 @@ void in_parts(Index n, Index bytes_each, Work work) {
                 [=](Index part, int) { work(parts[part].begin, parts[part].size()); });
 }
 
-// Combines part(first, count) over chunks that n alone decides, in order.
+// Reduces n elements: part(first, count) for each chunk, then `combine` over the results in order.
+// The chunks depend on n alone, so the bits are the same on any number of threads.
 template <class Part, class Combine>
 auto in_chunks(Index n, Index bytes_each, Part part, Combine combine) {
   constexpr Index kMostChunks = 64;
-  if (n * bytes_each < 2 * kShortBytes) return part(0, n);
-  const auto count =
-      std::bit_floor(static_cast<std::size_t>(min(n * bytes_each / kShortBytes, kMostChunks)));
+  if (n * bytes_each < 2 * kSmallVectorBytes) return part(0, n);
+  const auto count = std::bit_floor(
+      static_cast<std::size_t>(min(n * bytes_each / kSmallVectorBytes, kMostChunks)));
   const Partition chunks = Partition::into({0, n}, static_cast<Index>(count), kChunkUnit);
   decltype(part(0, n)) results[kMostChunks];
   for_each_task(demand_for_traffic(n * bytes_each), chunks.count(),
@@ -44,7 +45,7 @@ auto in_chunks(Index n, Index bytes_each, Part part, Combine combine) {
 
 constexpr auto kSum = [](auto x, auto y) { return x + y; };
 
-// Four chains, so that no addition waits for the one before.
+// The sum of term(i), in four independent chains, so that no addition waits for the one before.
 template <class Term>
 auto sum_of(Index n, Term term) {
   decltype(term(0)) a{}, b{}, c{}, d{};
@@ -63,51 +64,52 @@ Real<T> squared(T x) {
 }  // namespace
 
 template <class T>
-void Level1<T>::axpy(const KernelSet& set, Index n, T alpha, In x, Out y) {
+void LongOrStrided<T>::axpy(const Context& context, Index n, T alpha, Input x, Output y) {
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 3 * kBytes<T>, [=, &set](Index i, Index count) {
-      set.typed<T>().axpy(count, alpha, &x[i], &y[i]);
+    return in_parts(n, 3 * kBytes<T>, [=, &context](Index i, Index count) {
+      context.vectors<T>().axpy(count, alpha, &x[i], &y[i]);
     });
   }
   for (Index i = 0; i < n; ++i) y[i] = y[i] + alpha * x[i];
 }
 
 template <class T>
-void Level1<T>::axpby(const KernelSet& set, Index n, T alpha, In x, T beta, Out y) {
-  if (alpha == T(0)) return scale_by_beta(set, n, beta, y);
+void LongOrStrided<T>::axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y) {
+  if (alpha == T(0)) return scale_by_beta(context, n, beta, y);
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 3 * kBytes<T>, [=, &set](Index i, Index count) {
-      set.typed<T>().axpby(count, alpha, &x[i], beta, &y[i]);
+    return in_parts(n, 3 * kBytes<T>, [=, &context](Index i, Index count) {
+      context.vectors<T>().axpby(count, alpha, &x[i], beta, &y[i]);
     });
   }
   for (Index i = 0; i < n; ++i) y[i] = beta == T(0) ? alpha * x[i] : alpha * x[i] + beta * y[i];
 }
 
 template <class T>
-void Level1<T>::scal(const KernelSet& set, Index n, T alpha, Out x) {
+void LongOrStrided<T>::scal(const Context& context, Index n, T alpha, Output x) {
   if (x.stride == 1) {
-    return in_parts(n, 2 * kBytes<T>,
-                    [=, &set](Index i, Index count) { set.typed<T>().scal(count, alpha, &x[i]); });
+    return in_parts(n, 2 * kBytes<T>, [=, &context](Index i, Index count) {
+      context.vectors<T>().scal(count, alpha, &x[i]);
+    });
   }
   for (Index i = 0; i < n; ++i) x[i] = alpha * x[i];
 }
 
 template <class T>
-void Level1<T>::scale_by_beta(const KernelSet& set, Index n, T beta, Out y) {
+void LongOrStrided<T>::scale_by_beta(const Context& context, Index n, T beta, Output y) {
   if (beta == T(1)) return;
   if (beta == T(0) && y.stride == 1) {
     std::memset(static_cast<void*>(y.data), 0, n * sizeof(T));
   } else if (beta == T(0) || y.stride != 1) {
     for (Index i = 0; i < n; ++i) y[i] = beta == T(0) ? T(0) : scaled(beta, y[i]);
   } else if (imaginary(beta) == 0) {
-    Level1<R>::scal(set, n * kParts<T>, real(beta), {parts_of(y.data), 1});
+    LongOrStrided<R>::scal(context, n * kParts<T>, real(beta), {parts_of(y.data), 1});
   } else {
-    scal(set, n, beta, y);
+    scal(context, n, beta, y);
   }
 }
 
 template <class T>
-void Level1<T>::copy(Index n, In x, Out y) {
+void LongOrStrided<T>::copy(Index n, Input x, Output y) {
   if (x.stride == 1 && y.stride == 1) {
     // Programs do shift a vector along itself with copy, which threads would spoil.
     const bool overlap = x.data < y.data + n && y.data < x.data + n;
@@ -118,20 +120,21 @@ void Level1<T>::copy(Index n, In x, Out y) {
 }
 
 template <class T>
-void Level1<T>::swap(const KernelSet& set, Index n, Out x, Out y) {
+void LongOrStrided<T>::swap(const Context& context, Index n, Output x, Output y) {
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 4 * kBytes<T>, [=, &set](Index i, Index count) {
-      set.of<T>().vectors.swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
+    return in_parts(n, 4 * kBytes<T>, [=, &context](Index i, Index count) {
+      context.vectors<T>().swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
     });
   }
   for (Index i = 0; i < n; ++i) std::swap(x[i], y[i]);
 }
 
 template <class T>
-void Level1<T>::rotate(const KernelSet& set, Index n, Out x, Out y, const Rotation<R>& rotation) {
+void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
+                           const Rotation<R>& rotation) {
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 4 * kBytes<T>, [=, &set](Index i, Index count) {
-      set.of<T>().vectors.rotate(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
+    return in_parts(n, 4 * kBytes<T>, [=, &context](Index i, Index count) {
+      context.vectors<T>().rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
     });
   }
   const auto [xx, xy, yx, yy] = rotation;
@@ -143,33 +146,33 @@ void Level1<T>::rotate(const KernelSet& set, Index n, Out x, Out y, const Rotati
 }
 
 template <class T>
-T Level1<T>::dot(const KernelSet& set, Index n, In x, In y, bool conjugate_x) {
+T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool conjugate_x) {
   if (x.stride != 1 || y.stride != 1)
     return sum_of(n, [=](Index i) { return conjugate(x[i], conjugate_x) * y[i]; });
   return in_chunks(
       n, 2 * kBytes<T>,
-      [=, &set](Index i, Index count) {
-        return set.typed<T>().dot(count, &x[i], &y[i], conjugate_x);
+      [=, &context](Index i, Index count) {
+        return context.vectors<T>().dot(count, &x[i], &y[i], conjugate_x);
       },
       kSum);
 }
 
 template <class T>
-Real<T> Level1<T>::asum(const KernelSet& set, Index n, In x) {
+Real<T> LongOrStrided<T>::asum(const Context& context, Index n, Input x) {
   if (x.stride != 1) return sum_of(n, [=](Index i) { return magnitude(x[i]); });
   return in_chunks(
       n, kBytes<T>,
-      [=, &set](Index i, Index count) {
-        return set.of<T>().vectors.asum(count * kParts<T>, parts_of(&x[i]));
+      [=, &context](Index i, Index count) {
+        return context.vectors<T>().asum(count * kParts<T>, parts_of(&x[i]));
       },
       kSum);
 }
 
 template <class T>
-Real<T> Level1<T>::nrm2(const KernelSet& set, Index n, In x) {
+Real<T> LongOrStrided<T>::sum_of_squares(const Context& context, Index n, Input x) {
   using Limits = SquareLimits<R>;
-  const auto squares = [=, &set](Index i, Index count) {
-    return set.of<T>().vectors.sum_of_squares(count * kParts<T>, parts_of(&x[i]));
+  const auto squares = [=, &context](Index i, Index count) {
+    return context.vectors<T>().sum_of_squares(count * kParts<T>, parts_of(&x[i]));
   };
   const auto square = [=](Index i) {
     const auto of = [](R part) {
@@ -177,13 +180,12 @@ Real<T> Level1<T>::nrm2(const KernelSet& set, Index n, In x) {
     };
     return kIsComplex<T> ? of(real(x[i])) + of(imaginary(x[i])) : of(real(x[i]));
   };
-  return norm_from(x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum) : sum_of(n, square), n,
-                   x);
+  return x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum) : sum_of(n, square);
 }
 
 // Scales by a power of two that brings the largest part near 1, so that no square is out of range.
 template <class T>
-Real<T> Level1<T>::careful_nrm2(Index n, In x) {
+Real<T> LongOrStrided<T>::scaled_nrm2(Index n, Input x) {
   using Limits = std::numeric_limits<R>;
   R largest = 0;
   for (Index i = 0; i < n; ++i) {
@@ -205,13 +207,13 @@ Real<T> Level1<T>::careful_nrm2(Index n, In x) {
 }
 
 template <class T>
-Index Level1<T>::iamax(const KernelSet& set, Index n, In x) {
+Index LongOrStrided<T>::iamax(const Context& context, Index n, Input x) {
   const auto larger = [=](Index known, Index fresh) {
     return fresh >= 0 && (known < 0 || magnitude(x[fresh]) > magnitude(x[known])) ? fresh : known;
   };
   if (x.stride == 1) {
-    const auto search = [=, &set](Index i, Index count) {
-      const Index found = set.typed<T>().iamax(count, &x[i]);
+    const auto search = [=, &context](Index i, Index count) {
+      const Index found = context.vectors<T>().iamax(count, &x[i]);
       return found < 0 ? found : i + found;
     };
     return in_chunks(n, kBytes<T>, search, larger);
@@ -223,17 +225,20 @@ Index Level1<T>::iamax(const KernelSet& set, Index n, In x) {
   return where;
 }
 
-double dot_in_double(const KernelSet& set, Index n, Strided<const float> x,
-                     Strided<const float> y) {
+double dot_in_double(const Context& context, Vector<const float> x, Vector<const float> y) {
+  const Index n = x.size;
+  if (n < 1) return 0;
   if (x.stride != 1 || y.stride != 1)
     return sum_of(n, [=](Index i) { return double{x[i]} * y[i]; });
   return in_chunks(
       n, 2 * kBytes<float>,
-      [=, &set](Index i, Index count) { return set.s.vectors.dot_in_double(count, &x[i], &y[i]); },
+      [=, &context](Index i, Index count) {
+        return context.vectors<float>().dot_in_double(count, &x[i], &y[i]);
+      },
       kSum);
 }
 
-#define KERF_INSTANTIATE(T) template struct Level1<T>;
+#define KERF_INSTANTIATE(T) template struct LongOrStrided<T>;
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -1,53 +1,141 @@
-// Level 1. Short contiguous vectors go straight to a kernel; the rest is out of line.
+// Level 1. Sizes may be 0 or less, which means nothing to do, and strides may be anything.
 #pragma once
 
 #include <cmath>
 #include <limits>
 
-#include "kernel/gemm_kernels.h"
+#include "driver/matrix.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
-// Up to here a second thread cannot pay, and a sum is not cut into chunks.
-constexpr Index kShortBytes = 128 << 10;
+// Up to this length, a vector gains nothing from a second thread, and a sum is not cut into chunks.
+constexpr Index kSmallVectorBytes = 128 << 10;
 
-// For any n above 0 and any strides, 0 included.
+// Whether one call of a kernel does it all. The unsigned comparison also rules out a size below 1.
 template <class T>
-struct Level1 {
+KERF_INLINE bool is_small(Vector<T> x, Index other_stride = 1) {
+  return x.stride == 1 && other_stride == 1 &&
+         static_cast<std::size_t>(x.size - 1) < kSmallVectorBytes / sizeof(T);
+}
+
+// The routines below, for the vectors that are not small. Here n is above 0.
+template <class T>
+struct LongOrStrided {
   using R = Real<T>;
-  using In = Strided<const T>;
-  using Out = Strided<T>;
+  using Input = Strided<const T>;
+  using Output = Strided<T>;
 
-  static void axpy(const KernelSet& set, Index n, T alpha, In x, Out y);
-  // With alpha 0, x is not read; with beta 0, y is not.
-  static void axpby(const KernelSet& set, Index n, T alpha, In x, T beta, Out y);
-  static void scal(const KernelSet& set, Index n, T alpha, Out x);
-  // Like scal, but a beta of 0 does not read y.
-  static void scale_by_beta(const KernelSet& set, Index n, T beta, Out y);
-  static void copy(Index n, In x, Out y);
-  static void swap(const KernelSet& set, Index n, Out x, Out y);
-  static void rotate(const KernelSet& set, Index n, Out x, Out y, const Rotation<R>& rotation);
+  static void axpy(const Context& context, Index n, T alpha, Input x, Output y);
+  static void axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y);
+  static void scal(const Context& context, Index n, T alpha, Output x);
+  static void scale_by_beta(const Context& context, Index n, T beta, Output y);
+  static void copy(Index n, Input x, Output y);
+  static void swap(const Context& context, Index n, Output x, Output y);
+  static void rot(const Context& context, Index n, Output x, Output y, const Rotation<R>& rotation);
 
-  static T dot(const KernelSet& set, Index n, In x, In y, bool conjugate_x);
-  static R asum(const KernelSet& set, Index n, In x);
-  static R nrm2(const KernelSet& set, Index n, In x);
-  // As the kernel of that name.
-  static Index iamax(const KernelSet& set, Index n, In x);
-
-  // The norm of x, given the sum of its squares within SquareLimits.
-  KERF_INLINE static R norm_from(R sum, Index n, In x) {
-    using Limits = SquareLimits<R>;
-    constexpr R kNegligible =
-        32 * Limits::kLeast * Limits::kLeast / std::numeric_limits<R>::epsilon();
-    if (sum > static_cast<R>(n) * kNegligible && sum < Limits::kMost * Limits::kMost) [[likely]]
-      return std::sqrt(sum);
-    return careful_nrm2(n, {x.data, x.stride});
-  }
-
- private:
-  [[gnu::noinline]] static R careful_nrm2(Index n, In x);
+  static T dot(const Context& context, Index n, Input x, Input y, bool conjugate_x);
+  static R asum(const Context& context, Index n, Input x);
+  static R sum_of_squares(const Context& context, Index n, Input x);
+  static R scaled_nrm2(Index n, Input x);
+  static Index iamax(const Context& context, Index n, Input x);
 };
 
-double dot_in_double(const KernelSet& set, Index n, Strided<const float> x, Strided<const float> y);
+// A contiguous vector as its real numbers.
+template <class T>
+KERF_INLINE auto parts_of(Vector<T> x) {
+  return Vector<std::remove_pointer_t<decltype(parts_of(x.data))>>{parts_of(x.data),
+                                                                   x.size * kParts<T>};
+}
+
+// y += alpha * x
+template <class T>
+KERF_INLINE void axpy(const Context& context, In<T> alpha, In<Vector<const T>> x, Vector<T> y) {
+  if (alpha == T(0)) return;
+  if (is_small(x, y.stride)) return context.vectors<T>().axpy(y.size, alpha, x.data, y.data);
+  if (y.size > 0) LongOrStrided<T>::axpy(context, y.size, alpha, x.view(), y.view());
+}
+
+// y = alpha * x + beta * y. With alpha 0, x is not read; with beta 0, y is not.
+template <class T>
+KERF_INLINE void axpby(const Context& context, In<T> alpha, In<Vector<const T>> x, In<T> beta,
+                       Vector<T> y) {
+  if (y.size > 0) LongOrStrided<T>::axpby(context, y.size, alpha, x.view(), beta, y.view());
+}
+
+// x *= alpha. A NaN stays NaN even if alpha is 0.
+template <class T>
+KERF_INLINE void scal(const Context& context, In<T> alpha, Vector<T> x) {
+  if (alpha == T(1)) return;
+  if (is_small(x)) return context.vectors<T>().scal(x.size, alpha, x.data);
+  if (x.size > 0) LongOrStrided<T>::scal(context, x.size, alpha, x.view());
+}
+
+// y *= beta, as levels 2 and 3 mean it: with beta 0, y is not read.
+template <class T>
+KERF_INLINE void scale_by_beta(const Context& context, In<T> beta, Vector<T> y) {
+  if (beta != T(1) && y.size > 0) LongOrStrided<T>::scale_by_beta(context, y.size, beta, y.view());
+}
+
+template <class T>
+KERF_INLINE void copy(In<Vector<const T>> x, Vector<T> y) {
+  if (y.size > 0) LongOrStrided<T>::copy(y.size, x.view(), y.view());
+}
+
+template <class T>
+KERF_INLINE void swap(const Context& context, Vector<T> x, Vector<T> y) {
+  if (is_small(x, y.stride))
+    return context.vectors<T>().swap(x.size * kParts<T>, parts_of(x.data), parts_of(y.data));
+  if (x.size > 0) LongOrStrided<T>::swap(context, x.size, x.view(), y.view());
+}
+
+template <class T>
+KERF_INLINE void rot(const Context& context, Vector<T> x, Vector<T> y,
+                     const Rotation<Real<T>>& rotation) {
+  if (is_small(x, y.stride))
+    return context.vectors<T>().rot(x.size * kParts<T>, parts_of(x.data), parts_of(y.data),
+                                    rotation);
+  if (x.size > 0) LongOrStrided<T>::rot(context, x.size, x.view(), y.view(), rotation);
+}
+
+template <class T>
+KERF_INLINE T dot(const Context& context, Vector<const T> x, In<Vector<const T>> y,
+                  bool conjugate_x) {
+  if (is_small(x, y.stride)) return context.vectors<T>().dot(x.size, x.data, y.data, conjugate_x);
+  return x.size > 0 ? LongOrStrided<T>::dot(context, x.size, x.view(), y.view(), conjugate_x) : 0;
+}
+
+double dot_in_double(const Context& context, Vector<const float> x, Vector<const float> y);
+
+template <class T>
+KERF_INLINE Real<T> asum(const Context& context, Vector<const T> x) {
+  if (is_small(x)) return context.vectors<T>().asum(x.size * kParts<T>, parts_of(x.data));
+  return x.size > 0 ? LongOrStrided<T>::asum(context, x.size, x.view()) : 0;
+}
+
+// One pass is enough, unless the sum shows that SquareLimits has distorted it.
+template <class T>
+KERF_INLINE Real<T> nrm2(const Context& context, Vector<const T> x) {
+  using R = Real<T>;
+  using Limits = SquareLimits<R>;
+  if (x.size < 1) return 0;
+  const R sum = is_small(x)
+                    ? context.vectors<T>().sum_of_squares(x.size * kParts<T>, parts_of(x.data))
+                    : LongOrStrided<T>::sum_of_squares(context, x.size, x.view());
+  constexpr R kNegligible =
+      32 * Limits::kLeast * Limits::kLeast / std::numeric_limits<R>::epsilon();
+  if (sum > static_cast<R>(x.size) * kNegligible && sum < Limits::kMost * Limits::kMost) [[likely]]
+    return std::sqrt(sum);
+  return LongOrStrided<T>::scaled_nrm2(x.size, x.view());
+}
+
+// The first element of the largest magnitude, from 0, in a vector that is not empty. As in the
+// reference, a NaN wins only if it comes first.
+template <class T>
+KERF_INLINE Index iamax(const Context& context, Vector<const T> x) {
+  if (__builtin_isnan(magnitude(x[0]))) return 0;
+  return max(0, is_small(x) ? context.vectors<T>().iamax(x.size, x.data)
+                            : LongOrStrided<T>::iamax(context, x.size, x.view()));
+}
 
 }  // namespace kerf

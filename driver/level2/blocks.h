@@ -7,6 +7,7 @@
 #include "driver/partition.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
+#include "kernel/limits.h"
 
 namespace kerf {
 
@@ -16,6 +17,8 @@ template <class T>
 constexpr Index kCopiedBlock = (6 << 10) / kBytes<T>;
 constexpr Index kBlockUnit = 16;
 
+// Part of a vector, contiguous: where it lies, or else as a copy, which is written back if T is
+// not const.
 template <class T>
 class Contiguous {
  public:
@@ -55,8 +58,8 @@ Index bytes_in(const Banded<T>& a) {
   return rows * a.n * kBytes<T> / (triangle ? 2 : 1);
 }
 
-// Programs pass over one matrix again and again. Each pass runs against the one before, and so
-// begins with what is still in the cache. No result depends on the direction.
+// Programs use one matrix again and again. So calls go through it forwards and backwards by turns,
+// and each begins with what the last left in the cache. No result depends on the direction.
 inline bool next_direction() {
   static constinit std::atomic<bool> backwards{false};
   const bool now = !backwards.load(std::memory_order_relaxed);
@@ -78,8 +81,9 @@ void in_column_parts(const Banded<T>& a, Index passes, Work work) {
       demand, parts.count(), [=](Index part, int) { work(parts[part]); }, next_direction());
 }
 
-// Columns that add to the same part of y are cut into slices, fixed by the shape, whose sums are
-// kept apart and then added in order. That part of y is at most this long, to fit on the stack.
+// When all columns add to the same elements of y, threads take slices of the columns. Each slice
+// has its own sums, which are added to y in order. The slices depend on the shape alone, and the
+// sums are at most this long, so that the stack can hold them if memory is short.
 template <class T>
 constexpr Index kLongestSums = kStackBytes / kBytes<T>;
 
@@ -90,34 +94,38 @@ Index slices_of(const Banded<T>& a) {
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(max(most, 1))));
 }
 
+template <class T>
+void add_sums(const Context& context, const T* sums, Vector<T> y) {
+  axpy(context, 1, parts_of(Vector<const T>{sums, y.size}), parts_of(y));
+}
+
 template <class T, class Work>
-[[gnu::noinline]] void add_slices_on_stack(const KernelSet& set, Index slices, Index length, T* y,
+[[gnu::noinline]] void add_slices_on_stack(const Context& context, Index slices, Vector<T> y,
                                            Work work) {
-  StackSpace<T> sums;
+  StackBuffer<T> sums;
   for (Index slice = 0; slice < slices; ++slice) {
     work(slice, sums.data);
-    Level1<Real<T>>::axpy(set, length * kParts<T>, 1, {parts_of(sums.data), 1}, {parts_of(y), 1});
+    add_sums(context, sums.data, y);
   }
 }
 
-// add(slice, sums) adds one slice's share to `length` sums.
+// add(slice, sums) adds one slice's share of a contiguous y to `sums`. Together they read so many
+// bytes.
 template <class T, class Add>
-void add_slices(const KernelSet& set, Index bytes, Index slices, Index length, T* y, Add add) {
-  if (slices == 1) return add(0, y);
-  const auto work = [=, &set](Index slice, T* sums) {
-    Level1<T>::scale_by_beta(set, length, 0, {sums, 1});
+void add_slices(const Context& context, Index bytes, Index slices, Vector<T> y, Add add) {
+  if (slices == 1) return add(0, y.data);
+  const auto work = [=, &context](Index slice, T* sums) {
+    scale_by_beta<T>(context, 0, {sums, y.size});
     add(slice, sums);
   };
-  const Scratch scratch;
+  const Index each = round_up(y.size, 2 * kCacheLine / kBytes<T>);
+  const Scratch scratch(slices * each * kBytes<T>);
   T* all = scratch.data<T>();
-  if (all == nullptr) return add_slices_on_stack(set, slices, length, y, work);
-  const Index each = round_up(length, 2 * kCacheLine / kBytes<T>);
+  if (all == nullptr) return add_slices_on_stack(context, slices, y, work);
   for_each_task(
       demand_for_traffic(bytes), slices, [=](Index slice, int) { work(slice, all + slice * each); },
       next_direction());
-  for (Index slice = 0; slice < slices; ++slice)
-    Level1<Real<T>>::axpy(set, length * kParts<T>, 1, {parts_of(all + slice * each), 1},
-                          {parts_of(y), 1});
+  for (Index slice = 0; slice < slices; ++slice) add_sums(context, all + slice * each, y);
 }
 
 }  // namespace kerf

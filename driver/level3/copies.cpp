@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "driver/level1/vectors.h"
 #include "driver/partition.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/system.h"
@@ -16,29 +15,27 @@ namespace {
 constexpr Index kTile = 32;
 
 template <class T>
-void scale_in_place(const KernelSet& set, Index rows, Index columns, T alpha, bool conjugated,
-                    T* data, Index ld) {
-  for (Index j = 0; j < columns; ++j, data += ld) {
-    for (Index i = 0; kIsComplex<T> && conjugated && alpha != T(0) && i < rows; ++i)
-      data[i] = conjugate(data[i]);
-    Level1<T>::scale_by_beta(set, rows, alpha, {data, 1});
+void conjugate_and_scale(const Context& context, T alpha, bool conjugated, const Matrix<T>& a) {
+  for (Index j = 0; j < a.columns; ++j) {
+    const Vector<T> column{&a(0, j), a.rows};
+    for (Index i = 0; kIsComplex<T> && conjugated && alpha != T(0) && i < a.rows; ++i)
+      column[i] = conjugate(column[i]);
+    scale_by_beta(context, alpha, column);
   }
 }
 
+// Each tile trades places with its mirror image.
 template <class T>
-void transpose_square(const KernelSet& set, Index order, T* data, Index ld) {
-  const Partition tiles = Partition::by({0, order}, kTile, 8);
-  const View<T> turned{data, ld, 1};
-  T kept[kTile * kTile];
+void transpose_square(const Context& context, const Matrix<T>& a) {
+  const Partition tiles = Partition::by({0, a.rows}, kTile, 8);
+  T buffer[kTile * kTile];
   for (Index j = 0; j < tiles.count(); ++j) {
     for (Index i = j; i < tiles.count(); ++i) {
-      const Range r = tiles[i], c = tiles[j];
-      copy_matrix<T>(set, turned.from(c.begin, r.begin).read_only(), c.size(), r.size(), kept,
-                     kTile);
-      if (i != j)
-        copy_matrix<T>(set, turned.from(r.begin, c.begin).read_only(), r.size(), c.size(),
-                       data + r.begin + c.begin * ld, ld);
-      copy_matrix<T>(set, {kept, 1, kTile}, c.size(), r.size(), data + c.begin + r.begin * ld, ld);
+      const Matrix<T> tile = a.block(tiles[i], tiles[j]), mirror = a.block(tiles[j], tiles[i]);
+      const Matrix<T> kept{buffer, mirror.rows, mirror.columns, kTile};
+      copy(context, tile.transposed(), kept);
+      if (i != j) copy(context, mirror.transposed(), tile);
+      copy(context, kept, mirror);
     }
   }
 }
@@ -46,20 +43,16 @@ void transpose_square(const KernelSet& set, Index order, T* data, Index ld) {
 }  // namespace
 
 template <class T>
-void copy_scaled(const KernelSet& set, View<const T> from, Index rows, Index columns, T alpha,
-                 bool conjugated, T* to, Index ld) {
-  if (rows == 0 || columns == 0) return;
-  const Partition down =
-      Partition::by({0, rows}, from.row_stride == 1 ? 32 * kTile : 4 * kTile, 16);
-  const Partition across = Partition::by({0, columns}, kTile, 16);
-  for_each_task(demand_for_traffic(2 * rows * columns * kBytes<T>), across.count(),
+void omatcopy(const Context& context, T alpha, const Matrix<const T>& a, const Matrix<T>& b) {
+  if (b.empty()) return;
+  const Partition down = Partition::by({0, b.rows}, a.by_columns() ? 32 * kTile : 4 * kTile, 16);
+  const Partition across = Partition::by({0, b.columns}, kTile, 16);
+  for_each_task(demand_for_traffic(2 * b.rows * b.columns * kBytes<T>), across.count(),
                 [&](Index strip, int) {
-                  const Range c = across[strip];
-                  for (const Range r : down) {
-                    T* tile = to + r.begin + c.begin * ld;
-                    if (alpha != T(0))
-                      copy_matrix(set, from.from(r.begin, c.begin), r.size(), c.size(), tile, ld);
-                    scale_in_place(set, r.size(), c.size(), alpha, conjugated, tile, ld);
+                  for (const Range rows : down) {
+                    const Matrix<T> tile = b.block(rows, across[strip]);
+                    if (alpha != T(0)) copy(context, a.block(rows, across[strip]), tile);
+                    conjugate_and_scale(context, alpha, a.conjugated, tile);
                   }
                 });
 }
@@ -67,11 +60,11 @@ void copy_scaled(const KernelSet& set, View<const T> from, Index rows, Index col
 // Each element has one place to go, so the moves form chains and cycles. A chain is followed from
 // its head, which is no element's destination, and a cycle from its lowest address.
 template <class T>
-void permute_in_place(View<T> from, Index rows, Index columns, Index ld) {
-  const Index stride = from.row_stride;
+void permute_in_place(const Matrix<T>& a, Index ldb) {
+  const Index rows = a.rows, columns = a.columns, stride = a.ld;
   const auto is_source = [=](Index at) { return at / stride < rows && at % stride < columns; };
-  const auto is_destination = [=](Index at) { return at % ld < rows && at / ld < columns; };
-  const auto destination = [=](Index at) { return at / stride + at % stride * ld; };
+  const auto is_destination = [=](Index at) { return at % ldb < rows && at / ldb < columns; };
+  const auto destination = [=](Index at) { return at / stride + at % stride * ldb; };
   for (Index i = 0; i < rows; ++i) {
     for (Index start = i * stride; start < i * stride + columns; ++start) {
       Index at = destination(start);
@@ -79,42 +72,43 @@ void permute_in_place(View<T> from, Index rows, Index columns, Index ld) {
         while (at > start && is_source(at)) at = destination(at);
         if (at != start) continue;
       }
-      T carried = from.data[start];
+      T carried = a.data[start];
       for (at = destination(start); at != start && is_source(at); at = destination(at))
-        std::swap(carried, from.data[at]);
-      from.data[at] = carried;
+        std::swap(carried, a.data[at]);
+      a.data[at] = carried;
     }
   }
 }
 
 template <class T>
-void copy_in_place(const KernelSet& set, View<T> from, Index rows, Index columns, T alpha,
-                   bool conjugated, Index ld) {
-  if (rows == 0 || columns == 0) return;
+void imatcopy(const Context& context, T alpha, const Matrix<T>& a, Index ldb) {
+  if (a.empty()) return;
   const KeepErrno keep;
+  const Matrix<T> b{a.data, a.rows, a.columns, ldb};
   if (alpha == T(0)) {
     // Nothing is worth moving.
-  } else if (from.row_stride == 1) {
-    for (Index turn = 0; turn < columns && ld != from.column_stride; ++turn) {
-      const Index j = ld < from.column_stride ? turn : columns - 1 - turn;
-      std::memmove(from.data + j * ld, from.at(0, j), rows * sizeof(T));
+  } else if (a.by_columns()) {
+    for (Index turn = 0; turn < a.columns && ldb != a.ld; ++turn) {
+      const Index j = ldb < a.ld ? turn : a.columns - 1 - turn;
+      std::memmove(&b(0, j), &a(0, j), a.rows * sizeof(T));
     }
-  } else if (rows == columns && ld == from.row_stride) {
-    transpose_square(set, rows, from.data, ld);
-  } else if (T* copy = static_cast<T*>(std::malloc(rows * columns * sizeof(T)))) {
-    copy_scaled<T>(set, from.read_only(), rows, columns, 1, false, copy, rows);
-    copy_scaled<T>(set, {copy, 1, rows}, rows, columns, 1, false, from.data, ld);
-    std::free(copy);
+  } else if (a.rows == a.columns && ldb == a.ld) {
+    transpose_square(context, b);
+  } else if (T* memory = static_cast<T*>(std::malloc(a.rows * a.columns * sizeof(T)))) {
+    const Matrix<T> kept{memory, a.rows, a.columns, a.rows};
+    omatcopy<T>(context, 1, a.conjugate(a.conjugated), kept);
+    omatcopy<T>(context, 1, kept, b);
+    std::free(memory);
   } else {
-    permute_in_place(from, rows, columns, ld);
+    permute_in_place(a, ldb);
   }
-  scale_in_place(set, rows, columns, alpha, conjugated, from.data, ld);
+  conjugate_and_scale(context, alpha, a.conjugated, b);
 }
 
-#define KERF_INSTANTIATE(T)                                                                     \
-  template void copy_scaled(const KernelSet&, View<const T>, Index, Index, T, bool, T*, Index); \
-  template void copy_in_place(const KernelSet&, View<T>, Index, Index, T, bool, Index);         \
-  template void permute_in_place(View<T>, Index, Index, Index);
+#define KERF_INSTANTIATE(T)                                                            \
+  template void omatcopy(const Context&, T, const Matrix<const T>&, const Matrix<T>&); \
+  template void imatcopy(const Context&, T, const Matrix<T>&, Index);                  \
+  template void permute_in_place(const Matrix<T>&, Index);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -1,43 +1,35 @@
-// Copying, transposing and scaling matrices of any type.
+// Copying, transposing and scaling matrices.
 #pragma once
 
-#include "kernel/gemm_kernels.h"
+#include "driver/level1/vectors.h"
 
 namespace kerf {
 
-// Kernels::copy for all four types. No size is zero.
+// B = A as it is stored, in any two layouts. No size is zero.
 template <class T>
-void copy_matrix(const KernelSet& set, const View<const T>& from, Index rows, Index columns, T* to,
-                 Index ld) {
-  if constexpr (sizeof(T) == sizeof(float)) {
-    set.s.copy(from, rows, columns, to, ld);
-  } else if constexpr (sizeof(T) == sizeof(double)) {
-    // A complex float moves as a double does.
-    set.d.copy({reinterpret_cast<const double*>(from.data), from.row_stride, from.column_stride},
-               rows, columns, reinterpret_cast<double*>(to), ld);
-  } else if (from.row_stride == 1) {
-    set.d.copy({parts_of(from.data), 1, 2 * from.column_stride}, 2 * rows, columns, parts_of(to),
-               2 * ld);
-  } else {
-    const View<const T> source = from;
-    for (Index j = 0; j < columns; ++j)
-      for (Index i = 0; i < rows; ++i)
-        __builtin_memcpy(to + i + j * ld, source.at(i, j), sizeof(T));
-  }
+KERF_INLINE void copy(const Context& context, const In<Matrix<const T>>& a, const Matrix<T>& b) {
+  const bool as_is = b.by_columns();
+  context.copies<T>().copy(as_is ? a.view() : a.transposed().view(), as_is ? b.rows : b.columns,
+                           as_is ? b.columns : b.rows, b.data, b.ld);
 }
 
-// to = alpha * from, perhaps conjugated. With alpha 0, `from` is not read. Sizes may be 0.
+// A *= beta. With beta 0, A is not read.
 template <class T>
-void copy_scaled(const KernelSet& set, View<const T> from, Index rows, Index columns, T alpha,
-                 bool conjugated, T* to, Index ld);
+void scale_by_beta(const Context& context, In<T> beta, const Matrix<T>& a) {
+  const Matrix<T> stored = a.by_columns() ? a : a.transposed();
+  for (Index j = 0; j < stored.columns; ++j) scale_by_beta(context, beta, stored.column(j));
+}
 
-// The same where the result begins at the same address as `from`.
+// B = alpha * A, where B is column-major. With alpha 0, A is not read. Sizes may be 0.
 template <class T>
-void copy_in_place(const KernelSet& set, View<T> from, Index rows, Index columns, T alpha,
-                   bool conjugated, Index ld);
+void omatcopy(const Context& context, T alpha, const Matrix<const T>& a, const Matrix<T>& b);
 
-// Moves the elements of such a copy with no memory to spare, slowly.
+// The same where B begins at A's address, and has the leading dimension `ldb`.
 template <class T>
-void permute_in_place(View<T> from, Index rows, Index columns, Index ld);
+void imatcopy(const Context& context, T alpha, const Matrix<T>& a, Index ldb);
+
+// Moves the elements of a row-major A for imatcopy with no memory to spare, slowly.
+template <class T>
+void permute_in_place(const Matrix<T>& a, Index ldb);
 
 }  // namespace kerf

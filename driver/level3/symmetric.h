@@ -1,30 +1,66 @@
-// Every level-3 product but trmm, for all four types, as a real problem for the one engine.
+// The routines with a symmetric or Hermitian operand or result. Each is one or two products.
 #pragma once
 
-#include "driver/gemm/pack_format.h"
-#include "kernel/triangle_mask.h"
+#include "driver/gemm/dispatch.h"
 
 namespace kerf {
 
+// symm and hemm are gemm, with one of these as A or B.
 template <class T>
-struct Input {
-  View<const T> view;
-  bool conjugated = false;
-  Symmetry symmetry = Symmetry::kNone;
-  bool lower = false;  // With a symmetry, the triangle of `view` that is stored.
+KERF_INLINE Operand<std::remove_const_t<T>> symmetric(const Triangle<T>& a) {
+  return {a.matrix, Structure::kSymmetric, a.uplo};
+}
 
-  Input transposed() const { return {view.transposed(), conjugated, symmetry, !lower}; }
-};
-
-// C = alpha * A * B + beta * C, in a part of C. Sizes may be 0. Every view has one stride of 1.
 template <class T>
-void multiply(const KernelSet& set, Index m, Index n, Index k, T alpha, const Input<T>& a,
-              const Input<T>& b, T beta, const View<T>& c, Part part = Part::kAll);
+KERF_INLINE Operand<std::remove_const_t<T>> hermitian(const Triangle<T>& a) {
+  return {a.matrix, Structure::kHermitian, a.uplo};
+}
 
-// About how long one core takes for a general product.
+// C = alpha * A * B + beta * C, in one triangle of C.
 template <class T>
-Index cycles_for(const KernelSet& set, Index m, Index n, Index k) {
-  return saturating_product(m * n, k * kParts<T> * kParts<T>) / (2 * set.of<T>().blocking.lanes);
+KERF_INLINE void gemmt(const Context& context, In<T> alpha, const In<Matrix<const T>>& a,
+                       const In<Matrix<const T>>& b, In<T> beta, const Triangle<T>& c) {
+  multiply(context, Product<T>{alpha, a, b, beta, c.matrix, c.uplo}.by_columns());
+}
+
+// C = alpha * A * transpose(A) + beta * C
+template <class T>
+KERF_INLINE void syrk(const Context& context, In<T> alpha, const In<Matrix<const T>>& a, In<T> beta,
+                      const Triangle<T>& c) {
+  gemmt(context, alpha, a, a.transposed(), beta, c);
+}
+
+// C = alpha * A * transpose(B) + alpha * B * transpose(A) + beta * C
+template <class T>
+KERF_INLINE void syr2k(const Context& context, In<T> alpha, const In<Matrix<const T>>& a,
+                       const In<Matrix<const T>>& b, In<T> beta, const Triangle<T>& c) {
+  gemmt(context, alpha, a, b.transposed(), beta, c);
+  gemmt(context, alpha, b, a.transposed(), 1, c);
+}
+
+// Rounding must leave no imaginary part on the diagonal. As in the reference, a call that neither
+// adds nor scales leaves C as it is.
+template <class T>
+KERF_INLINE void finish_hermitian(bool added, Real<T> beta, const Matrix<T>& c) {
+  for (Index j = 0; kIsComplex<T> && (added || beta != 1) && j < c.rows; ++j)
+    c(j, j) = real(c(j, j));
+}
+
+// C = alpha * A * adjoint(A) + beta * C. For real types this is syrk.
+template <class T>
+KERF_INLINE void herk(const Context& context, Real<T> alpha, const In<Matrix<const T>>& a,
+                      Real<T> beta, const Triangle<T>& c) {
+  gemmt(context, alpha, a, a.adjoint(), beta, c);
+  finish_hermitian(alpha != 0 && !a.empty(), beta, c.matrix);
+}
+
+// C = alpha * A * adjoint(B) + conjugate(alpha) * B * adjoint(A) + beta * C
+template <class T>
+KERF_INLINE void her2k(const Context& context, In<T> alpha, const In<Matrix<const T>>& a,
+                       const In<Matrix<const T>>& b, Real<T> beta, const Triangle<T>& c) {
+  gemmt(context, alpha, a, b.adjoint(), beta, c);
+  gemmt(context, conjugate(alpha), b, a.adjoint(), 1, c);
+  finish_hermitian(alpha != T(0) && !a.empty(), beta, c.matrix);
 }
 
 }  // namespace kerf

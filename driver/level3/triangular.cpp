@@ -1,152 +1,138 @@
-// The triangle is halved until its blocks on the diagonal are small. All between them is a product
-// for the engine. A small block takes X one panel at a time, through L1 and the fused tile.
-#include "driver/level3/triangular.h"
-
+// B = alpha * B * A, or alpha * B * inverse(A), for a triangular A. A is halved until its blocks on
+// the diagonal are small, and all between them is gemm's. For a small block, B goes through the
+// panel kernel a few rows at a time.
 #include <limits>
 
-#include "driver/level1/vectors.h"
-#include "driver/level2/gemv.h"
-#include "driver/level3/copies.h"
-#include "driver/level3/symmetric.h"
-#include "driver/partition.h"
+#include "driver/blas.h"
 #include "driver/runtime/pool.h"
-#include "driver/runtime/scratch.h"
 
 namespace kerf {
 namespace {
 
-// The widest panel of this order, 192 bytes for each real column, fits on the stack.
+// For a tiny call, of which a recursive factorization makes many.
 template <class T>
-constexpr Index kLargestOrder = 128 / kParts<T>;
-
-// A recursive factorization makes most of its calls this small.
-template <class T>
-void apply_by_elements(const TriangularProblem<T>& p, Real<T> alpha) {
-  for (Index turn = 0; turn < p.order; ++turn) {
-    const Index j = p.upper == p.solve ? turn : p.order - 1 - turn;
-    const Range others = p.upper ? Range{0, j} : Range{j + 1, p.order};
-    for (Index i = 0; i < p.count; ++i) {
+void trxm_by_elements(bool solve, const Matrix<T>& b, const Triangle<const T>& a, Real<T> alpha) {
+  const bool upper = a.uplo == Uplo::kUpper, conjugated = a.matrix.conjugated;
+  const View<T> x = b.view();
+  const View<const T> t = a.matrix.view();
+  for (Index turn = 0; turn < a.order(); ++turn) {
+    const Index j = upper == solve ? turn : a.order() - 1 - turn;
+    const Range others = upper ? Range{0, j} : Range{j + 1, a.order()};
+    for (Index i = 0; i < b.rows; ++i) {
       T sum = 0;
       for (Index l = others.begin; l < others.end; ++l)
-        sum = sum + p.x(i, l) * conjugate(p.t(l, j), p.conjugated);
-      T own = p.solve ? alpha * p.x(i, j) - sum : p.x(i, j);
-      // A zero stays zero where it would in trsv.
-      if (!p.unit && !(p.solve && own == T(0) && p.t.row_stride != 1))
-        own = p.solve ? own / conjugate(p.t(j, j), p.conjugated)
-                      : own * conjugate(p.t(j, j), p.conjugated);
-      p.x(i, j) = p.solve ? own : alpha * (own + sum);
+        sum = sum + x(i, l) * conjugate(t(l, j), conjugated);
+      T own = solve ? alpha * x(i, j) - sum : x(i, j);
+      // Where the reference's trsv would skip a zero, it is not divided either.
+      if (a.diag == Diag::kNonUnit && !(solve && own == T(0) && !a.matrix.by_columns()))
+        own = solve ? own / conjugate(t(j, j), conjugated) : own * conjugate(t(j, j), conjugated);
+      x(i, j) = solve ? own : alpha * (own + sum);
     }
   }
 }
 
 template <class T>
-void apply_row_by_row(const KernelSet& set, const TriangularProblem<T>& p, Real<T> alpha) {
-  const bool by_columns = p.t.row_stride == 1, lower = by_columns != p.upper;
-  const Banded<const T> a{p.t.data,
-                          p.order,
-                          p.order,
-                          by_columns ? p.t.column_stride : p.t.row_stride,
-                          0,
-                          lower ? p.order - 1 : 0,
-                          lower ? 0 : p.order - 1};
-  for (Index i = 0; i < p.count; ++i) {
-    const Strided<T> row{p.x.at(i, 0), p.x.column_stride};
-    Level1<T>::scale_by_beta(set, p.order, alpha, row);
-    Level2<T>::triangular(set, a, {lower, by_columns, p.conjugated, p.unit}, p.solve, row);
+void trxm_by_rows(const Context& context, Operation operation, const Matrix<T>& b,
+                  const Triangle<const T>& a, Real<T> alpha) {
+  for (Index i = 0; i < b.rows; ++i) {
+    scale_by_beta(context, alpha, b.row(i));
+    trxv(context, operation, a.transposed(), b.row(i));
+  }
+}
+
+// Each panel of B's rows is copied to the stack, where the kernel finds it in L1, and back.
+template <class T>
+[[gnu::noinline]] void trxm_on_stack(const Context& context, Operation operation,
+                                     const Matrix<T>& b, const PanelTriangle<T>& u, bool reversed) {
+  const PanelKernels<T>& kernels = context.panels<T>();
+  const Index lanes = kernels.lanes;
+  StackBuffer<T> buffer;
+  for (const Range rows : Partition::by({0, b.rows}, kernels.most_vectors * lanes, lanes)) {
+    const Index vectors = ceil_div(rows.size(), lanes), ld = vectors * lanes * kParts<T>;
+    const Matrix<T> panel{buffer.data, rows.size(), u.order, ld};
+    copy(context, b.rows_in(rows), panel);
+    // Spare lanes repeat the first row, and so raise no floating-point flag of their own.
+    for (Index i = rows.size(); i < vectors * lanes; ++i)
+      for (Index j = 0; j < u.order; ++j) panel(i, j) = panel(0, j);
+    kernels.trxm(u, operation, &panel(0, reversed ? u.order - 1 : 0), reversed ? -ld : ld, vectors);
+    copy(context, panel, b.rows_in(rows));
   }
 }
 
 template <class T>
-[[gnu::noinline]] void apply_to_panels(const KernelSet& set, const TriangularProblem<T>& p,
-                                       const Triangle<T>& triangle, Range rows) {
-  const TypedKernels<T>& kernels = set.typed<T>();
-  const Index lanes = set.of<T>().blocking.lanes / kParts<T>;
-  StackSpace<T> space;
-  for (const Range panel : Partition::by(rows, kernels.panel_vectors * lanes, lanes)) {
-    const Index height = panel.size(), vectors = ceil_div(height, lanes),
-                ld = vectors * lanes * kParts<T>;
-    const View<T> x = p.x.from(panel.begin, 0);
-    copy_matrix<T>(set, x.read_only(), height, p.order, space.data, ld);
-    // Spare lanes repeat a real one, and so raise no flag of their own.
-    for (Index i = height; i < vectors * lanes; ++i)
-      for (Index j = 0; j < p.order; ++j) space.data[i + j * ld] = space.data[j * ld];
-    kernels.triangular_panel(triangle, p.solve, space.data + (p.upper ? 0 : (p.order - 1) * ld),
-                             p.upper ? ld : -ld, vectors);
-    if (x.row_stride == 1) {
-      copy_matrix<T>(set, {space.data, 1, ld}, height, p.order, x.data, x.column_stride);
-    } else {
-      copy_matrix<T>(set, {space.data, ld, 1}, p.order, height, x.data, x.row_stride);
-    }
-  }
-}
-
-template <class T>
-[[gnu::noinline]] void apply_small_triangle(const KernelSet& set, const TriangularProblem<T>& p,
-                                            Real<T> alpha) {
+[[gnu::noinline]] void trxm_by_panels(const Context& context, Operation operation,
+                                      const Matrix<T>& b, const Triangle<const T>& a,
+                                      Real<T> alpha) {
   // Read backwards, a lower triangle is an upper one.
-  const View<const T> upper = p.upper ? p.t
-                                      : View<const T>{p.t.at(p.order - 1, p.order - 1),
-                                                      -p.t.row_stride, -p.t.column_stride};
-  T diagonal[kLargestOrder<T>];
-  for (Index j = 0; j < p.order && !p.unit; ++j) {
-    diagonal[j] = conjugate(upper(j, j), p.conjugated);
-    if (!p.solve) continue;
-    // Only division is safe with a pivot whose inverse is out of range.
-    constexpr Real<T> kTiny = 4 * std::numeric_limits<Real<T>>::min();
-    if (magnitude(diagonal[j]) < kTiny || magnitude(diagonal[j]) > 1 / kTiny)
-      return apply_row_by_row(set, p, alpha);
+  const bool reversed = a.uplo == Uplo::kLower, unit = a.diag == Diag::kUnit;
+  const Index order = a.order();
+  View<const T> upper = a.matrix.view();
+  if (reversed) upper = {upper.at(order - 1, order - 1), -upper.row_stride, -upper.column_stride};
+  T diagonal[kLargestTrianglePanel / kParts<T>];
+  for (Index j = 0; j < order && !unit; ++j) {
+    diagonal[j] = conjugate(upper(j, j), a.matrix.conjugated);
+    if (operation == Operation::kMultiply) continue;
+    // The kernel multiplies by a pivot's inverse. If that is out of range, only division is safe.
+    constexpr Real<T> kLeast = 4 * std::numeric_limits<Real<T>>::min();
+    if (magnitude(diagonal[j]) < kLeast || magnitude(diagonal[j]) > 1 / kLeast)
+      return trxm_by_rows(context, operation, b, a, alpha);
     diagonal[j] = T(1) / diagonal[j];
   }
-  const Triangle<T> triangle{upper, p.order, p.conjugated, p.unit ? nullptr : diagonal, alpha};
-  const Demand demand = demand_for(cycles_for<T>(set, p.count, p.order, p.order / 2 + 16));
-  const Index panel = set.typed<T>().panel_vectors * set.of<T>().blocking.lanes / kParts<T>;
+  const PanelTriangle<T> u{upper, order, a.matrix.conjugated, unit ? nullptr : diagonal, alpha};
+  const Demand demand = demand_for(cycles_for<T>(context, b.rows, order, order / 2 + 16));
   const Partition shares =
-      Partition::into({0, p.count}, demand.threads == 1 ? 1 : 2 * demand.threads, panel);
-  for_each_task(demand, shares.count(),
-                [&](Index share, int) { apply_to_panels(set, p, triangle, shares[share]); });
+      Partition::into({0, b.rows}, demand.threads == 1 ? 1 : 2 * demand.threads,
+                      context.panels<T>().most_vectors * context.panels<T>().lanes);
+  for_each_task(demand, shares.count(), [&](Index share, int) {
+    trxm_on_stack(context, operation, b.rows_in(shares[share]), u, reversed);
+  });
 }
 
+// [X1 X2] = [B1 B2] [A11 A12]     For a lower triangle, 1 and 2 trade places.
+//                   [    A22]
 template <class T>
-void apply_by_halves(const KernelSet& set, const TriangularProblem<T>& p, Real<T> alpha) {
-  // A few rows leave a panel's lanes idle, so more of their work is left to the engine.
-  const bool few = p.count * kParts<T> < 2 * set.of<T>().blocking.lanes;
-  if (p.order <= (few ? 48 / kParts<T> : kLargestOrder<T>))
-    return apply_small_triangle(set, p, alpha);
-  const Partition halves = Partition::into({0, p.order}, 2, p.order > 192 ? 48 : 16 / kParts<T>);
-  // `trail` depends on `lead`.
-  const Range lead = halves[p.upper ? 0 : 1], trail = halves[p.upper ? 1 : 0];
-  const auto recurse = [&](Range part, Real<T> factor) {
-    apply_by_halves<T>(set,
-                       {p.count, part.size(), p.x.from(0, part.begin),
-                        p.t.from(part.begin, part.begin), p.upper, p.conjugated, p.unit, p.solve},
-                       factor);
-  };
-  recurse(p.solve ? lead : trail, alpha);
-  multiply<T>(set, p.count, trail.size(), lead.size(), p.solve ? -1 : alpha,
-              {p.x.from(0, lead.begin).read_only()},
-              {p.t.from(lead.begin, trail.begin), p.conjugated}, p.solve ? alpha : 1,
-              p.x.from(0, trail.begin));
-  recurse(p.solve ? trail : lead, p.solve ? 1 : alpha);
+void trxm_by_halves(const Context& context, Operation operation, const Matrix<T>& b,
+                    const Triangle<const T>& a, Real<T> alpha) {
+  const Tuning& tuning = context.tuning;
+  const bool few_rows = b.rows < 2 * context.panels<T>().lanes;
+  if (a.order() * kParts<T> <=
+      (few_rows ? tuning.triangle_panel_for_few_rows : tuning.triangle_panel))
+    return trxm_by_panels(context, operation, b, a, alpha);
+  Range one{0, half_in_tiles(a.order(), 16 / kParts<T>)}, two{one.end, a.order()};
+  if (a.uplo == Uplo::kLower) std::swap(one, two);
+  const Matrix<T> b1 = b.columns_in(one), b2 = b.columns_in(two);
+  const Matrix<const T> a12 = a.matrix.block(one, two);
+  if (operation == Operation::kSolve) {
+    trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
+    gemm(context, -1, b1, a12, alpha, b2);
+    trxm_by_halves(context, operation, b2, a.diagonal_block(two), 1);
+  } else {
+    trxm_by_halves(context, operation, b2, a.diagonal_block(two), alpha);
+    gemm(context, alpha, b1, a12, 1, b2);
+    trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
+  }
 }
 
 }  // namespace
 
 template <class T>
-void apply_triangle(const KernelSet& set, const TriangularProblem<T>& p, T alpha) {
-  if (p.count == 0 || p.order == 0) return;
+void trxm(const Context& context, Operation operation, const Matrix<T>& b,
+          const In<Triangle<const T>>& a, In<T> alpha) {
+  if (b.empty()) return;
+  // The kernels take a real alpha.
   if (alpha == T(0) || imaginary(alpha) != 0) {
-    multiply<T>(set, p.count, p.order, 0, 0, {}, {}, alpha, p.x);
+    scale_by_beta(context, alpha, b);
     if (alpha == T(0)) return;
     alpha = 1;
   }
-  if ((p.count | p.order) < 8 && p.count * p.order * p.order <= 64)
-    return apply_by_elements(p, real(alpha));
-  if (p.count == 1) return apply_row_by_row(set, p, real(alpha));
-  apply_by_halves(set, p, real(alpha));
+  if ((b.rows | a.order()) < 8 && b.rows * a.order() * a.order() <= 64)
+    return trxm_by_elements(operation == Operation::kSolve, b, a, real(alpha));
+  if (b.rows == 1) return trxm_by_rows(context, operation, b, a, real(alpha));
+  trxm_by_halves(context, operation, b, a, real(alpha));
 }
 
 #define KERF_INSTANTIATE(T) \
-  template void apply_triangle(const KernelSet&, const TriangularProblem<T>&, T);
+  template void trxm<T>(const Context&, Operation, const Matrix<T>&, const Triangle<const T>&, T);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

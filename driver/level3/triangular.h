@@ -1,22 +1,33 @@
-// trsm and trmm.
+// trsm and trmm. The triangle stands on the side of B on which it is written.
 #pragma once
 
-#include "kernel/gemm_kernels.h"
+#include "driver/matrix.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
-// X, of count × order, becomes alpha * X * T, or the solution of result * T = alpha * X. A triangle
-// on the left is this with everything transposed.
+// B = alpha * B * A, or alpha * B * inverse(A). Sizes may be 0.
 template <class T>
-struct TriangularProblem {
-  Index count, order;
-  View<T> x;
-  View<const T> t;
-  bool upper, conjugated, unit, solve;
-};
+void trxm(const Context& context, Operation operation, const Matrix<T>& b,
+          const In<Triangle<const T>>& a, In<T> alpha);
 
-// Sizes may be 0. Each view has one stride of 1.
+// B = alpha * A * B, or alpha * inverse(A) * B.
 template <class T>
-void apply_triangle(const KernelSet& set, const TriangularProblem<T>& problem, T alpha);
+KERF_INLINE void trxm(const Context& context, Operation operation, const In<Triangle<const T>>& a,
+                      const Matrix<T>& b, In<T> alpha) {
+  trxm(context, operation, b.transposed(), a.transposed(), alpha);
+}
+
+template <class Left, class Right, class Scalar = int>
+KERF_INLINE void trsm(const Context& context, const Left& left, const Right& right,
+                      Scalar alpha = 1) {
+  trxm(context, Operation::kSolve, left, right, alpha);
+}
+
+template <class Left, class Right, class Scalar = int>
+KERF_INLINE void trmm(const Context& context, const Left& left, const Right& right,
+                      Scalar alpha = 1) {
+  trxm(context, Operation::kMultiply, left, right, alpha);
+}
 
 }  // namespace kerf

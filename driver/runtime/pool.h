@@ -7,7 +7,7 @@
 
 #include <atomic>
 
-#include "kernel/view.h"
+#include "kernel/index.h"
 
 namespace kerf {
 

@@ -1,22 +1,23 @@
-// Memory for packed panels and partial sums, kept from call to call.
+// Working memory for the length of a call. It is kept for later calls, since fresh pages are slow.
 #pragma once
 
-#include "kernel/view.h"
+#include "kernel/index.h"
 
 namespace kerf {
 
-// Borrows one buffer for its lifetime. Only the pages that get used take up memory.
 class Scratch {
  public:
-  static constexpr Index kBytes = 8 << 20;
+  // No buffer is smaller, so that most serve any later request. Untouched pages cost nothing.
+  static constexpr Index kLeastBytes = 8 << 20;
 
-  // A thread that gives the same `seat` each time tends to get the buffer that is in its cache.
-  explicit Scratch(int seat = 0);
+  // Borrows so many bytes, aligned to a page, until it is destroyed. A thread that gives the same
+  // `seat` each time tends to get the buffer that is in its cache.
+  explicit Scratch(Index bytes, int seat = 0);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
 
-  // Null when memory is short.
+  // Null when memory is short. Every caller needs a way to go on without it.
   template <class T>
   T* data() const {
     return static_cast<T*>(memory_);
@@ -31,14 +32,6 @@ class Scratch {
 
   Slot* slot_ = nullptr;
   void* memory_ = nullptr;
-};
-
-// What a call may take from a stack of 64 KiB. Any plan can be carried out in this much.
-constexpr Index kStackBytes = 32 << 10;
-
-template <class T>
-struct alignas(kCacheLine) StackSpace {
-  T data[kStackBytes / sizeof(T)];
 };
 
 }  // namespace kerf

@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "kernel/view.h"
+#include "kernel/index.h"
 
 namespace kerf {
 

@@ -2,58 +2,47 @@
 #include "driver/level3/copies.h"
 
 #include "interface/export.h"
+#include "interface/storage.h"
 
-namespace kerf {
+namespace kerf::routines {
 namespace {
 
-// The result read as column-major, and A as a matrix of the same shape.
-template <class T>
-struct Copy {
-  View<T> from;
-  Index rows, columns;
-  bool conjugated;
+KERF_PARAMETER(CopyFlag, Flag<CopyTrans>, trans);
+KERF_PARAMETER(Rows, Size, rows);
+KERF_PARAMETER(Columns, Size, cols);
 
-  Fault describe(Layout layout, CopyTrans trans, Index a_rows, Index a_columns, T* a, Index lda,
-                 Index ldb) {
-    KERF_CHECK_FLAG(layout);
-    KERF_CHECK_FLAG(trans);
-    KERF_REQUIRE(a_rows >= 0, "rows is negative");
-    KERF_REQUIRE(a_columns >= 0, "cols is negative");
-    KERF_CHECK_LD(lda, least_ld(layout, Trans::kNo, a_rows, a_columns));
-    const Trans turn =
-        trans == CopyTrans::kYes || trans == CopyTrans::kConjugate ? Trans::kYes : Trans::kNo;
-    from = view_of(Layout::kColumnMajor, turn, a, lda);
-    rows = least_ld(layout, turn, a_rows, a_columns);
-    columns = a_rows + a_columns - rows;
-    conjugated = trans >= CopyTrans::kConjugate;
-    KERF_CHECK_LD(ldb, rows);
-    return {};
-  }
-};
+// op(A), and in a row-major call its transpose, since the driver writes B by columns.
+template <class T>
+Matrix<T> source_of(Layout layout, CopyTrans trans, T* a, Index rows, Index columns, Index lda) {
+  const bool transposes = trans == CopyTrans::kYes || trans == CopyTrans::kConjugate;
+  const Matrix<T> given = matrix_of(layout, a, rows, columns, lda);
+  return (transposes == given.by_columns() ? given.transposed() : given)
+      .conjugate(trans >= CopyTrans::kConjugate);
+}
 
 template <class T>
-Fault omatcopy(const KernelSet& set, Layout layout, CopyTrans trans, Index rows, Index cols,
-               T alpha, const T* a, Index lda, T* b, Index ldb) {
-  Copy<const T> copy{};
-  KERF_CHECK_ALL(copy.describe(layout, trans, rows, cols, a, lda, ldb));
-  copy_scaled(set, copy.from, copy.rows, copy.columns, alpha, copy.conjugated, b, ldb);
+Outcome<> omatcopy(const Context& context, LayoutFlag layout, CopyFlag trans, Rows rows,
+                   Columns cols, Alpha<T> alpha, const T* a, Lda lda, T* b, Ldb ldb) {
+  const Matrix<const T> source = source_of(layout, trans, a, rows, cols, lda);
+  KERF_CHECK(layout, trans, rows, cols, holds(lda, source), at_least(ldb, source.rows));
+  kerf::omatcopy<T>(context, alpha, source, {b, source.rows, source.columns, ldb});
   return {};
 }
 
 template <class T>
-Fault imatcopy(const KernelSet& set, Layout layout, CopyTrans trans, Index rows, Index cols,
-               T alpha, T* a, Index lda, Index ldb) {
-  Copy<T> copy{};
-  KERF_CHECK_ALL(copy.describe(layout, trans, rows, cols, a, lda, ldb));
-  copy_in_place(set, copy.from, copy.rows, copy.columns, alpha, copy.conjugated, ldb);
+Outcome<> imatcopy(const Context& context, LayoutFlag layout, CopyFlag trans, Rows rows,
+                   Columns cols, Alpha<T> alpha, T* a, Lda lda, Ldb ldb) {
+  const Matrix<T> source = source_of(layout, trans, a, rows, cols, lda);
+  KERF_CHECK(layout, trans, rows, cols, holds(lda, source), at_least(ldb, source.rows));
+  kerf::imatcopy<T>(context, alpha, source, ldb);
   return {};
 }
 
 }  // namespace
 
-#define KERF_COPIES(letter, T)                                                                    \
-  KERF_ROUTINE(letter##omatcopy, (omatcopy<T>), layout, trans, rows, cols, alpha, a, lda, b, ldb) \
-  KERF_ROUTINE(letter##imatcopy, (imatcopy<T>), layout, trans, rows, cols, alpha, a, lda, ldb)
+#define KERF_COPIES(letter, T)                \
+  KERF_ROUTINE(letter##omatcopy, omatcopy<T>) \
+  KERF_ROUTINE(letter##imatcopy, imatcopy<T>)
 KERF_ALL_TYPES(KERF_COPIES)
 
-}  // namespace kerf
+}  // namespace kerf::routines

@@ -1,76 +1,69 @@
+// Batches of products, with MKL's signatures.
 #include "driver/gemm/batch.h"
 #include "interface/blas/gemm.h"
 #include "interface/export.h"
 
-namespace kerf {
+namespace kerf::routines {
 namespace {
 
-// A trace shows each group as a call of its own.
+KERF_PARAMETER(GroupCount, Size, group_count);
+KERF_PARAMETER(GroupSize, Size, group_size);
+
+// A trace shows each group as a call of this routine.
 template <class T>
-constexpr Routine kGroup{
-    kIsComplex<T> ? (sizeof(T) == 8 ? "cblas_cgemm_batch_group" : "cblas_zgemm_batch_group")
-                  : (sizeof(T) == 4 ? "cblas_sgemm_batch_group" : "cblas_dgemm_batch_group"),
-    "layout, transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, batch_size"};
+constexpr const char* kGroup = kIsComplex<T> ? (sizeof(T) == 8 ? "cblas_cgemm_batch_group"
+                                                               : "cblas_zgemm_batch_group")
+                                             : (sizeof(T) == 4 ? "cblas_sgemm_batch_group"
+                                                               : "cblas_dgemm_batch_group");
 
 template <class T, class Int>
-Fault gemm_batch(const KernelSet& set, Layout layout, const Trans* transa, const Trans* transb,
-                 const Int* m, const Int* n, const Int* k, const T* alpha, const T* const* a,
-                 const Int* lda, const T* const* b, const Int* ldb, const T* beta, T* const* c,
-                 const Int* ldc, Index group_count, const Int* group_size) {
-  KERF_CHECK_FLAG(layout);
-  KERF_CHECK_SIZE(group_count);
+Outcome<> gemm_batch(const Context& context, LayoutFlag layout, Each<TransAFlag> transa,
+                     Each<TransBFlag> transb, Each<M, Int> m, Each<N, Int> n, Each<K, Int> k,
+                     Each<Alpha<T>> alpha, const T* const* a, Each<Lda, Int> lda, const T* const* b,
+                     Each<Ldb, Int> ldb, Each<Beta<T>> beta, T* const* c, Each<Ldc, Int> ldc,
+                     GroupCount group_count, Each<GroupSize, Int> group_size) {
+  const auto product = [&](Index g) {
+    return product_of<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], nullptr, lda[g],
+                         nullptr, ldb[g], beta[g], nullptr, ldc[g]);
+  };
+  KERF_CHECK(layout, group_count);
   for (Index g = 0; g < group_count; ++g) {
-    KERF_CHECK_ALL(
-        check_gemm(layout, transa[g], transb[g], m[g], n[g], k[g], lda[g], ldb[g], ldc[g]));
-    KERF_REQUIRE(group_size[g] >= 0, "group_size is negative");
+    KERF_CHECK(transa[g], transb[g], m[g], n[g], k[g], check_leading_dimensions(product(g)),
+               group_size[g]);
   }
-  if (layout == Layout::kRowMajor) std::swap(a, b);
   for (Index g = 0, first = 0; g < group_count; first += group_size[g++]) {
+    const BatchSize count{group_size[g]};
     const Argument shown[] = {show(layout), show(transa[g]), show(transb[g]), show(m[g]),
                               show(n[g]),   show(k[g]),      show(alpha[g]),  show(lda[g]),
-                              show(ldb[g]), show(beta[g]),   show(ldc[g]),    show(group_size[g])};
-    const TracedCall traced(kGroup<T>, shown, std::size(shown));
-    const Product<T> shape = fold<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g],
-                                     nullptr, lda[g], nullptr, ldb[g], beta[g], nullptr, ldc[g]);
-    const auto [conjugate_a, conjugate_b] = conjugations(layout, transa[g], transb[g]);
-    multiply_batch<T>(set, {shape,
-                            conjugate_a,
-                            conjugate_b,
-                            group_size[g],
-                            {.list = a + first},
-                            {.list = b + first},
-                            {.list = c + first}});
+                              show(ldb[g]), show(beta[g]),   show(ldc[g]),    show(count)};
+    const TracedCall traced(kGroup<T>, shown);
+    const Batch<T> batch{
+        product(g), count, {.list = a + first}, {.list = b + first}, {.list = c + first}};
+    multiply_batch(context, batch.by_columns());
+    traced.finish(flops<T>(2, m[g], n[g], k[g], count));
   }
-  return {};
+  return kCountedInParts;
 }
 
 template <class T>
-Fault gemm_batch_strided(const KernelSet& set, Layout layout, Trans transa, Trans transb, Index m,
-                         Index n, Index k, T alpha, const T* a, Index lda, Index stridea,
-                         const T* b, Index ldb, Index strideb, T beta, T* c, Index ldc,
-                         Index stridec, Index batch_size) {
-  KERF_CHECK_ALL(check_gemm(layout, transa, transb, m, n, k, lda, ldb, ldc));
-  KERF_CHECK_ALL(check_strides(layout, m, n, ldc, stridea, strideb, stridec, batch_size));
-  const Product<T> p = fold(layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  if (layout == Layout::kRowMajor) std::swap(stridea, strideb);
-  const auto [conjugate_a, conjugate_b] = conjugations(layout, transa, transb);
-  multiply_batch<T>(set, {p,
-                          conjugate_a,
-                          conjugate_b,
-                          batch_size,
-                          {p.a.data, stridea},
-                          {p.b.data, strideb},
-                          {c, stridec}});
-  return {};
+Outcome<> gemm_batch_strided(const Context& context, LayoutFlag layout, TransAFlag transa,
+                             TransBFlag transb, M m, N n, K k, Alpha<T> alpha, const T* a, Lda lda,
+                             StrideA stridea, const T* b, Ldb ldb, StrideB strideb, Beta<T> beta,
+                             T* c, Ldc ldc, StrideC stridec, BatchSize batch_size) {
+  const Product<T> p =
+      product_of(layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  KERF_CHECK(layout, transa, transb, m, n, k, check_leading_dimensions(p));
+  KERF_CHECK(check_batch(p.c, stridea, strideb, stridec, batch_size));
+  multiply_batch(context,
+                 Batch<T>{p, batch_size, {a, stridea}, {b, strideb}, {c, stridec}}.by_columns());
+  return flops<T>(2, m, n, k, batch_size);
 }
 
 }  // namespace
 
-#define KERF_BATCHES(letter, T)                                                                    \
-  KERF_CBLAS(letter##gemm_batch, (gemm_batch<T, Int>), layout, transa, transb, m, n, k, alpha, a,  \
-             lda, b, ldb, beta, c, ldc, group_count, group_size)                                   \
-  KERF_CBLAS(letter##gemm_batch_strided, (gemm_batch_strided<T>), layout, transa, transb, m, n, k, \
-             alpha, a, lda, stridea, b, ldb, strideb, beta, c, ldc, stridec, batch_size)
+#define KERF_BATCHES(letter, T)                      \
+  KERF_CBLAS(letter##gemm_batch, gemm_batch<T, Int>) \
+  KERF_CBLAS(letter##gemm_batch_strided, gemm_batch_strided<T>)
 KERF_ALL_TYPES(KERF_BATCHES)
 
-}  // namespace kerf
+}  // namespace kerf::routines

@@ -4,97 +4,78 @@
 #include "interface/blas/gemm.h"
 #include "interface/export.h"
 
-namespace kerf {
+namespace kerf::routines {
 namespace {
+
+KERF_PARAMETER(IdentifierFlag, Flag<Identifier>, identifier);
+KERF_PARAMETER(Ld, LeadingDimension, ld);
+template <class T>
+KERF_PARAMETER(Destination, Parameter<T*>, dest);
 
 constexpr Trans kPacked{151};
 
-// In the order of Mismatch.
-constexpr Fault kMismatchOfA[] = {
-    {},
-    {"a was not packed"},
-    {"a was packed for another kernel set"},
-    {"a was packed for other sizes, or another type, layout or identifier"}};
-constexpr Fault kMismatchOfB[] = {
-    {},
-    {"b was not packed"},
-    {"b was packed for another kernel set"},
-    {"b was packed for other sizes, or another type, layout or identifier"}};
-
-PackedFor purpose_of(const KernelSet& set, Index element_bytes, Layout layout,
+PackedFor purpose_of(const Context& context, Index element_bytes, Layout layout,
                      Identifier identifier, Index m, Index n, Index k) {
-  return {&set, element_bytes, 2 * ordinal(layout) + ordinal(identifier),
+  return {&context, element_bytes, 2 * ordinal(layout) + ordinal(identifier),
           identifier == Identifier::kA ? m : n, k};
 }
 
-Fault check_size(Identifier identifier, Index m, Index n, Index k) {
-  KERF_CHECK_FLAG(identifier);
-  KERF_CHECK_SIZE(m);
-  KERF_CHECK_SIZE(n);
-  KERF_CHECK_SIZE(k);
+template <class Array>
+Fault check_packed(Array array, Mismatch mismatch) {
+  KERF_REQUIRE(mismatch != Mismatch::kNotPacked, array, "was not packed");
+  KERF_REQUIRE(mismatch != Mismatch::kOtherSet, array, "was packed for another kernel set");
+  KERF_REQUIRE(mismatch != Mismatch::kOtherShape, array,
+               "was packed for other sizes, or another type, layout or identifier");
+  return nullptr;
+}
+
+template <class T>
+Outcome<std::size_t> pack_get_size(const Context& /*context*/, IdentifierFlag identifier, M m, N n,
+                                   K k) {
+  KERF_CHECK(identifier, m, n, k);
+  const Index bytes = prepacked_bytes(identifier == Identifier::kA ? m : n, k, kBytes<T>);
+  return {static_cast<std::size_t>(bytes), {}};
+}
+
+template <class T>
+Outcome<> pack(const Context& context, LayoutFlag layout, IdentifierFlag identifier,
+               TransFlag trans, M m, N n, K k, Alpha<T> alpha, const T* src, Ld ld,
+               Destination<T> dest) {
+  const Matrix<const T> rows_by_k = identifier == Identifier::kA
+                                        ? matrix_of(layout, src, m, k, ld, trans)
+                                        : matrix_of(layout, src, k, n, ld, trans).transposed();
+  KERF_CHECK(layout, identifier, m, n, k, trans, holds(ld, rows_by_k));
+  KERF_REQUIRE(dest != nullptr, dest, "is null");
+  prepack<T>(purpose_of(context, kBytes<T>, layout, identifier, m, n, k), alpha, rows_by_k, dest);
   return {};
 }
 
 template <class T>
-Checked<std::size_t> pack_get_size(const KernelSet& /*set*/, Identifier identifier, Index m,
-                                   Index n, Index k) {
-  KERF_CHECK_ALL(check_size(identifier, m, n, k));
-  return static_cast<std::size_t>(
-      prepacked_bytes(identifier == Identifier::kA ? m : n, k, kBytes<T>));
-}
-
-template <class T>
-Fault pack(const KernelSet& set, Layout layout, Identifier identifier, Trans trans, Index m,
-           Index n, Index k, T alpha, const T* src, Index ld, T* dest) {
-  KERF_CHECK_FLAG(layout);
-  KERF_CHECK_ALL(check_size(identifier, m, n, k));
-  KERF_CHECK_FLAG(trans);
-  const bool is_a = identifier == Identifier::kA;
-  KERF_CHECK_LD(ld, is_a ? least_ld(layout, trans, m, k) : least_ld(layout, trans, k, n));
-  KERF_REQUIRE(dest != nullptr, "dest is null");
-  const View<const T> matrix = view_of(layout, trans, src, ld);
-  prepack(purpose_of(set, kBytes<T>, layout, identifier, m, n, k), alpha,
-          is_a ? matrix : matrix.transposed(), dest);
-  return {};
-}
-
-template <class T>
-Fault compute(const KernelSet& set, Layout layout, Trans transa, Trans transb, Index m, Index n,
-              Index k, const T* a, Index lda, const T* b, Index ldb, T beta, T* c, Index ldc) {
+Outcome<> compute(const Context& context, LayoutFlag layout, TransAFlag transa, TransBFlag transb,
+                  M m, N n, K k, ArrayA<T> a, Lda lda, ArrayB<T> b, Ldb ldb, Beta<T> beta, T* c,
+                  Ldc ldc) {
   // A packed operand has no transposition or leading dimension to check.
   const bool a_packed = transa == kPacked, b_packed = transb == kPacked;
-  if (a_packed) transa = Trans::kNo, lda = max(1, max(m, k));
-  if (b_packed) transb = Trans::kNo, ldb = max(1, max(k, n));
-  KERF_CHECK_ALL(check_gemm(layout, transa, transb, m, n, k, lda, ldb, ldc));
-  Product<T> plain = fold<T>(layout, transa, transb, m, n, k, 1, a, lda, b, ldb, beta, c, ldc);
-  Problem<T> p = problem_of(plain);
-
-  const auto open = [&](Identifier identifier, const T* buffer) {
-    const bool is_first = (identifier == Identifier::kA) == (layout == Layout::kColumnMajor);
-    return static_cast<int>(open_prepacked(purpose_of(set, kBytes<T>, layout, identifier, m, n, k),
-                                           buffer, is_first ? p.a : p.b, p.alpha));
+  if (a_packed) transa = {Trans::kNo}, lda = {max(1, max(m, k))};
+  if (b_packed) transb = {Trans::kNo}, ldb = {max(1, max(k, n))};
+  Product<T> p = product_of<T>(layout, transa, transb, m, n, k, 1, a, lda, b, ldb, beta, c, ldc);
+  KERF_CHECK(layout, transa, transb, m, n, k, check_leading_dimensions(p));
+  const auto open = [&](Identifier identifier, Operand<T>& operand) {
+    return open_prepacked(purpose_of(context, kBytes<T>, layout, identifier, m, n, k), operand,
+                          p.alpha);
   };
-  KERF_CHECK_ALL(a_packed ? kMismatchOfA[open(Identifier::kA, a)] : Fault{});
-  KERF_CHECK_ALL(b_packed ? kMismatchOfB[open(Identifier::kB, b)] : Fault{});
-
-  const Kernels<T>& kernels = set.of<T>();
-  plain.alpha = p.alpha;
-  if (is_trivial(plain) || (!a_packed && !b_packed)) {
-    gemm(plain, set);
-  } else {
-    execute(p, plan_for(p.shape(kernels.blocking)), kernels);
-  }
-  return {};
+  KERF_CHECK(a_packed ? check_packed(a, open(Identifier::kA, p.a)) : nullptr);
+  KERF_CHECK(b_packed ? check_packed(b, open(Identifier::kB, p.b)) : nullptr);
+  multiply(context, p.by_columns());
+  return flops<T>(2, m, n, k);
 }
 
 }  // namespace
 
-#define KERF_PACKED(letter, T)                                                                    \
-  KERF_CBLAS(letter##gemm_pack_get_size, (pack_get_size<T>), identifier, m, n, k)                 \
-  KERF_CBLAS(letter##gemm_pack, (pack<T>), layout, identifier, trans, m, n, k, alpha, src, ld,    \
-             dest)                                                                                \
-  KERF_CBLAS(letter##gemm_compute, (compute<T>), layout, transa, transb, m, n, k, a, lda, b, ldb, \
-             beta, c, ldc)
+#define KERF_PACKED(letter, T)                             \
+  KERF_CBLAS(letter##gemm_pack_get_size, pack_get_size<T>) \
+  KERF_CBLAS(letter##gemm_pack, pack<T>)                   \
+  KERF_CBLAS(letter##gemm_compute, compute<T>)
 KERF_REAL_TYPES(KERF_PACKED)
 
-}  // namespace kerf
+}  // namespace kerf::routines

@@ -1,158 +1,112 @@
 // Products of a matrix and a vector, and triangular solves.
-#include "driver/level2/gemv.h"
+#include "driver/level2/level2.h"
 
-#include "driver/level1/vectors.h"
 #include "interface/export.h"
 #include "interface/storage.h"
 
-namespace kerf {
+namespace kerf::routines {
 namespace {
 
+KERF_PARAMETER(Kl, Size, kl);
+KERF_PARAMETER(Ku, Size, ku);
+
 template <class T>
-KERF_INLINE Fault general(const KernelSet& set, Layout layout, Trans trans,
-                          const Banded<const T>& a, T alpha, const T* x, Index incx, T beta, T* y,
-                          Index incy) {
-  KERF_CHECK_INCREMENT(incx);
-  KERF_CHECK_INCREMENT(incy);
-  if (a.m == 0 || a.n == 0) return {};
-  const bool transposed = !by_columns(layout, trans), conjugated = trans == Trans::kConjugate;
-  const Strided<const T> input = vector_of(x, transposed ? a.m : a.n, incx);
-  const Strided<T> output = vector_of(y, transposed ? a.n : a.m, incy);
-  if (!is_small(a) || alpha == T(0) || (transposed ? incx : incy) != 1) {
-    Level2<T>::multiply(set, a, transposed, conjugated, alpha, input, beta, output);
-  } else if (transposed) {
-    set.typed<T>().gemv_t(a, conjugated, alpha, x, beta, output);
-  } else {
-    if (beta != T(1)) Level1<T>::scale_by_beta(set, a.m, beta, output);
-    set.typed<T>().multiply(a, conjugated, alpha, input, y);
-  }
-  return {};
+KERF_INLINE Outcome<> gemv(const Context& context, LayoutFlag layout, TransFlag trans, M m, N n,
+                           Alpha<T> alpha, const T* a, Lda lda, const T* x, IncX incx, Beta<T> beta,
+                           T* y, IncY incy) {
+  const Matrix<const T> given = matrix_of(layout, a, m, n, lda);
+  KERF_CHECK(layout, trans, m, n, holds(lda, given), incx, incy);
+  const BandMatrix<const T> matrix = op(trans, BandMatrix<const T>(given));
+  kerf::gemv(context, alpha, matrix, vector_of(x, matrix.columns(), incx), beta,
+             vector_of(y, matrix.rows(), incy));
+  return flops<T>(2, m, n);
 }
 
 template <class T>
-KERF_INLINE Fault gemv(const KernelSet& set, Layout layout, Trans trans, Index m, Index n, T alpha,
-                       const T* a, Index lda, const T* x, Index incx, T beta, T* y, Index incy) {
-  KERF_CHECK_FLAG(layout);
-  KERF_CHECK_FLAG(trans);
-  KERF_CHECK_SIZE(m);
-  KERF_CHECK_SIZE(n);
-  KERF_CHECK_LD(lda, least_ld(layout, Trans::kNo, m, n));
-  return general(set, layout, trans, full_matrix(layout, a, m, n, lda), alpha, x, incx, beta, y,
-                 incy);
+Outcome<> gbmv(const Context& context, LayoutFlag layout, TransFlag trans, M m, N n, Kl kl, Ku ku,
+               Alpha<T> alpha, const T* a, Lda lda, const T* x, IncX incx, Beta<T> beta, T* y,
+               IncY incy) {
+  KERF_CHECK(layout, trans, m, n, kl, ku, at_least(lda, kl + ku + 1), incx, incy);
+  const BandMatrix<const T> matrix = op(trans, band_of(layout, a, m, n, kl, ku, lda));
+  kerf::gemv(context, alpha, matrix, vector_of(x, matrix.columns(), incx), beta,
+             vector_of(y, matrix.rows(), incy));
+  return flops<T>(2, n, kl + ku + 1);
 }
 
 template <class T>
-Fault gbmv(const KernelSet& set, Layout layout, Trans trans, Index m, Index n, Index kl, Index ku,
-           T alpha, const T* a, Index lda, const T* x, Index incx, T beta, T* y, Index incy) {
-  KERF_CHECK_FLAG(layout);
-  KERF_CHECK_FLAG(trans);
-  KERF_CHECK_SIZE(m);
-  KERF_CHECK_SIZE(n);
-  KERF_CHECK_SIZE(kl);
-  KERF_CHECK_SIZE(ku);
-  KERF_CHECK_LD(lda, kl + ku + 1);
-  return general(set, layout, trans, band_matrix(layout, a, m, n, kl, ku, lda), alpha, x, incx,
-                 beta, y, incy);
-}
-
-// The transpose of a Hermitian matrix is its conjugate.
-template <class T>
-Fault symmetric(const KernelSet& set, Layout layout, const Banded<const T>& a, T alpha, const T* x,
-                Index incx, T beta, T* y, Index incy) {
-  KERF_CHECK_INCREMENT(incx);
-  KERF_CHECK_INCREMENT(incy);
-  if (a.n != 0)
-    Level2<T>::multiply_symmetric(set, a, layout == Layout::kRowMajor, alpha,
-                                  vector_of(x, a.n, incx), beta, vector_of(y, a.n, incy));
-  return {};
+Outcome<> symv(const Context& context, LayoutFlag layout, UploFlag uplo, N n, Alpha<T> alpha,
+               const T* a, Lda lda, const T* x, IncX incx, Beta<T> beta, T* y, IncY incy) {
+  KERF_CHECK(layout, uplo, n, at_least(lda, n), incx, incy);
+  kerf::symv(context, alpha, full_triangle(layout, uplo, a, n, lda), vector_of(x, n, incx), beta,
+             vector_of(y, n, incy));
+  return flops<T>(2, n, n);
 }
 
 template <class T>
-Fault symv(const KernelSet& set, Layout layout, Uplo uplo, Index n, T alpha, const T* a, Index lda,
-           const T* x, Index incx, T beta, T* y, Index incy) {
-  KERF_CHECK_ALL(check_triangle(layout, uplo, n));
-  KERF_CHECK_LD(lda, n);
-  return symmetric(set, layout, full_triangle(is_lower(layout, uplo), a, n, lda), alpha, x, incx,
-                   beta, y, incy);
+Outcome<> sbmv(const Context& context, LayoutFlag layout, UploFlag uplo, N n, K k, Alpha<T> alpha,
+               const T* a, Lda lda, const T* x, IncX incx, Beta<T> beta, T* y, IncY incy) {
+  KERF_CHECK(layout, uplo, n, k, at_least(lda, k + 1), incx, incy);
+  kerf::symv(context, alpha, band_triangle(layout, uplo, a, n, k, lda), vector_of(x, n, incx), beta,
+             vector_of(y, n, incy));
+  return flops<T>(2, n, 2 * k + 1);
 }
 
 template <class T>
-Fault sbmv(const KernelSet& set, Layout layout, Uplo uplo, Index n, Index k, T alpha, const T* a,
-           Index lda, const T* x, Index incx, T beta, T* y, Index incy) {
-  KERF_CHECK_ALL(check_triangle(layout, uplo, n));
-  KERF_CHECK_SIZE(k);
-  KERF_CHECK_LD(lda, k + 1);
-  return symmetric(set, layout, band_triangle(is_lower(layout, uplo), a, n, k, lda), alpha, x, incx,
-                   beta, y, incy);
+Outcome<> spmv(const Context& context, LayoutFlag layout, UploFlag uplo, N n, Alpha<T> alpha,
+               const T* ap, const T* x, IncX incx, Beta<T> beta, T* y, IncY incy) {
+  KERF_CHECK(layout, uplo, n, incx, incy);
+  kerf::symv(context, alpha, packed_triangle(layout, uplo, ap, n), vector_of(x, n, incx), beta,
+             vector_of(y, n, incy));
+  return flops<T>(2, n, n);
 }
 
-template <class T>
-Fault spmv(const KernelSet& set, Layout layout, Uplo uplo, Index n, T alpha, const T* ap,
-           const T* x, Index incx, T beta, T* y, Index incy) {
-  KERF_CHECK_ALL(check_triangle(layout, uplo, n));
-  return symmetric(set, layout, packed_triangle(is_lower(layout, uplo), ap, n), alpha, x, incx,
-                   beta, y, incy);
+template <class T, Operation kOperation>
+Outcome<> trxv(const Context& context, LayoutFlag layout, UploFlag uplo, TransFlag trans,
+               DiagFlag diag, N n, const T* a, Lda lda, T* x, IncX incx) {
+  KERF_CHECK(layout, uplo, trans, diag, n, at_least(lda, n), incx);
+  kerf::trxv(context, kOperation, op(trans, full_triangle(layout, uplo, a, n, lda, diag)),
+             vector_of(x, n, incx));
+  return flops<T>(n, n);
 }
 
-template <class T>
-Fault triangular(const KernelSet& set, Layout layout, Uplo uplo, Trans trans, Diag diag,
-                 const Banded<const T>& a, bool solve, T* x, Index incx) {
-  KERF_CHECK_INCREMENT(incx);
-  const TriangularForm form{is_lower(layout, uplo), !by_columns(layout, trans),
-                            trans == Trans::kConjugate, diag == Diag::kUnit};
-  if (a.n != 0) Level2<T>::triangular(set, a, form, solve, vector_of(x, a.n, incx));
-  return {};
+template <class T, Operation kOperation>
+Outcome<> tbxv(const Context& context, LayoutFlag layout, UploFlag uplo, TransFlag trans,
+               DiagFlag diag, N n, K k, const T* a, Lda lda, T* x, IncX incx) {
+  KERF_CHECK(layout, uplo, trans, diag, n, k, at_least(lda, k + 1), incx);
+  kerf::trxv(context, kOperation, op(trans, band_triangle(layout, uplo, a, n, k, lda, diag)),
+             vector_of(x, n, incx));
+  return flops<T>(n, 2 * k + 1);
 }
 
-template <class T, bool kSolve>
-Fault trmv(const KernelSet& set, Layout layout, Uplo uplo, Trans trans, Diag diag, Index n,
-           const T* a, Index lda, T* x, Index incx) {
-  KERF_CHECK_ALL(check_triangle(layout, uplo, n, trans, diag));
-  KERF_CHECK_LD(lda, n);
-  return triangular(set, layout, uplo, trans, diag,
-                    full_triangle(is_lower(layout, uplo), a, n, lda), kSolve, x, incx);
-}
-
-template <class T, bool kSolve>
-Fault tbmv(const KernelSet& set, Layout layout, Uplo uplo, Trans trans, Diag diag, Index n, Index k,
-           const T* a, Index lda, T* x, Index incx) {
-  KERF_CHECK_ALL(check_triangle(layout, uplo, n, trans, diag));
-  KERF_CHECK_SIZE(k);
-  KERF_CHECK_LD(lda, k + 1);
-  return triangular(set, layout, uplo, trans, diag,
-                    band_triangle(is_lower(layout, uplo), a, n, k, lda), kSolve, x, incx);
-}
-
-template <class T, bool kSolve>
-Fault tpmv(const KernelSet& set, Layout layout, Uplo uplo, Trans trans, Diag diag, Index n,
-           const T* ap, T* x, Index incx) {
-  KERF_CHECK_ALL(check_triangle(layout, uplo, n, trans, diag));
-  return triangular(set, layout, uplo, trans, diag, packed_triangle(is_lower(layout, uplo), ap, n),
-                    kSolve, x, incx);
+template <class T, Operation kOperation>
+Outcome<> tpxv(const Context& context, LayoutFlag layout, UploFlag uplo, TransFlag trans,
+               DiagFlag diag, N n, const T* ap, T* x, IncX incx) {
+  KERF_CHECK(layout, uplo, trans, diag, n, incx);
+  kerf::trxv(context, kOperation, op(trans, packed_triangle(layout, uplo, ap, n, diag)),
+             vector_of(x, n, incx));
+  return flops<T>(n, n);
 }
 
 }  // namespace
 
-#define KERF_TRIANGULAR(letter, suffix, T, solve)                                                  \
-  KERF_MATRIX_ROUTINE(letter##tr##suffix, (trmv<T, solve>), uplo, trans, diag, n, a, lda, x, incx) \
-  KERF_MATRIX_ROUTINE(letter##tb##suffix, (tbmv<T, solve>), uplo, trans, diag, n, k, a, lda, x,    \
-                      incx)                                                                        \
-  KERF_MATRIX_ROUTINE(letter##tp##suffix, (tpmv<T, solve>), uplo, trans, diag, n, ap, x, incx)
-#define KERF_OF_ANY_TYPE(letter, T)                                                                \
-  KERF_MATRIX_ROUTINE(letter##gemv, (gemv<T>), trans, m, n, alpha, a, lda, x, incx, beta, y, incy) \
-  KERF_MATRIX_ROUTINE(letter##gbmv, (gbmv<T>), trans, m, n, kl, ku, alpha, a, lda, x, incx, beta,  \
-                      y, incy)                                                                     \
-  KERF_TRIANGULAR(letter, mv, T, false)                                                            \
-  KERF_TRIANGULAR(letter, sv, T, true)
+#define KERF_TRIANGULAR(letter, suffix, T, operation)                    \
+  KERF_MATRIX_ROUTINE(letter##tr##suffix, trxv<T, Operation::operation>) \
+  KERF_MATRIX_ROUTINE(letter##tb##suffix, tbxv<T, Operation::operation>) \
+  KERF_MATRIX_ROUTINE(letter##tp##suffix, tpxv<T, Operation::operation>)
+#define KERF_OF_ANY_TYPE(letter, T)          \
+  KERF_MATRIX_ROUTINE(letter##gemv, gemv<T>) \
+  KERF_MATRIX_ROUTINE(letter##gbmv, gbmv<T>) \
+  KERF_TRIANGULAR(letter, mv, T, kMultiply)  \
+  KERF_TRIANGULAR(letter, sv, T, kSolve)
 KERF_ALL_TYPES(KERF_OF_ANY_TYPE)
 
-#define KERF_SYMMETRIC(full, band, packed, T)                                             \
-  KERF_MATRIX_ROUTINE(full, (symv<T>), uplo, n, alpha, a, lda, x, incx, beta, y, incy)    \
-  KERF_MATRIX_ROUTINE(band, (sbmv<T>), uplo, n, k, alpha, a, lda, x, incx, beta, y, incy) \
-  KERF_MATRIX_ROUTINE(packed, (spmv<T>), uplo, n, alpha, ap, x, incx, beta, y, incy)
+#define KERF_SYMMETRIC(full, band, packed, T) \
+  KERF_MATRIX_ROUTINE(full, symv<T>)          \
+  KERF_MATRIX_ROUTINE(band, sbmv<T>)          \
+  KERF_MATRIX_ROUTINE(packed, spmv<T>)
 KERF_SYMMETRIC(ssymv, ssbmv, sspmv, float)
 KERF_SYMMETRIC(dsymv, dsbmv, dspmv, double)
 KERF_SYMMETRIC(chemv, chbmv, chpmv, Complex<float>)
 KERF_SYMMETRIC(zhemv, zhbmv, zhpmv, Complex<double>)
 
-}  // namespace kerf
+}  // namespace kerf::routines

@@ -12,6 +12,6 @@ int kerf_set_num_threads_local(int count) { return kerf::set_local_thread_limit(
 
 int kerf_get_num_threads() { return kerf::thread_limit(); }
 
-const char* kerf_arch() { return kerf::kernel_set().name; }
+const char* kerf_arch() { return kerf::current_context().name; }
 
 const char* kerf_version() { return KERF_VERSION; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
+#include <string_view>
 
 #include "driver/runtime/report.h"
 #include "driver/runtime/system.h"
@@ -105,11 +106,10 @@ constinit std::atomic<bool> has_entries{false};
 
 }  // namespace
 
-void add_to_summary(const Routine& routine, const char* shape, Index flops,
-                    std::int64_t nanoseconds) {
+void add_to_summary(const char* routine, const char* shape, Index flops, std::int64_t nanoseconds) {
   has_entries = true;
-  by_routine.add(routine.name, "", flops, nanoseconds);
-  by_shape.add(routine.name, shape, flops, nanoseconds);
+  by_routine.add(routine, "", flops, nanoseconds);
+  by_shape.add(routine, shape, flops, nanoseconds);
 }
 
 }  // namespace kerf

@@ -10,12 +10,11 @@
 #include "driver/runtime/report.h"
 #include "driver/runtime/system.h"
 #include "driver/runtime/variable.h"
-#include "interface/trace/flops.h"
 #include "interface/trace/summary.h"
 
 namespace kerf {
 
-constinit std::atomic<const KernelSet*> untraced_set{nullptr};
+constinit std::atomic<const Context*> untraced_context{nullptr};
 
 namespace {
 
@@ -46,9 +45,9 @@ class Line {
     if (argument.is_complex) add("%+.*gi", kDigits, double{value.im});
   }
 
-  void add(Parameter name, const Argument& argument) {
+  void add(const Argument& argument) {
     if (argument.kind == Argument::kHidden) return;
-    add(" %.*s=", static_cast<int>(name.size()), name.data());
+    add(" %s=", argument.name);
     if (argument.kind == Argument::kLetter) add("%c", static_cast<char>(argument.integer));
     if (argument.kind == Argument::kInteger) add("%lld", static_cast<long long>(argument.integer));
     if (argument.kind == Argument::kSingle) add_scalar<float>(argument);
@@ -77,42 +76,29 @@ class Unnoticed : KeepErrno {
 
 }  // namespace
 
-TracedCall::TracedCall(const Routine& routine, const Argument* arguments, int count)
-    : routine_(routine), arguments_(arguments + count) {
+TracedCall::TracedCall(const char* routine, std::span<const Argument> arguments)
+    : routine_(routine), arguments_(arguments) {
   if (verbosity.get() == Verbosity::kOff) {
-    if (untraced_set.load(std::memory_order_relaxed) == nullptr)
-      untraced_set.store(&kernel_set(), std::memory_order_relaxed);
-    return;
-  }
-  bool has_groups = false;
-  for_each_parameter(routine,
-                     [&](int, Parameter name) { --arguments_, has_groups = name == "group_size"; });
-  if (verbosity.get() == Verbosity::kSummary) {
-    if (!has_groups) started_ = nanoseconds_now();  // Groups are timed one by one.
+    if (untraced_context.load(std::memory_order_relaxed) == nullptr)
+      untraced_context.store(&current_context(), std::memory_order_relaxed);
+  } else if (verbosity.get() == Verbosity::kSummary) {
+    started_ = nanoseconds_now();
   } else {
     const Unnoticed unnoticed;
     Line line;
-    for_each_parameter(routine,
-                       [&](int index, Parameter name) { line.add(name, arguments_[index]); });
-    report("%s%s", routine.name, line.text());
+    for (const Argument& argument : arguments) line.add(argument);
+    report("%s%s", routine, line.text());
   }
 }
 
-TracedCall::~TracedCall() {
-  if (started_ == 0) return;
+void TracedCall::finish(Flops done) const {
+  if (started_ == 0 || done.count == kCountedInParts.count) return;
   const std::int64_t elapsed = nanoseconds_now() - started_;
   const KeepErrno keep;
-  // A shape is the flags and sizes, without the strides and scalars.
   Line shape;
-  Sizes sizes;
-  for_each_parameter(routine_, [&](int index, Parameter name) {
-    const Argument& argument = arguments_[index];
-    if (argument.kind != Argument::kLetter && argument.kind != Argument::kInteger) return;
-    if (name.starts_with("ld") || name.starts_with("inc") || name.starts_with("stride")) return;
-    shape.add(name, argument);
-    sizes.note(name, argument.integer);
-  });
-  add_to_summary(routine_, shape.text(), flops_of(routine_, sizes), elapsed);
+  for (const Argument& argument : arguments_)
+    if (argument.is_in_shape) shape.add(argument);
+  add_to_summary(routine_, shape.text(), done.count, elapsed);
 }
 
 }  // namespace kerf

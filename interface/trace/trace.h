@@ -2,55 +2,62 @@
 #pragma once
 
 #include <atomic>
-#include <type_traits>
 
-#include "interface/errors.h"
-#include "kernel/gemm_kernels.h"
+#include "interface/outcome.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
-// The kernel set, once the first call has found that nothing is traced. So one branch covers both.
-[[gnu::visibility("hidden")]] extern std::atomic<const KernelSet*> untraced_set;
+// The context, once the first call has found that nothing is traced. So one branch covers both.
+[[gnu::visibility("hidden")]] extern std::atomic<const Context*> untraced_context;
 
 // An argument, as far as a trace shows it.
 struct Argument {
   enum Kind { kHidden, kLetter, kInteger, kSingle, kDouble };
 
+  const char* name = nullptr;
   Kind kind = kHidden;
   Index integer = 0;
-  bool is_complex = false;
+  bool is_in_shape = false, is_complex = false;
   // The bits as they came: converting a float could raise a flag.
   unsigned char scalar[sizeof(Complex<double>)] = {};
 };
 
+template <class T>
+Argument show(T* /*array*/) {
+  return {};
+}
+
 template <class P>
-Argument show(P value) {
-  if constexpr (std::is_pointer_v<P>) {
+Argument show(P parameter) {
+  using V = typename P::Value;
+  const V value = parameter.value;
+  if constexpr (std::is_pointer_v<V>) {
     return {};
-  } else if constexpr (std::is_enum_v<P>) {
-    if (!is_valid(value)) return {Argument::kInteger, static_cast<Index>(value)};
-    return {Argument::kLetter, FlagTraits<P>::kLetters[ordinal(value)]};
-  } else if constexpr (std::is_integral_v<P>) {
-    return {Argument::kInteger, value};
+  } else if constexpr (std::is_enum_v<V>) {
+    if (!is_valid(value)) return {P::kName, Argument::kInteger, static_cast<Index>(value), true};
+    return {P::kName, Argument::kLetter, FlagTraits<V>::kLetters[ordinal(value)], true};
+  } else if constexpr (std::is_integral_v<V>) {
+    return {P::kName, Argument::kInteger, value, std::is_base_of_v<Size, P>};
   } else {
-    Argument shown{sizeof(Real<P>) == sizeof(float) ? Argument::kSingle : Argument::kDouble, 0,
-                   kIsComplex<P>};
+    Argument shown{.name = P::kName,
+                   .kind = sizeof(Real<V>) == sizeof(float) ? Argument::kSingle : Argument::kDouble,
+                   .is_complex = kIsComplex<V>};
     __builtin_memcpy(shown.scalar, &value, sizeof value);
     return shown;
   }
 }
 
-// Lives as long as the call. The arguments end with those that the routine names.
+// Made before the call runs, which is when its line is written.
 class TracedCall {
  public:
-  TracedCall(const Routine& routine, const Argument* arguments, int count);
-  TracedCall(const TracedCall&) = delete;
-  TracedCall& operator=(const TracedCall&) = delete;
-  ~TracedCall();
+  TracedCall(const char* routine, std::span<const Argument> arguments);
+
+  void finish(Flops done) const;
 
  private:
-  const Routine& routine_;
-  const Argument* arguments_;
+  const char* routine_;
+  std::span<const Argument> arguments_;
   std::int64_t started_ = 0;  // Only for a summary.
 };
 

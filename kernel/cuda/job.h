@@ -1,7 +1,7 @@
 // What a launch is asked to do.
 #pragma once
 
-#include "kernel/view.h"
+#include "kernel/index.h"
 
 namespace kerf::cuda {
 

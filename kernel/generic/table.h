@@ -1,51 +1,70 @@
-// Fills a set's table with the generic kernels, around its own microkernels.
+// Makes a set's context from the generic kernels and its own microkernels.
 #pragma once
 
-#include "kernel/gemm_kernels.h"
+#include "kernel/context.h"
 #include "kernel/generic/gemm/dot.h"
 #include "kernel/generic/gemm/merge.h"
 #include "kernel/generic/gemm/outer.h"
 #include "kernel/generic/gemm/pack_complex.h"
 #include "kernel/generic/panel/triangular.h"
 #include "kernel/generic/vector/level2.h"
+#include "kernel/limits.h"
 
 namespace kerf::KERF_SET {
 
-template <class T>
-using Microkernel = void(const Strip<T>&);
+// What a set brings for one precision. Its tile is kVectors vectors high and kNr columns wide.
+template <class T, int kVectors, int kNr, Index kKc>
+struct Microkernels {
+  static constexpr int kMr = kVectors * kLanes<T>;
+
+  typename GemmKernels<T>::Microkernel *packed_b, *strided_b;
+
+  consteval GemmKernels<T> gemm_kernels() const {
+    return {.blocking = checked_blocking<T, Blocking{kLanes<T>, kMr, kNr, kKc}>(),
+            .packed_b = packed_b,
+            .strided_b = strided_b,
+            .outer = outer<T>,
+            .panels_abreast = panels_abreast<T, kVectors>,
+            .dot = dot<T>,
+            .merge = merge<T>};
+  }
+  consteval CopyKernels<T> copy_kernels() const { return {copy<T>, pack<T, kMr, kNr>}; }
+};
+
+template <class R>
+constexpr CopyKernels<Complex<R>> kComplexCopyKernels = {copy_complex<R>, expand<R>, split<R>};
 
 template <class T>
-constexpr TypedKernels<T> kTypedKernels = {.dot = vector_dot<T>,
-                                           .axpy = axpy<T>,
-                                           .axpby = axpby<T>,
-                                           .scal = scal<T>,
-                                           .iamax = iamax<T>,
-                                           .multiply = multiply<T>,
-                                           .gemv_t = gemv_t<T>,
-                                           .symv = symv<T>,
-                                           .update = update<T>,
-                                           .triangular = triangular<T>,
-                                           .triangular_panel = triangular_panel<T>,
-                                           .panel_vectors = kPanelVectors<T>};
+constexpr VectorKernels<T> kVectorKernels = {.dot = vector_dot<T>,
+                                             .axpy = axpy<T>,
+                                             .axpby = axpby<T>,
+                                             .scal = scal<T>,
+                                             .iamax = iamax<T>,
+                                             .asum = asum<Real<T>>,
+                                             .sum_of_squares = sum_of_squares<Real<T>>,
+                                             .dot_in_double = dot_in_double<Real<T>>,
+                                             .rot = rot<Real<T>>,
+                                             .swap = swap<Real<T>>,
+                                             .gemv_n = gemv_n<T>,
+                                             .gemv_t = gemv_t<T>,
+                                             .symv = symv<T>,
+                                             .ger = ger<T>,
+                                             .trxv = trxv<T>};
 
-// The microkernels' tile is kVectors × kNr, on panels `kc` deep.
-template <class T, int kVectors, int kNr>
-constexpr Kernels<T> make_kernels(Index kc, Microkernel<T>* packed, Microkernel<T>* strided) {
-  constexpr int kMr = kVectors * kLanes<T>;
-  return {.blocking = {.lanes = kLanes<T>, .mr = kMr, .nr = kNr, .kc = kc},
-          .packed_strip = packed,
-          .strided_strip = strided,
-          .outer = outer<T>,
-          .panels_abreast = panels_abreast<T, kVectors>,
-          .dot = dot<T>,
-          .pack = pack<T, kMr, kNr>,
-          .copy = copy<T>,
-          .merge = merge<T>,
-          .expand = expand<T>,
-          .split = split<T>,
-          .vectors = {asum<T>, sum_of_squares<T>, dot_in_double<T>, rotate<T>, swap<T>},
-          .on_real = kTypedKernels<T>,
-          .on_complex = kTypedKernels<Complex<T>>};
+template <class T>
+constexpr PanelKernels<T> kPanelKernels = {kLanes<T>, kPanelVectors<T>, trxm_panel<T>};
+
+template <Tuning kTuning = Tuning{}, class Single, class Double>
+consteval Context make_context(const char* name, Single s, Double d) {
+  using C = Complex<float>;
+  using Z = Complex<double>;
+  return {
+      name,
+      checked_tuning<kTuning, max(kPanelVectors<float>, kPanelVectors<C>) * kVectorBytes>(),
+      {s.gemm_kernels(), d.gemm_kernels()},
+      {s.copy_kernels(), d.copy_kernels(), kComplexCopyKernels<float>, kComplexCopyKernels<double>},
+      {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},
+      {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>}};
 }
 
 }  // namespace kerf::KERF_SET

@@ -41,16 +41,15 @@ constexpr int kVectors = 2, kNr = 4;
 template <class T>
 void multiply_strip(const Strip<T>& s) {
   constexpr Index kMr = Index{kVectors} * kLanes<T>;
-  const Product<T> p{kMr, kNr, s.k, s.alpha, s.beta, {s.a, 1, kMr}, s.b, {s.c, 1, s.ldc}};
+  const DirectGemm<T> p{kMr, kNr, s.k, s.alpha, s.beta, {s.a, 1, kMr}, s.b, {s.c, 1, s.ldc}};
   for (Index i = 0; i < s.tiles * kMr; i += kMr)
     outer_tiles<T, WholeVectors<T, kVectors>, kNr>(p, s.a + i * s.k, s.b.data, s.c + i,
                                                    {kMr, Walk::kDown, 1});
 }
 
-extern const KernelSet kSet = {
-    .name = "portable",
-    .s = make_kernels<float, kVectors, kNr>(384, multiply_strip, multiply_strip),
-    .d = make_kernels<double, kVectors, kNr>(256, multiply_strip, multiply_strip),
-};
+constexpr Microkernels<float, kVectors, kNr, 384> kSingle{multiply_strip, multiply_strip};
+constexpr Microkernels<double, kVectors, kNr, 256> kDouble{multiply_strip, multiply_strip};
+
+extern constinit const Context kContext = make_context("portable", kSingle, kDouble);
 
 }  // namespace kerf::portable

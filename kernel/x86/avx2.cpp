@@ -8,18 +8,15 @@ constexpr int kRegisters = 16;
 
 #include "kernel/x86/simd.h"
 
-#include "kernel/generic/table.h"
+#include "kernel/x86/microkernel.h"
 
 namespace kerf::avx2 {
 
-extern "C" Microkernel<float> kerf_avx2_sgemm_packed, kerf_avx2_sgemm_strided;
-extern "C" Microkernel<double> kerf_avx2_dgemm_packed, kerf_avx2_dgemm_strided;
+// The tile is 2 vectors by 6 columns. A kc × nr panel of B takes at most half of L1, leaving the
+// rest to the stream of A.
+KERF_X86_MICROKERNELS(kSingle, float, kerf_avx2_sgemm, 2, 6, 384)
+KERF_X86_MICROKERNELS(kDouble, double, kerf_avx2_dgemm, 2, 6, 256)
 
-// A kc × nr panel of B takes under half of L1, leaving the rest to the stream of A.
-extern const KernelSet kSet = {
-    .name = "avx2",
-    .s = make_kernels<float, 2, 6>(384, kerf_avx2_sgemm_packed, kerf_avx2_sgemm_strided),
-    .d = make_kernels<double, 2, 6>(256, kerf_avx2_dgemm_packed, kerf_avx2_dgemm_strided),
-};
+extern constinit const Context kContext = make_context("avx2", kSingle, kDouble);
 
 }  // namespace kerf::avx2

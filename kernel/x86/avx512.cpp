@@ -8,18 +8,15 @@ constexpr int kRegisters = 32;
 
 #include "kernel/x86/simd.h"
 
-#include "kernel/generic/table.h"
+#include "kernel/x86/microkernel.h"
 
 namespace kerf::avx512 {
 
-extern "C" Microkernel<float> kerf_avx512_sgemm_packed, kerf_avx512_sgemm_strided;
-extern "C" Microkernel<double> kerf_avx512_dgemm_packed, kerf_avx512_dgemm_strided;
+// The tile is 3 vectors by 8 columns. A kc × nr panel of B takes at most half of L1, leaving the
+// rest to the stream of A.
+KERF_X86_MICROKERNELS(kSingle, float, kerf_avx512_sgemm, 3, 8, 384)
+KERF_X86_MICROKERNELS(kDouble, double, kerf_avx512_dgemm, 3, 8, 256)
 
-// A kc × nr panel of B takes at most half of L1, leaving the rest to the stream of A.
-extern const KernelSet kSet = {
-    .name = "avx512",
-    .s = make_kernels<float, 3, 8>(384, kerf_avx512_sgemm_packed, kerf_avx512_sgemm_strided),
-    .d = make_kernels<double, 3, 8>(256, kerf_avx512_dgemm_packed, kerf_avx512_dgemm_strided),
-};
+extern constinit const Context kContext = make_context("avx512", kSingle, kDouble);
 
 }  // namespace kerf::avx512

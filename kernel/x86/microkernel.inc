@@ -13,21 +13,8 @@
 %use smartalign
 alignmode p6, nojmp
 
-struc Strip
-  .a:               resq 1
-  .b:               resq 1
-  .b_row_stride:    resq 1
-  .b_column_stride: resq 1
-  .c:               resq 1
-  .ldc:             resq 1
-  .k:               resq 1
-  .tiles:           resq 1
-  .ahead:           resq 1
-  .ahead_per_turn:  resq 1
-  .ahead_per_tile:  resq 1
-  .alpha:           resq 1
-  .beta:            resq 1
-endstruc
+%define KERF_STRIP_FIELD(name, field, offset) Strip. %+ name equ offset
+%include "strip_fields.inc"
 
 %define strip      rdi
 %define a_panel    rsi
@@ -42,6 +29,10 @@ endstruc
 %define ldc        rbp      ; in bytes
 %define tiles      r12
 %define tile_ahead r13
+
+%if NR > 8
+  %error "b_panel and b_right reach only eight columns"
+%endif
 
 %assign UNROLL 4
 %assign SHORT_K 24          ; up to here a tile ends before its own part of C could arrive,
@@ -237,8 +228,8 @@ FUNCTION %1, rbx, rbp, r12, r13
 END_FUNCTION
 %endmacro
 
-; Emits kerf_<set>_<letter>gemm_packed and _strided. Arguments: set, letter, bytes, the register
-; that holds a scalar's bits, and the bits of 1.
+; Emits kerf_<set>_<letter>gemm_<MV>x<NR>_packed and _strided. Arguments: set, letter, bytes, the
+; register that holds a scalar's bits, and the bits of 1.
 %macro PRECISION 5
   %assign ELEMENT_BYTES %3
   %define SCALAR_BITS %4
@@ -247,8 +238,8 @@ END_FUNCTION
   %define MULTIPLY vmulp%2
   %define ADD_VECTORS vaddp%2
   %define FMA vfmadd231p%2
-        MICROKERNEL kerf_%1_%2gemm_packed, 1
-        MICROKERNEL kerf_%1_%2gemm_strided, 0
+        MICROKERNEL kerf_%1_%2gemm_%[MV]x%[NR]_packed, 1
+        MICROKERNEL kerf_%1_%2gemm_%[MV]x%[NR]_strided, 0
 %endmacro
 
 ; Sums take the first registers, column by column; the steps and the epilogue share four more.

@@ -57,7 +57,7 @@ TEST(GpuPlan, GivesEverySmWork) {
   });
 }
 
-TEST(GpuPlan, NeedsNoWorkspaceWhereThereAreNoPools) {
+TEST(GpuPlan, NeedsNoScratchWhereThereAreNoPools) {
   EXPECT_EQ(plan<float>(8, 8, 1 << 20, 1, {132, 99 << 10, false}).grid.sliced_tiles, 0);
 }
 

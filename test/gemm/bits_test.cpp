@@ -1,5 +1,6 @@
 // Promise 2: the same bits, whatever the threads, addresses, strides, caches or memory.
-#include "driver/gemm/dispatch.h"
+#include "driver/gemm/engine.h"
+#include "driver/gemm/route.h"
 #include "test/support/plan_kinds.h"
 
 namespace kerf::test {
@@ -44,22 +45,41 @@ TEST_P(GemmBits, AnyAddressOrLeadingDimension) {
   });
 }
 
-TEST_P(GemmBits, AnyCachesOrTeamsOrNoWorkspaceAtAll) {
+// Only a matrix of one row or column can have it, and both its strides are then 1.
+TEST_P(GemmBits, ALeadingDimensionOfOne) {
   for_real_types([]<class T>() {
-    const Kernels<T>& kernels = kernel_set().of<T>();
+    for (const int size : {3, 40, 700}) {
+      for (const auto& [m, n, k] : {std::array{1, size, size},
+                                    {size, 1, size},
+                                    {size, size, 1},
+                                    {1, 1, size},
+                                    {1, size, 1},
+                                    {size, 1, 1}}) {
+        for (int form = 0; form < kForms; ++form) {
+          const GemmCall tight{m, n, k, form, 0.7, -1.3}, padded{m, n, k, form, 0.7, -1.3, 1};
+          const GemmData<T> data(tight, Values::kRough);
+          EXPECT_TRUE(same_bits(run(tight, data), run(padded, data))) << tight;
+        }
+      }
+    }
+  });
+}
+
+TEST_P(GemmBits, AnyCachesOrTeamsOrNoScratchAtAll) {
+  for_real_types([]<class T>() {
+    const GemmKernels<T>& kernels = current_context().gemm<T>();
     for_each_kind<T>([&](const GemmCall& g, const GemmData<T>& data, const Dense<T>& usual) {
       kerf_set_num_threads(6);
       for (const int variant : {0, 1, 2}) {
         const GemmOperands<T> x(g, data);
-        const Product<T> p{g.m,       g.n,         g.k,         T(g.alpha),
-                           T(g.beta), x.a.input(), x.b.input(), x.c.output()};
-        if (path_of(p) != Path::kPlanned) return;
+        const Product<T> p = x.product(g);
+        const auto [path, summation, walk] = route_of(p, kernels.blocking);
+        if (path != Path::kBlocked) return;
         const Shape shape = shape_of(p, kernels.blocking);
-        const Summation summation = choose_summation(shape);
         Plan plan = variant == 0 ? make_plan(shape, summation, {{16 << 10, 128 << 10}, 6, 3})
                                  : make_plan(shape, summation, {{48 << 10, 2 << 20}, 1, 1});
         if (variant == 2) plan = fit_on_stack(plan, summation.swapped ? shape.swapped() : shape);
-        execute(problem_of(p), plan, kernels);
+        execute(current_context(), p, plan);
         EXPECT_TRUE(same_bits(x.c.result(), usual)) << "variant " << variant;
       }
     });

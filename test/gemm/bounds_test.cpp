@@ -13,7 +13,7 @@ constexpr double kBetas[] = {1, 0, -2};
 
 TEST_P(GemmBounds, EveryTailStaysInBounds) {
   for_real_types([]<class T>() {
-    const int tallest = static_cast<int>(max(kernel_set().of<T>().blocking.mr, 32)) + 18;
+    const int tallest = static_cast<int>(max(current_context().gemm<T>().blocking.mr, 32)) + 18;
     int turn = 0;
     for (int m = 1; m <= tallest; ++m) {
       for (int n = 1; n <= 18; ++n) {
@@ -88,9 +88,14 @@ KERF_SUITE_ON_EVERY_SET(GemmLarge);
 // The blocks come from this machine's plan for a huge product.
 TEST_P(GemmLarge, SizesCrossEachBlockBoundary) {
   for_real_types([]<class T>() {
-    const Shape huge{
-        9000, 9000, 9000, {false, 9000}, {false, 9000}, kBytes<T>, kernel_set().of<T>().blocking};
-    const Plan plan = plan_for(huge, 1);
+    const Shape huge{9000,
+                     9000,
+                     9000,
+                     {false, 9000},
+                     {false, 9000},
+                     kBytes<T>,
+                     current_context().gemm<T>().blocking};
+    const Plan plan = plan_for(huge, choose_summation(huge), 1);
     const int mc = static_cast<int>(plan.mc), nc = static_cast<int>(plan.region_columns);
     const int kc = static_cast<int>(plan.summation.kc);
     int form = 0;

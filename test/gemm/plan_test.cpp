@@ -2,8 +2,10 @@
 #include <cmath>
 #include <set>
 
+#include "driver/gemm/route.h"
 #include "driver/gemm/threading.h"
 #include "driver/runtime/scratch.h"
+#include "interface/blas/gemm.h"
 #include "test/support/plan_kinds.h"
 
 namespace kerf::test {
@@ -26,64 +28,139 @@ TEST(Partition, CoversTheRangeInNearlyEqualParts) {
   }
 }
 
-// Planning needs no CPU feature, so every set's numbers are tried everywhere.
-template <class Check>
-void for_random_shapes(Check check) {
-  std::mt19937 random(3);
-  for (int turn = 0; turn < (is_light() ? 2000 : 200'000) && !testing::Test::HasFailure(); ++turn) {
-    const auto size = [&] {
-      return static_cast<Index>(std::exp2(random() % 1000 / (turn % 9 == 0 ? 32.3 : 65.0)));
-    };
-    const KernelSet& set = *candidates()[random() % candidates().size()].set;
-    const bool single = random() % 2 == 0;
-    Shape s{
-        size(), size(), size(), {}, {}, single ? 4 : 8, single ? set.s.blocking : set.d.blocking};
-    s.a = {random() % 2 == 0, random() % 2 == 0 ? 4096 : size(), random() % 16 == 0};
-    s.b = {random() % 2 == 0, random() % 2 == 0 ? 4096 : size(), random() % 16 == 0};
-    for (Storage* x : {&s.a, &s.b})
-      if (x->prepacked) *x = {false, 0, true};
-    const Resources resources{{16 << 10 << random() % 4, 128 << 10 << random() % 5},
-                              1 << random() % 8,
-                              1 + static_cast<int>(random() % 8)};
-    SCOPED_TRACE(testing::Message() << s.m << " × " << s.n << " × " << s.k << ", turn " << turn);
-    check(s, resources);
-  }
-}
+// A call of gemm or one of its relatives, without its leading dimensions.
+struct RandomCall {
+  Layout layout;
+  Trans transa, transb;
+  Index m, n, k;
+  Structure a = Structure::kGeneral, b = Structure::kGeneral;
+  Uplo uplo = Uplo::kAll;
 
-TEST(Plan, FitsTheWorkspaceAndCanShrinkToTheStack) {
-  for_random_shapes([](const Shape& given, const Resources& resources) {
-    const Plan plan = make_plan(given, choose_summation(given), resources);
-    const Shape s = plan.summation.swapped ? given.swapped() : given;
-    ASSERT_GT(min(plan.mc, min(plan.region_rows, plan.region_columns)), 0);
-    ASSERT_LE(footprint_of(plan, s).total() * s.element_bytes, Scratch::kBytes);
-    const Plan small = fit_on_stack(plan, s);
-    ASSERT_GT(min(small.mc, small.region_columns), 0);
-    ASSERT_LE(footprint_of(small, s).total() * s.element_bytes, kStackBytes);
-    for (int team = 0; team < plan.teams; ++team) {
-      ASSERT_LE(share_of_team(s, plan, team).tasks(), kMostTeamTasks);
-      ASSERT_LE(footprint_of(plan, s).b * s.element_bytes, kTeamBufferBytes);
+  RandomCall(std::mt19937& random, bool may_be_prepacked) {
+    const double scale = random() % 9 == 0 ? 32.3 : 65.0;
+    for (Index* size : {&m, &n, &k})
+      *size = random() % 8 == 0 ? 1 : static_cast<Index>(std::exp2(random() % 1000 / scale));
+    layout = Layout(101 + random() % 2);
+    transa = Trans(111 + random() % 3), transb = Trans(111 + random() % 3);
+    const unsigned kind = random() % 16;
+    if (kind == 0) a = Structure::kSymmetric, k = m;
+    if (kind == 1) b = Structure::kSymmetric, k = n;
+    if (kind == 2 || kind == 3) uplo = Uplo(119 + kind), m = n;
+    if ((kind == 4 || kind == 6) && may_be_prepacked) a = Structure::kPrepacked;
+    if ((kind == 5 || kind == 6) && may_be_prepacked) b = Structure::kPrepacked;
+  }
+
+  // As the interface folds it. Each leading dimension is the least multiple of `unit` that will do.
+  template <class T>
+  Product<T> product(Index unit) const {
+    const auto ld = [&](Trans trans, Index rows, Index columns) {
+      return round_up((layout == Layout::kColumnMajor) == (trans == Trans::kNo) ? rows : columns,
+                      unit);
+    };
+    Product<T> p = product_of<T>(layout, transa, transb, m, n, k, 1, nullptr, ld(transa, m, k),
+                                 nullptr, ld(transb, k, n), 1, nullptr, ld(Trans::kNo, m, n));
+    p.a.structure = a, p.b.structure = b, p.uplo = uplo;
+    return p.by_columns();
+  }
+};
+
+// Calls check<T>(call, blocking). Planning needs no CPU feature, so every set is tried everywhere.
+template <class Check>
+void for_random_calls(Check check) {
+  std::mt19937 random(3);
+  for_types<float, double, Complex<float>, Complex<double>>([&]<class T>() {
+    for (int turn = 0; turn < (is_light() ? 1000 : 80'000) && !testing::Test::HasFailure();
+         ++turn) {
+      const Context& context = *candidates()[random() % candidates().size()].context;
+      const RandomCall call(random, !kIsComplex<T>);
+      SCOPED_TRACE(testing::Message()
+                   << call.m << " × " << call.n << " × " << call.k << " of " << sizeof(T)
+                   << " bytes on " << context.name << ", turn " << turn);
+      check.template operator()<T>(call, context.gemm<Real<T>>().blocking);
     }
   });
 }
 
-TEST(Plan, RoundingNeverDependsOnStrides) {
-  for_random_shapes([](Shape s, const Resources&) {
-    const Summation before = choose_summation(s);
-    s.a.stride += 3;
-    s.b.stride += 5;
-    const Summation after = choose_summation(s);
-    ASSERT_EQ(std::tie(before.form, before.swapped, before.kc, before.slices),
-              std::tie(after.form, after.swapped, after.kc, after.slices));
+TEST(Plan, FitsItsScratchAndCanShrinkToTheStack) {
+  std::mt19937 random(5);
+  int must_pack_a = 0, must_pack_b = 0, triangles = 0, teams = 0;
+  for_random_calls([&]<class T>(const RandomCall& call, const Blocking& blocking) {
+    const Shape given = shape_of(call.product<T>(random() % 2 == 0 ? 1 : 1024), blocking);
+    const Resources resources{{16 << 10 << random() % 4, 128 << 10 << random() % 5},
+                              1 << random() % 8,
+                              1 + static_cast<int>(random() % 8)};
+    const Plan plan = make_plan(given, choose_summation(given), resources);
+    const Shape s = plan.summation.swapped ? given.swapped() : given;
+    must_pack_a += s.a.must_pack, must_pack_b += s.b.must_pack, triangles += s.triangular();
+    teams += plan.teams;
+    const Plan small = fit_on_stack(plan, s);
+    for (const auto& [one, room] : {std::pair{plan, Scratch::kLeastBytes}, {small, kStackBytes}}) {
+      ASSERT_GT(min(one.mc, min(one.region_rows, one.region_columns)), 0);
+      ASSERT_LE(footprint_of(one, s).total() * s.element_bytes, room);
+      ASSERT_FALSE(s.a.must_pack && (one.a == Packing::kNone || one.a == Packing::kLines));
+      ASSERT_FALSE(s.b.must_pack && (one.b == Packing::kNone || one.b == Packing::kLines));
+    }
+    // The engine merges a swapped product without a mask, and packs only A in A's format.
+    ASSERT_FALSE(s.triangular() && plan.summation.swapped && plan.summation.form == Form::kOuter);
+    ASSERT_FALSE((s.a.must_pack || s.b.must_pack) && plan.summation.swapped);
+    ASSERT_FALSE(plan.teams != 0 && footprint_of(plan, s).b * s.element_bytes > kBlockOfBBytes);
   });
+  EXPECT_GT(min(min(must_pack_a, must_pack_b), min(triangles, teams)), 0);
 }
 
-TEST(Plan, OneCallNeverForgoesAThread) {
+// What decides a result's bits. The paths that differ only in what they copy count as one.
+auto rounding_of(const Route& route, Index k) {
+  const Summation& s = route.summation;
+  const bool direct = route.path == Path::kInPlace || route.path == Path::kCopyA;
+  return std::tuple(direct ? Path::kBlocked : route.path, s.form, s.swapped, s.kc == 0 ? k : s.kc,
+                    s.slices);
+}
+
+TEST(Route, RoundingNeverDependsOnStrides) {
+  int strides_of_one = 0;
+  for_random_calls([&]<class T>(const RandomCall& call, const Blocking& blocking) {
+    const Product<T> tight = call.product<T>(1);
+    strides_of_one += tight.a.ld == 1 || tight.b.ld == 1;
+    for (const Index unit : {7, 1024}) {
+      ASSERT_EQ(rounding_of(route_of(tight, blocking), tight.real_k()),
+                rounding_of(route_of(call.product<T>(unit), blocking), tight.real_k()));
+    }
+  });
+  EXPECT_GT(strides_of_one, 0);
+}
+
+TEST(Route, OneCallNeverForgoesAThread) {
   kerf_set_num_threads(64);
-  for_random_shapes([](const Shape& s, const Resources&) {
-    const Summation summation = choose_summation(s);
-    ASSERT_FALSE(is_one_call(s, summation) && demand_for(summation.cycles).threads > 1);
+  for_random_calls([]<class T>(const RandomCall& call, const Blocking& blocking) {
+    const Route route = route_of(call.product<T>(1), blocking);
+    ASSERT_TRUE(route.path == Path::kBlocked || demand_for(route.summation.cycles).threads == 1);
   });
   kerf_set_num_threads(0);
+}
+
+// docs/architecture.md says the same.
+TEST(Route, EachPathHasItsProducts) {
+  const auto path = []<class T>(T alpha, Index m, Index n, Index k, Trans transa = Trans::kNo,
+                                Uplo uplo = Uplo::kAll) {
+    Product<T> p = product_of<T>(Layout::kColumnMajor, transa, Trans::kYes, m, n, k, alpha, nullptr,
+                                 max(m, k), nullptr, n, 1, nullptr, m);
+    p.uplo = uplo;
+    return route_of(p, current_context().gemm<Real<T>>().blocking).path;
+  };
+  const Complex<double> complex = 1;
+  EXPECT_EQ(path(0.0, 50, 50, 50), Path::kScale);
+  EXPECT_EQ(path(1.0, 50, 50, 0), Path::kScale);
+  EXPECT_EQ(path(1.0, 50, 1, 16), Path::kGemv);
+  EXPECT_EQ(path(1.0, 1, 50, 16), Path::kGemv);
+  EXPECT_EQ(path(1.0, 50, 1, 15), Path::kInPlace);
+  EXPECT_EQ(path(complex, 50, 1, 15), Path::kGemv);
+  EXPECT_EQ(path(1.0, 50, 50, 50), Path::kInPlace);
+  EXPECT_EQ(path(1.0, 50, 50, 50, Trans::kYes), Path::kCopyA);
+  EXPECT_EQ(path(1.0, 16, 16, 500, Trans::kNo, Uplo::kLower), Path::kSquare);
+  EXPECT_EQ(path(1.0, 17, 17, 50, Trans::kNo, Uplo::kLower), Path::kOnStack);
+  EXPECT_EQ(path(complex, 20, 20, 20), Path::kOnStack);
+  EXPECT_EQ(path(1.0, 500, 500, 500), Path::kBlocked);
+  EXPECT_EQ(path(complex, 100, 100, 100), Path::kBlocked);
 }
 
 TEST(Plan, ThreadsComeOnlyWithWork) {
@@ -110,10 +187,27 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
       paths.insert(path_of(kind));
       all += kind + "\n";
     }
-    for (const char* feature :
-         {"small", "one call outer", "one call dot swapped", "A copied", "dot A", "dot swapped",
-          "outer A", "outer swapped", "A:none", "A:panels", "A:one-panel", "B:none", "B:panels",
-          "B:lines", "sliced", "teams", "down", "prefetched"})
+    for (const char* feature : {"gemv m",
+                                "gemv n",
+                                "small outer, A copied",
+                                "small dot",
+                                "one call outer",
+                                "one call dot swapped",
+                                "one call dot, A copied",
+                                "dot A",
+                                "dot swapped",
+                                "outer A",
+                                "outer swapped",
+                                "A:none",
+                                "A:panels",
+                                "A:one-panel",
+                                "B:none",
+                                "B:panels",
+                                "B:lines",
+                                "sliced",
+                                "teams",
+                                "down",
+                                "prefetched"})
       EXPECT_NE(all.find(feature), std::string::npos) << feature << " is missing from\n" << all;
     std::mt19937 random(4);
     const auto size = [&] { return static_cast<int>(std::exp2(random() % 1000 / 80.0)); };

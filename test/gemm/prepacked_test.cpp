@@ -89,11 +89,11 @@ TEST(PrepackedArguments, TheWrongBufferIsReported) {
                       reinterpret_cast<const double*>(a.data()), 0, nullptr, 9, 1, nullptr, 9);
   EXPECT_EQ(take_rejections(), "cblas_sgemm_compute 9; cblas_dgemm_compute 7");
 
-  KernelSet other = kernel_set();
+  Context other = current_context();
   other.name = "another";
-  use_set(&other);
+  use_context(&other);
   EXPECT_EQ(use(a.data(), 4, 6), "cblas_sgemm_compute 7: a was packed for another ker");
-  use_set(nullptr);
+  use_context(nullptr);
 }
 
 TEST(PrepackedArguments, BadSizesAreReported) {

@@ -55,7 +55,7 @@ constexpr double kScalars[][2] = {{1, 1}, {1, 0}, {-2, 1}, {2, -0.0}, {1, 3}, {-
 
 TEST_P(Kernel, MicrokernelsMultiplyWholeTilesAndPreserveRegisters) {
   for_real_types([]<class T>() {
-    const Kernels<T>& kernels = kernel_set().of<T>();
+    const GemmKernels<T>& kernels = current_context().gemm<T>();
     const int mr = static_cast<int>(kernels.blocking.mr),
               nr = static_cast<int>(kernels.blocking.nr);
     int turn = 0;
@@ -69,7 +69,7 @@ TEST_P(Kernel, MicrokernelsMultiplyWholeTilesAndPreserveRegisters) {
           const Fenced<T> a(data.a, g.m * k, panel_slots<T>(mr, k), g.placement);
           const Fenced<T> b(data.b, b_form == 0, b_form == 2 ? 0 : 3, g.placement);
           const Fenced<T> c(data.c, true, 5, g.placement);
-          call_checking_registers<T>(b_form == 2 ? kernels.packed_strip : kernels.strided_strip,
+          call_checking_registers<T>(b_form == 2 ? kernels.packed_b : kernels.strided_b,
                                      {.a = a.read_only(),
                                       .b = b.input(),
                                       .c = c.data(),
@@ -86,7 +86,7 @@ TEST_P(Kernel, MicrokernelsMultiplyWholeTilesAndPreserveRegisters) {
 }
 
 template <class T>
-testing::AssertionResult kernel_is_right(void (*kernel)(const Product<T>&), const GemmCall& g,
+testing::AssertionResult kernel_is_right(void (*kernel)(const DirectGemm<T>&), const GemmCall& g,
                                          int turn) {
   const GemmData<T> data(g, Values::kExact);
   const GemmOperands<T> x(g, data);
@@ -97,7 +97,7 @@ testing::AssertionResult kernel_is_right(void (*kernel)(const Product<T>&), cons
 
 TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
   for_real_types([]<class T>() {
-    const Kernels<T>& kernels = kernel_set().of<T>();
+    const GemmKernels<T>& kernels = current_context().gemm<T>();
     int turn = 0;
     for (int m = 1; m <= 9 * kernels.blocking.lanes + 1; ++m) {
       for (int n = 1; n <= 19; ++n) {
@@ -112,7 +112,7 @@ TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
 
 TEST_P(Kernel, DotTilesCoverEveryHeightWidthAndDepth) {
   for_real_types([]<class T>() {
-    const Kernels<T>& kernels = kernel_set().of<T>();
+    const GemmKernels<T>& kernels = current_context().gemm<T>();
     const int lanes = static_cast<int>(kernels.blocking.lanes);
     int turn = 0;
     for (int m = 1; m <= 9; ++m) {
@@ -142,7 +142,7 @@ TEST_P(Kernel, DotTilesInStreamsCoverEveryRow) {
           const auto& [alpha, beta] = kScalars[++turn % 6];
           const int k = 1400 / static_cast<int>(sizeof(T)) + turn % 17;
           const GemmCall g{m, n, k, form, alpha, beta, turn % 5 / 2, {turn % 11 < 8}};
-          ASSERT_TRUE(kernel_is_right(kernel_set().of<T>().dot, g, turn));
+          ASSERT_TRUE(kernel_is_right(current_context().gemm<T>().dot, g, turn));
         }
       }
     }
@@ -170,12 +170,12 @@ void for_each_source(Index most_rows, Check check) {
 
 TEST_P(Kernel, PackingFillsPanelsAndNothingElse) {
   for_real_types([]<class T>() {
-    const Kernels<T>& kernels = kernel_set().of<T>();
+    const GemmKernels<T>& kernels = current_context().gemm<T>();
     for (const Index width : {kernels.blocking.mr, kernels.blocking.nr, Index{5}}) {
       for_each_source<T>(2 * width + 3, [&](const Dense<T>& x, const Fenced<T>& source, int) {
         const Fenced<T> packed(Dense<T>(x.rows, x.columns, 9), round_up(x.rows, width) * x.columns,
                                panel_slots<T>(width, x.columns), {});
-        kernels.pack(source.input(), x.rows, x.columns, width, packed.data());
+        current_context().copies<T>().pack(source.input(), x.rows, x.columns, width, packed.data());
         return same_values(packed.result(), x) << ", width " << width;
       });
     }
@@ -186,7 +186,7 @@ TEST_P(Kernel, CopyTransposesAnySize) {
   for_real_types([]<class T>() {
     for_each_source<T>(40, [](const Dense<T>& x, const Fenced<T>& source, int turn) {
       const Fenced<T> copy(Dense<T>(x.rows, x.columns, 9), true, turn % 2, {});
-      kernel_set().of<T>().copy(source.input(), x.rows, x.columns, copy.data(), copy.ld());
+      current_context().copies<T>().copy(source.input(), x.rows, x.columns, copy.data(), copy.ld());
       return same_values(copy.result(), x);
     });
   });
@@ -197,8 +197,8 @@ TEST_P(Kernel, MergeScalesAndAdds) {
     for_each_source<T>(70, [](const Dense<T>& x, const Fenced<T>& source, int turn) {
       const auto& [alpha, beta] = kScalars[turn % 6];
       const Fenced<T> c(Dense<T>(x.rows, x.columns, beta == 0 ? NAN : 5), true, turn % 2, {});
-      kernel_set().of<T>().merge(source.input(), x.rows, x.columns, T(alpha), T(beta), c.output(),
-                                 {});
+      current_context().gemm<T>().merge(source.input(), x.rows, x.columns, T(alpha), T(beta),
+                                        c.output(), {});
       Dense<T> wanted = x;
       for (T& element : wanted.elements) element = T(alpha * element + beta * 5);
       return same_values(c.result(), wanted);

@@ -5,7 +5,9 @@
 #include <latch>
 #include <thread>
 
-#include "driver/gemm/dispatch.h"
+#include "driver/gemm/engine.h"
+#include "driver/runtime/ordered_tasks.h"
+#include "driver/runtime/scratch.h"
 #include "test/support/packed_weights.h"
 
 namespace kerf::test {
@@ -27,7 +29,7 @@ class Pool : public testing::Test {
   void TearDown() override {
     sched_setaffinity(0, sizeof all_cpus_, &all_cpus_);
     kerf_set_num_threads(0);
-    use_set(nullptr);
+    use_context(nullptr);
   }
 
   // Another thread count each round, and now and then a single CPU.
@@ -39,13 +41,18 @@ class Pool : public testing::Test {
   }
 
   // The kernel set in use, with delays in packing and multiplying.
-  static const KernelSet& dawdling_set() {
-    static const KernelSet& real = kernel_set();
-    static KernelSet slow = real;
-    slow.s.pack = [](const View<const float>& from, Index rows, Index depth, Index width,
-                     float* to) { dawdle(), real.s.pack(from, rows, depth, width, to); };
-    slow.s.packed_strip = [](const Strip<float>& strip) { dawdle(), real.s.packed_strip(strip); };
-    slow.s.outer = [](const Product<float>& p) { dawdle(), real.s.outer(p); };
+  static const Context& dawdling_context() {
+    static const Context& real = current_context();
+    static Context slow = real;
+    std::get<CopyKernels<float>>(slow.copy_tables).pack =
+        [](const View<const float>& from, Index rows, Index depth, Index width, float* to) {
+          dawdle(), real.copies<float>().pack(from, rows, depth, width, to);
+        };
+    auto& kernels = std::get<GemmKernels<float>>(slow.gemm_tables);
+    kernels.packed_b = [](const Strip<float>& strip) {
+      dawdle(), real.gemm<float>().packed_b(strip);
+    };
+    kernels.outer = [](const DirectGemm<float>& p) { dawdle(), real.gemm<float>().outer(p); };
     return slow;
   }
 
@@ -68,11 +75,47 @@ TEST_F(Pool, EveryTaskRunsOnceForEachOfSeveralCallers) {
   }
 }
 
+// Pascal's triangle, a task for each entry: each waits for the row above it.
+TEST_F(Pool, OrderedTasksFinishOnAnyNumberOfThreads) {
+  constexpr Index kRows = 12;
+  for (int round = 0; round < kRounds / 4; ++round) {
+    vary(round);
+    int table[kRows][kRows] = {{1}};
+    Progress rows[kRows];
+    OrderedTasks tasks(kRows * kRows);
+    run_together({1 + round % 9, kLongJob}, [&](int) {
+      tasks.work([&](Index number) {
+        const Index i = number / kRows, j = number % kRows;
+        if (i > 0) {
+          rows[i - 1].wait_for(kRows);
+          dawdle();
+          table[i][j] = table[i - 1][j] + (j > 0 ? table[i - 1][j - 1] : 0);
+        }
+        rows[i].advance();
+      });
+    });
+    ASSERT_EQ(table[11][5], 462) << "round " << round;
+  }
+}
+
+TEST_F(Pool, ScratchHasItsStatedSizeAndOneBorrower) {
+  for (const Index bytes :
+       {Index{1}, Scratch::kLeastBytes + 1, 3 * Scratch::kLeastBytes, Index{100}}) {
+    const Scratch first(bytes), second(bytes);
+    std::memset(first.data<char>(), 1, bytes);
+    std::memset(second.data<char>(), 2, bytes);
+    EXPECT_EQ(std::count(first.data<char>(), first.data<char>() + bytes, 1), bytes);
+  }
+  EXPECT_EQ(Scratch(Index{1} << 60).data<char>(), nullptr);
+  EXPECT_NE(Scratch(1).data<char>(), nullptr);
+}
+
 // Small blocks give a small product many stages, pieces and tasks.
 TEST_F(Pool, TeamsShareTheirPanelsInOrder) {
   const GemmCall g{50, 37, 70, 2, 0.7, -1.3};
   const GemmData<float> data(g, Values::kRough);
-  const Kernels<float>& kernels = dawdling_set().s;
+  const Context& context = dawdling_context();
+  const GemmKernels<float>& kernels = context.gemm<float>();
   Plan plan{.summation = {Form::kOuter, false, 16, 1, kLongJob},
             .a = Packing::kPanels,
             .b = Packing::kPanels,
@@ -82,8 +125,7 @@ TEST_F(Pool, TeamsShareTheirPanelsInOrder) {
             .walk = Walk::kDown};
   const auto multiply = [&] {
     const GemmOperands<float> x(g, data);
-    execute(problem_of<float>({g.m, g.n, g.k, 0.7F, -1.3F, x.a.input(), x.b.input(), x.c.output()}),
-            plan, kernels);
+    execute(context, x.product(g), plan);
     return x.c.result();
   };
   const Dense<float> alone = multiply();
@@ -96,7 +138,7 @@ TEST_F(Pool, TeamsShareTheirPanelsInOrder) {
 }
 
 TEST_F(Pool, CallersShareOnePackedOperand) {
-  use_set(&dawdling_set());
+  use_context(&dawdling_context());
   const GemmCall g{9, 200, 240, 4};
   const GemmData<float> data(g, Values::kExact);
   const PackedWeights<float> packed(g, CblasBMatrix, data.b, 1);

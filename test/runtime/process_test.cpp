@@ -171,7 +171,7 @@ void call_without_memory(const std::function<void()>& call) {
   void* hoard = nullptr;
   for (const std::size_t size : {1 << 20, 1 << 14, 1 << 8})
     while (void* block = std::malloc(size)) hoard = static_cast<void*>(new (block) void*(hoard));
-  EXPECT_EQ(Scratch().data<char>(), nullptr);
+  EXPECT_EQ(Scratch(1).data<char>(), nullptr);
   call();
   setrlimit(RLIMIT_AS, &limit);
   while (hoard != nullptr) std::free(std::exchange(hoard, *static_cast<void**>(hoard)));
@@ -241,18 +241,31 @@ TEST_F(Process, CallsLeaveErrnoAndAffinityAlone) {
   }));
 }
 
+// For each worker, how often it has been switched out, or -1 if it is not asleep.
+std::vector<long> naps_of_workers() {
+  std::vector<long> naps;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string id, name, state;
+    std::ifstream(task.path() / "stat") >> id >> name >> state;
+    if (name == "(kerf)")
+      naps.push_back(state == "S" ? own_status("voluntary_ctxt_switches:", task.path()) : -1);
+  }
+  return naps;
+}
+
+// All three must be seen alive and asleep twice, never having woken. A busy machine may let them
+// retire first, and then gets another try.
 TEST_F(Process, IdleWorkersSleep) {
-  ASSERT_TRUE(is_right<float>(kThreaded));
-  const auto all_asleep = [] {
-    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-      std::string id, name, state;
-      std::ifstream(task.path() / "stat") >> id >> name >> state;
-      if (name == "(kerf)" && state != "S") return false;
+  EXPECT_TRUE(passes_in_child([] {
+    for (int attempt = 0; attempt < 20; ++attempt) {
+      ASSERT_TRUE(is_right<float>(kThreaded));
+      std::this_thread::sleep_for(200ms);
+      const std::vector<long> naps = naps_of_workers();
+      std::this_thread::sleep_for(200ms);
+      if (naps.size() == 3 && std::ranges::min(naps) >= 0 && naps == naps_of_workers()) return;
     }
-    return true;
-  };
-  for (int wait = 0; wait < 2000 && !all_asleep(); ++wait) std::this_thread::sleep_for(5ms);
-  EXPECT_TRUE(all_asleep());
+    ADD_FAILURE() << "three sleeping workers were never seen";
+  }));
 }
 
 TEST_F(Process, OneCpuOrALocalCountOfOneStartsNoWorker) {
@@ -283,7 +296,7 @@ TEST_F(Process, ShortLivedCallersLeaveNothingBehind) {
     return own_status("VmSize:");
   };
   const long before = call_from_new_threads(50);
-  EXPECT_LE(call_from_new_threads(300) - before, 4 * Scratch::kBytes / 1024);
+  EXPECT_LE(call_from_new_threads(300) - before, 4 * Scratch::kLeastBytes / 1024);
 }
 
 // Several threads call random routines, fork and change the count. KERF_SOAK_SECONDS sets how long.

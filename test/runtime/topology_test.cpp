@@ -122,10 +122,15 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
     for (const Candidate& candidate : candidates()) {
       for (const auto& [m, n, k] : kSizes) {
         for (const bool b_along_k : {false, true}) {
-          SCOPED_TRACE(testing::Message() << description << ", " << candidate.set->name << ": " << m
-                                          << " × " << n << " × " << k << ", " << b_along_k);
-          const Shape given{
-              m, n, k, {false, m}, {b_along_k, b_along_k ? k : n}, 8, candidate.set->d.blocking};
+          SCOPED_TRACE(testing::Message() << description << ", " << candidate.context->name << ": "
+                                          << m << " × " << n << " × " << k << ", " << b_along_k);
+          const Shape given{m,
+                            n,
+                            k,
+                            {false, m},
+                            {b_along_k, b_along_k ? k : n},
+                            8,
+                            candidate.context->gemm<double>().blocking};
           const Plan plan =
               make_plan(given, choose_summation(given), {{32 << 10, 1 << 20}, cores, groups});
           with_teams += plan.teams != 0;
@@ -147,10 +152,16 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
 
 TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
   constexpr Index kOrder = 9000;
-  for (const Part part : {Part::kLower, Part::kUpper}) {
+  for (const Uplo part : {Uplo::kLower, Uplo::kUpper}) {
     for (const int groups : {2, 4, 16}) {
-      const Shape s{
-          kOrder, kOrder, 2000, {false, kOrder}, {false, kOrder}, 8, kernel_set().d.blocking, part};
+      const Shape s{kOrder,
+                    kOrder,
+                    2000,
+                    {false, kOrder},
+                    {false, kOrder},
+                    8,
+                    current_context().gemm<double>().blocking,
+                    part};
       const Plan plan = make_plan(s, choose_summation(s), {{}, 128, groups});
       ASSERT_EQ(plan.teams, groups);
       Index total = 0;

@@ -28,8 +28,8 @@ testing::AssertionResult passes_in_child(Body body) {
 }
 
 // A number from /proc/self/status, such as "Threads:".
-inline long own_status(const std::string& field) {
-  std::ifstream status("/proc/self/status");
+inline long own_status(const std::string& field, const std::string& task = "/proc/self") {
+  std::ifstream status(task + "/status");
   for (std::string line; std::getline(status, line);)
     if (line.starts_with(field)) return std::stol(line.substr(field.size()));
   return -1;

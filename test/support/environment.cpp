@@ -6,10 +6,28 @@
 #include "interface/trace/trace.h"
 
 namespace kerf::test {
+namespace {
 
-void use_set(const KernelSet* set) {
-  chosen_set = set;
-  untraced_set = nullptr;
+const char* const kRequiredSet = std::getenv("KERF_TEST_REQUIRE");
+bool ran_on_required_set = false;
+
+// This also catches a misspelt name, and a filter that matches nothing.
+class RequiredSet : public testing::EmptyTestEventListener {
+  void OnTestProgramEnd(const testing::UnitTest& /*all*/) override {
+    if (kRequiredSet == nullptr || ran_on_required_set) return;
+    std::printf("KERF_TEST_REQUIRE: no test ran on %s\n", kRequiredSet);
+    std::exit(1);
+  }
+};
+
+[[maybe_unused]] const bool kListening =
+    (testing::UnitTest::GetInstance()->listeners().Append(new RequiredSet), true);
+
+}  // namespace
+
+void use_context(const Context* context) {
+  chosen_context = context;
+  untraced_context = nullptr;
 }
 
 bool is_light() {
@@ -23,18 +41,20 @@ bool is_sampled(int one_in) {
 }
 
 void OnEverySet::SetUp() {
-  const std::string name = GetParam().set->name;
+  const std::string name = GetParam().context->name;
+  const bool required = kRequiredSet != nullptr && name == kRequiredSet;
   if (!GetParam().runs_here()) {
-    const char* required = std::getenv("KERF_TEST_REQUIRE");
-    ASSERT_FALSE(required != nullptr && name == required) << "this CPU cannot run " << name;
+    // ctest takes the second message for a skip, whatever else has happened.
+    ASSERT_FALSE(required) << name << " is required, and is missing from this CPU";
     GTEST_SKIP() << "this CPU cannot run " << name;
   }
-  use_set(GetParam().set);
+  ran_on_required_set |= required;
+  use_context(GetParam().context);
   kerf_set_num_threads(1);
 }
 
 void OnEverySet::TearDown() {
-  use_set(nullptr);
+  use_context(nullptr);
   kerf_set_num_threads(0);
 }
 

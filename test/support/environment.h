@@ -11,7 +11,7 @@
 namespace kerf::test {
 
 // Null lets the library choose again.
-void use_set(const KernelSet* set);
+void use_context(const Context* context);
 
 // KERF_TEST_LIGHT thins out the sweeps, for emulators and instrumented builds.
 bool is_light();
@@ -19,8 +19,8 @@ bool is_light();
 // Keeps every case at full effort, and about one in `one_in` of them otherwise.
 bool is_sampled(int one_in);
 
-// Runs a test on each kernel set. One that the CPU lacks is skipped, or fails if
-// KERF_TEST_REQUIRE names it.
+// Runs a test on each kernel set. One that the CPU lacks is skipped. If KERF_TEST_REQUIRE names a
+// set, the program fails unless some test has run on it.
 class OnEverySet : public testing::TestWithParam<Candidate> {
  protected:
   void SetUp() override;
@@ -30,7 +30,7 @@ class OnEverySet : public testing::TestWithParam<Candidate> {
 #define KERF_SUITE_ON_EVERY_SET(Suite)                                                           \
   using Suite = ::kerf::test::OnEverySet;                                                        \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(candidates().begin(), candidates().end()), \
-                           [](const auto& one) { return std::string(one.param.set->name); })
+                           [](const auto& one) { return std::string(one.param.context->name); })
 
 // Calls body.operator()<T>() for each type, until one fails.
 template <class... T, class Body>
@@ -46,5 +46,7 @@ void for_real_types(Body body) {
 }  // namespace kerf::test
 
 namespace kerf {
-inline void PrintTo(const Candidate& candidate, std::ostream* out) { *out << candidate.set->name; }
+inline void PrintTo(const Candidate& candidate, std::ostream* out) {
+  *out << candidate.context->name;
+}
 }  // namespace kerf

@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "cblas.h"
+#include "driver/gemm/product.h"
 #include "test/support/environment.h"
 #include "test/support/matrix.h"
 
@@ -69,6 +70,11 @@ struct GemmOperands {
       : a(data.a, g.by_columns(g.transa()), g.spare, g.placement),
         b(data.b, g.by_columns(g.transb()), g.spare, g.placement),
         c(data.c, g.by_columns(), g.spare, g.placement) {}
+
+  // For calling the driver.
+  Product<T> product(const GemmCall& g) const {
+    return {T(g.alpha), a.matrix(), b.matrix(), T(g.beta), c.matrix()};
+  }
 
   void multiply(const GemmCall& g) const {
     CBLAS(gemm)

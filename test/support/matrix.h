@@ -10,7 +10,7 @@
 #include <random>
 #include <vector>
 
-#include "kernel/view.h"
+#include "driver/matrix.h"
 #include "test/support/fence.h"
 
 namespace kerf::test {
@@ -127,6 +127,9 @@ class Fenced {
   View<T> output() const { return {data(), row_stride_, column_stride_}; }
   View<const T> input() const { return {read_only(), row_stride_, column_stride_}; }
 
+  // For a general matrix.
+  Matrix<T> matrix() const { return {data(), values_.rows, values_.columns, ld(), layout_}; }
+
   // What it holds now. Fails the test if the padding was written.
   Dense<T> result() const {
     fence_.allow_all();
@@ -152,6 +155,7 @@ class Fenced {
                                     : (values.rows - 1) * ld + values.columns,
             [=](Index i, Index j) { return by_columns ? i + j * ld : i * ld + j; }, placement) {
     (by_columns ? column_stride_ : row_stride_) = ld;
+    if (!by_columns) layout_ = Layout::kRowMajor;
   }
 
   static T padding() {
@@ -168,6 +172,7 @@ class Fenced {
   std::vector<char> is_element_;
   Fence fence_;
   Index row_stride_ = 1, column_stride_ = 1;
+  Layout layout_ = Layout::kColumnMajor;
 };
 
 }  // namespace kerf::test

@@ -1,6 +1,7 @@
 #include "test/support/plan_kinds.h"
 
-#include "driver/gemm/dispatch.h"
+#include "driver/gemm/route.h"
+#include "driver/gemm/threading.h"
 #include "interface/blas/gemm.h"
 
 namespace kerf::test {
@@ -23,21 +24,20 @@ std::string kind_of(const GemmCall& g) {
   const auto ld = [&](CBLAS_TRANSPOSE trans, int rows, int columns) {
     return (trans == CblasNoTrans ? rows : columns) + g.spare;
   };
-  const Product<T> p =
-      fold<T>(Layout::kColumnMajor, Trans(g.transa()), Trans(g.transb()), g.m, g.n, g.k, 1, nullptr,
-              ld(g.transa(), g.m, g.k), nullptr, ld(g.transb(), g.k, g.n), 1, nullptr, g.m);
-  if (path_of(p) != Path::kPlanned)
-    return path_of(p) == Path::kMatrixVector
-               ? std::string("vector ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form)
-               : "small";
-  const Shape shape = shape_of(p, kernel_set().of<T>().blocking);
-  if (const Summation summation = choose_summation(shape); is_one_call(shape, summation))
-    return std::string("one call ") + (summation.form == Form::kDot ? "dot" : "outer") +
-           (summation.swapped ? " swapped" : "") +
-           (summation.form == Form::kDot && !shape.a.along_k ? ", A copied" : "");
+  const Product<T> p = product_of<T>(Layout::kColumnMajor, Trans(g.transa()), Trans(g.transb()),
+                                     g.m, g.n, g.k, 1, nullptr, ld(g.transa(), g.m, g.k), nullptr,
+                                     ld(g.transb(), g.k, g.n), 1, nullptr, g.m);
+  const Blocking& blocking = current_context().gemm<T>().blocking;
+  const auto [path, summation, walk] = route_of(p, blocking);
+  if (path == Path::kGemv)
+    return std::string("gemv ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form);
+  if (path != Path::kBlocked)
+    return std::string(summation.kc == 0 ? "small " : "one call ") +
+           (summation.form == Form::kDot ? "dot" : "outer") +
+           (summation.swapped ? " swapped" : "") + (path == Path::kCopyA ? ", A copied" : "");
   const int before = kerf_get_num_threads();
   kerf_set_num_threads(kSweepThreads);
-  const Plan plan = plan_for(shape);
+  const Plan plan = plan_for(shape_of(p, blocking), summation);
   kerf_set_num_threads(before);
   return kind_of(plan);
 }

@@ -15,8 +15,7 @@ constexpr int kSweepThreads = 3;
 // Such as "outer swapped A:panels B:none".
 std::string kind_of(const Plan& plan);
 
-// The plan that a column-major call gets on the current kernel set, with kSweepThreads allowed.
-// The kind of a call too small for a plan is "small".
+// The route and plan of a column-major call on the current kernel set, with kSweepThreads allowed.
 template <class T>
 std::string kind_of(const GemmCall& call);
 

@@ -24,7 +24,7 @@ KERF_INLINE auto fold_to_piece(V v) {
   }
 }
 
-// The totals of up to a piece's worth of vectors. Spare lanes repeat the last.
+// Lane i of the result is the total of the lanes of sums[i]. Spare lanes repeat the last total.
 template <class V>
 KERF_INLINE auto totals(const V* sums, int count) {
   constexpr int kPiece = kPieceLanes<Lane<V>>;
@@ -49,7 +49,7 @@ KERF_INLINE V keep_last(V v, Index count) {
 }
 
 template <int kRows, class T>
-KERF_INLINE void finish_dots(const Simd<T> (&sums)[kRows], const Product<T>& p, T* c) {
+KERF_INLINE void finish_dots(const Simd<T> (&sums)[kRows], const DirectGemm<T>& p, T* c) {
   constexpr int kPiece = kPieceLanes<T>;
   using Piece = Simd<T, kPiece>;
   KERF_UNROLL
@@ -71,7 +71,7 @@ KERF_INLINE void finish_dots(const Simd<T> (&sums)[kRows], const Product<T>& p, 
 }
 
 template <class T, int kRows, int kColumns>
-KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c) {
+KERF_INLINE void dot_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c) {
   using V = Simd<T>;
   V sums[kColumns][kRows];
   KERF_UNROLL
@@ -113,7 +113,7 @@ KERF_INLINE void dot_tile(const Product<T>& p, const T* a, const T* b, T* c) {
 
 // Covers the first m rows from `a` and `c`, which stand for those of `p`.
 template <class T>
-KERF_INLINE void dot_rows(const Product<T>& p, Index m, const T* a, T* c) {
+KERF_INLINE void dot_rows(const DirectGemm<T>& p, Index m, const T* a, T* c) {
   static constexpr auto kTiles = table_by_size<kDotRows>([]<int kRows>() {
     return table_by_size<kDotColumns>([]<int kColumns>() { return &dot_tile<T, kRows, kColumns>; });
   });
@@ -132,16 +132,16 @@ KERF_INLINE void dot_rows(const Product<T>& p, Index m, const T* a, T* c) {
   }
 }
 
-// Beyond L1, neighbouring rows are streams too short for the prefetcher. So a tile takes rows far
-// apart, and the next tile continues each. Returns how many rows it did: the last few are left.
-// With no kColumns, it takes any number in several tiles.
+// The hardware prefetcher needs long runs of addresses, and one row of A is too short a run. So A
+// is cut into kRows blocks of rows, and each tile takes the next row of every block. Returns how
+// many rows it did: the last few are left. A kColumns of 0 stands for any number of columns.
 template <class T, int kRows, int kColumns = 0>
-[[gnu::noinline]] Index dot_in_streams(const Product<T>& p) {
+[[gnu::noinline]] Index dot_in_streams(const DirectGemm<T>& p) {
   const Index apart = (p.m / kRows - 1) | 1;  // Odd, so that they fall in different sets of L1.
-  Product<T> spread = p.copy();
+  DirectGemm<T> spread = p.copy();
   spread.a.row_stride *= apart;
   spread.c.row_stride *= apart;
-  const Product<T> turned = spread.transposed();
+  const DirectGemm<T> transposed = spread.transposed();
   for (Index i = 0; i < apart; ++i) {
     const T* a = p.a.at(i, 0);
     T* c = p.c.at(i, 0);
@@ -151,7 +151,7 @@ template <class T, int kRows, int kColumns = 0>
       dot_tile<T, kRows, 1>(spread, a, p.b.data, c);
     } else {
       // As the transpose, a tile can be wider, and stores whole pieces of a C with contiguous rows.
-      dot_tile<T, kColumns, kRows>(turned, p.b.data, a, c);
+      dot_tile<T, kColumns, kRows>(transposed, p.b.data, a, c);
     }
   }
   return apart * kRows;
@@ -159,17 +159,17 @@ template <class T, int kRows, int kColumns = 0>
 
 constexpr Index kLeastRowsInStreams = 24;
 
-// Tiles in streams store a column's totals one by one, which short rows repay only if they come
-// from memory.
+// Whether dot_in_streams is the faster way. It must store its results one by one, so with short
+// rows it gains only if A comes from main memory.
 template <class T>
-KERF_INLINE bool streams_pay(const Product<T>& p) {
+KERF_INLINE bool streams_pay(const DirectGemm<T>& p) {
   const Index row_bytes = p.k * kBytes<T>, least_row_bytes = p.n == 1 ? 128 : 512;
   return p.m >= kLeastRowsInStreams &&
          p.m * row_bytes > (row_bytes >= least_row_bytes ? 32 << 10 : 8 << 20);
 }
 
 template <class T>
-void dot(const Product<T>& p) {
+void dot(const DirectGemm<T>& p) {
   constexpr int kWidest = kRegisters >= 32 ? 8 : 6;
   static constexpr auto kInOnePass = table_by_size<kWidest>([]<int kColumns>() {
     constexpr int kRows = kColumns == 1 ? 8 : min(8, widest_dot_tile(kColumns));
@@ -180,7 +180,7 @@ void dot(const Product<T>& p) {
   if (p.n <= kWidest && by_rows && p.m >= kLeastRowsInStreams) {
     done = kInOnePass.entries[p.n - 1](p);
   } else if (streams_pay(p)) {
-    // A second pass over the rows would hold the streams up.
+    // One wide tile is better than two, which would leave the prefetcher idle during the second.
     const bool one_pass = p.n == 1 || (p.n > kDotColumns && p.n <= kWidest);
     done = one_pass ? kInOnePass.entries[p.n - 1](p) : dot_in_streams<T, kDotRows>(p);
   }

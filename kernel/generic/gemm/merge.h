@@ -11,7 +11,7 @@ KERF_INLINE V merged(V sum, T alpha, T beta, GetOld old) {
   return beta != 0 ? multiply_add(broadcast<V>(beta), old(), sum) : sum;
 }
 
-// For at least one V of rows.
+// The rows must fill at least one V.
 template <class V, class T>
 KERF_INLINE void merge_column(const T* sums, Index rows, T alpha, T beta, T* c) {
   constexpr Index kWidth = kBytes<V> / kBytes<T>;
@@ -26,7 +26,7 @@ KERF_INLINE void merge_column(const T* sums, Index rows, T alpha, T beta, T* c) 
 template <class T>
 KERF_INLINE void merge_columns(View<const T> sums, Index rows, Index columns, T alpha, T beta,
                                View<T> c, TriangleMask mask) {
-  if (mask.part == Part::kAll && sums.column_stride == rows && c.column_stride == rows) {
+  if (mask.uplo == Uplo::kAll && sums.column_stride == rows && c.column_stride == rows) {
     rows *= columns;
     columns = 1;
   }
@@ -44,11 +44,11 @@ KERF_INLINE void merge_columns(View<const T> sums, Index rows, Index columns, T 
   }
 }
 
-// Sums with contiguous rows are turned round on the way. Unless there is only one row, the columns
-// must be whole pieces: an overlap would add some twice.
+// For sums with contiguous rows, which are transposed on the way. Unless there is only one row, the
+// columns must be a multiple of kPieceLanes: an overlapping last step would add some twice.
 template <class T, class Rows>
-void merge_turned(const T* sums, Index stride, Index height, Index columns, T alpha, T beta, T* c,
-                  Index ldc) {
+void merge_transposed(const T* sums, Index stride, Index height, Index columns, T alpha, T beta,
+                      T* c, Index ldc) {
   const Rows rows(height);
   const auto put = [=](auto* to, auto sum) __attribute__((always_inline)) {
     rows.put(to, 0, merged(sum, alpha, beta, [=] { return rows.get(to, 0); }));
@@ -65,15 +65,15 @@ void merge(const View<const T>& sums, Index rows, Index columns, T alpha, T beta
            const TriangleMask& mask) {
   if (sums.row_stride == 1) {
     return merge_columns<T>({sums.data, 1, sums.column_stride}, rows, columns, alpha, beta,
-                            {c.data, 1, c.column_stride}, {mask.part, mask.slope, mask.shift});
+                            {c.data, 1, c.column_stride}, {mask.uplo, mask.slope, mask.shift});
   }
-  static constexpr auto kTurned =
-      table_by_size<kLanes<T>>([]<int kRows>() { return &merge_turned<T, RowsFor<T, kRows>>; });
+  static constexpr auto kTransposing =
+      table_by_size<kLanes<T>>([]<int kRows>() { return &merge_transposed<T, RowsFor<T, kRows>>; });
   const auto strips = [&](Index height, Index j, Index width) {
     for (Index i = 0; i < rows; i += height) {
       const Index own = min(height, rows - i);
-      kTurned.entries[own - 1](sums.at(i, j), sums.row_stride, own, width, alpha, beta, c.at(i, j),
-                               c.column_stride);
+      kTransposing.entries[own - 1](sums.at(i, j), sums.row_stride, own, width, alpha, beta,
+                                    c.at(i, j), c.column_stride);
     }
   };
   // Few enough columns at a time that their lines of C stay in L1 from one strip to the next.

@@ -17,7 +17,7 @@ KERF_INLINE constexpr int widest_tile(int vectors) {
 
 template <class Rows, int kColumns, class T>
 KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors], Rows rows,
-                             const Product<T>& p, T* c) {
+                             const DirectGemm<T>& p, T* c) {
   using V = typename Rows::V;
   if (p.alpha != 1) [[unlikely]] {
     const V alpha = broadcast<V>(p.alpha);
@@ -38,7 +38,7 @@ KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors],
       keep_in_one_register(old);
     }
   };
-  // The same bits either way, but some CPUs add on pipes of their own.
+  // With beta 1, an addition gives the bits of a multiply-add, and on some CPUs has its own pipes.
   if (Rows::kVectors > 1 && p.beta == 1) {
     add_old([](V old, V sum) { return old + sum; });
   } else if (p.beta != 0) {
@@ -54,7 +54,7 @@ KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors],
 }
 
 template <int kColumns, class T, class RowsOfA, class Rows>
-KERF_INLINE void outer_tile(const Product<T>& p, const T* a, const T* b, T* c, RowsOfA a_rows,
+KERF_INLINE void outer_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c, RowsOfA a_rows,
                             Rows rows) {
   using V = typename Rows::V;
   V sums[kColumns][Rows::kVectors];
@@ -105,11 +105,11 @@ struct Run {
 };
 
 template <class T, class Rows, int kColumns>
-void outer_tiles(const Product<T>& p, const T* a, const T* b, T* c, Run run) {
+void outer_tiles(const DirectGemm<T>& p, const T* a, const T* b, T* c, Run run) {
   const Rows rows(run.height);
   while (true) {
     // Read anew for each tile: held in registers across the loop, these would be spilled.
-    const Product<T>* fresh = &p;
+    const DirectGemm<T>* fresh = &p;
     keep_in_one_register(fresh);
     outer_tile<kColumns>(*fresh, a, b, c, rows, rows);
     if (--run.count == 0) return;
@@ -124,7 +124,7 @@ void outer_tiles(const Product<T>& p, const T* a, const T* b, T* c, Run run) {
 }
 
 template <class T>
-using OuterTiles = void (*)(const Product<T>&, const T*, const T*, T*, Run);
+using OuterTiles = void (*)(const DirectGemm<T>&, const T*, const T*, T*, Run);
 
 // The tiles of one height, by width.
 template <class T>
@@ -148,7 +148,7 @@ KERF_INLINE const TileFamily<T>& tile_family(Index rows) {
 
 // Covers `rows` rows from row i and `columns` columns from column j with tiles of that height.
 template <class T>
-KERF_INLINE void outer_row(const Product<T>& p, Index i, Index rows, Index j, Index columns) {
+KERF_INLINE void outer_row(const DirectGemm<T>& p, Index i, Index rows, Index j, Index columns) {
   const TileFamily<T>& family = tile_family<T>(rows);
   const auto run = [&](Index width, Index count) {
     family.by_width[width - 1](p, p.a.data + i, p.b.at(0, j), p.c.at(0, j) + i,
@@ -163,7 +163,7 @@ KERF_INLINE void outer_row(const Product<T>& p, Index i, Index rows, Index j, In
 }
 
 template <class T, int kVectors>
-[[gnu::noinline]] void outer_in_tiles_of(const Product<T>& p) {
+[[gnu::noinline]] void outer_in_tiles_of(const DirectGemm<T>& p) {
   constexpr Index kHeight = Index{kVectors} * kLanes<T>, kWidth = widest_tile(kVectors);
   // The last tile takes the rows that fill no vector.
   Cut down(ceil_div(p.m, kLanes<T>), kVectors);
@@ -196,12 +196,12 @@ template <class T, int kVectors>
 }
 
 template <class T>
-[[gnu::noinline]] void outer_in_one_row(const Product<T>& p) {
+[[gnu::noinline]] void outer_in_one_row(const DirectGemm<T>& p) {
   outer_row(p, 0, p.m, 0, p.n);
 }
 
 template <class T>
-KERF_INLINE void outer_in_vectors(const Product<T>& p) {
+KERF_INLINE void outer_in_vectors(const DirectGemm<T>& p) {
   if (p.m <= kMostVectors * kLanes<T>) {
     const TileFamily<T>& family = tile_family<T>(p.m);
     if (p.n > family.widest) return outer_in_one_row(p);
@@ -217,18 +217,18 @@ KERF_INLINE void outer_in_vectors(const Product<T>& p) {
 }
 
 template <class T>
-[[gnu::noinline]] void outer_with_narrow_edge(const Product<T>& p) {
+[[gnu::noinline]] void outer_with_narrow_edge(const DirectGemm<T>& p) {
   const Index edge = round_down(p.m, kLanes<T>);
-  Product<T> top = p.copy();
+  DirectGemm<T> top = p.copy();
   top.m = edge;
   outer_in_vectors(top);
   outer_row(p, edge, p.m - edge, 0, p.n);
 }
 
 template <class T>
-void outer(const Product<T>& p) {
-  // Many CPUs take 64 bytes in two halves, so rows that fit one half go in tiles of their own, if
-  // those hold enough sums to keep the pipes busy.
+void outer(const DirectGemm<T>& p) {
+  // Many CPUs execute a 64-byte instruction as two halves. So last rows that fit half a vector get
+  // narrow tiles of their own, if there are enough columns for those to keep the pipes busy.
   if constexpr (kVectorBytes == 64) {
     if (p.m > kLanes<T> && (p.m - 1) % kLanes<T> < kLanes<T> / 2 && p.n >= 6 && p.k >= 4)
       return outer_with_narrow_edge(p);
@@ -247,7 +247,7 @@ struct SeveralPanels {
 };
 
 template <class T, int kEach, int kPanels, int kColumns>
-Index multiply_panels_abreast(const Product<T>& p) {
+Index multiply_panels_abreast(const DirectGemm<T>& p) {
   constexpr Index kMr = Index{kEach} * kLanes<T>, kHeight = kPanels * kMr;
   Index i = 0;
   for (; i + kHeight <= p.m; i += kHeight)
@@ -258,7 +258,7 @@ Index multiply_panels_abreast(const Product<T>& p) {
 }
 
 template <class T, int kEach>
-Index panels_abreast(const Product<T>& p) {
+Index panels_abreast(const DirectGemm<T>& p) {
   return p.n == 1 ? multiply_panels_abreast<T, kEach, 3, 1>(p)
                   : multiply_panels_abreast<T, kEach, 2, 2>(p);
 }

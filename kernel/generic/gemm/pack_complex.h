@@ -7,7 +7,25 @@
 
 namespace kerf::KERF_SET {
 
-// Elements that lie `stride` apart.
+template <class R>
+void copy_complex(const View<const Complex<R>>& from, Index rows, Index columns, Complex<R>* to,
+                  Index ld) {
+  if constexpr (sizeof(Complex<R>) == sizeof(double)) {
+    // A copy only moves bytes, so a double can stand in for two floats.
+    copy<double>({reinterpret_cast<const double*>(from.data), from.row_stride, from.column_stride},
+                 rows, columns, reinterpret_cast<double*>(to), ld);
+  } else if (from.row_stride == 1) {
+    copy<R>({parts_of(from.data), 1, 2 * from.column_stride}, 2 * rows, columns, parts_of(to),
+            2 * ld);
+  } else {
+    const View<const Complex<R>> source = from.from(0, 0);
+    for (Index j = 0; j < columns; ++j)
+      for (Index i = 0; i < rows; ++i)
+        Single<Complex<R>>::put(to + i + j * ld, Single<Complex<R>>::get(source.at(i, j)));
+  }
+}
+
+// Fills a vector with elements that lie `stride` apart.
 template <class V, class T>
 KERF_INLINE V gather_elements(const T* from, Index stride) {
   if constexpr (sizeof(V) > kPieceBytes) {
@@ -21,7 +39,7 @@ KERF_INLINE V gather_elements(const T* from, Index stride) {
   }
 }
 
-// For at least one E of rows.
+// The rows must fill at least one vector of type E::V.
 template <class E, bool kContiguous, bool kScaled, class R>
 void expand_as(const View<const Complex<R>>& source, Index rows, Index columns,
                const Expansion<R>& how, R* to, Index ld) {

@@ -4,7 +4,7 @@
 
 #include "kernel/generic/gemm/outer.h"
 #include "kernel/generic/simd/elements.h"
-#include "kernel/vector_kernels.h"
+#include "kernel/panel_kernels.h"
 
 namespace kerf::KERF_SET {
 
@@ -49,7 +49,7 @@ struct PanelColumn {
 };
 
 template <class T, int kVectors, int kColumns, bool kSolve>
-KERF_INLINE void triangular_tile(const Triangle<T>& t, T* x, Index step, Index first) {
+KERF_INLINE void triangular_tile(const PanelTriangle<T>& t, T* x, Index step, Index first) {
   using Column = PanelColumn<T, kVectors>;
   using V = typename Column::V;
   V sums[kColumns][kVectors];
@@ -90,9 +90,9 @@ KERF_INLINE void triangular_tile(const Triangle<T>& t, T* x, Index step, Index f
   }
 }
 
-// The odd columns come first, where they have the least to multiply.
+// The columns that fill no tile come first, where they depend on the fewest others.
 template <class T, int kVectors>
-void solve_panel(const Triangle<T>& t, T* x, Index step) {
+void solve_panel(const PanelTriangle<T>& t, T* x, Index step) {
   Index j = 0;
   for (; j < t.order % kTriangleColumns; ++j) triangular_tile<T, kVectors, 1, true>(t, x, step, j);
   for (; j < t.order; j += kTriangleColumns)
@@ -101,7 +101,7 @@ void solve_panel(const Triangle<T>& t, T* x, Index step) {
 
 // Backwards, so that a column is overwritten only when no later one needs it.
 template <class T, int kVectors>
-void multiply_panel(const Triangle<T>& t, T* x, Index step) {
+void multiply_panel(const PanelTriangle<T>& t, T* x, Index step) {
   using Column = PanelColumn<T, kVectors>;
   for (Index j = 0; kIsComplex<T> && j < t.order; ++j)
     for (int i = 0; i < kVectors; ++i)
@@ -113,12 +113,12 @@ void multiply_panel(const Triangle<T>& t, T* x, Index step) {
 }
 
 template <class T>
-void triangular_panel(const Triangle<T>& t, bool solve, T* x, Index step, Index vectors) {
+void trxm_panel(const PanelTriangle<T>& t, Operation operation, T* x, Index step, Index vectors) {
   static constexpr auto kSolves =
       table_by_size<kPanelVectors<T>>([]<int kVectors>() { return &solve_panel<T, kVectors>; });
   static constexpr auto kProducts =
       table_by_size<kPanelVectors<T>>([]<int kVectors>() { return &multiply_panel<T, kVectors>; });
-  (solve ? kSolves : kProducts).entries[vectors - 1](t, x, step);
+  (operation == Operation::kSolve ? kSolves : kProducts).entries[vectors - 1](t, x, step);
 }
 
 }  // namespace kerf::KERF_SET

@@ -98,8 +98,8 @@ constexpr auto table_by_size(Make make) {
   return table_by_size(make, std::make_integer_sequence<int, kCount>());
 }
 
-// A size cut into whole tiles and up to two last ones. A short remainder would leave the
-// multiply-add pipes waiting, so it is shared with the last whole tile.
+// A size cut into whole tiles and up to two last ones. A narrow tile has too few sums to keep the
+// multiply-add pipes busy, so a short remainder and the last whole tile become two of medium size.
 struct Cut {
   Index whole, second_last = 0, last;
 

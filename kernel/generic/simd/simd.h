@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "kernel/view.h"
+#include "kernel/index.h"
 
 // Tiles live in registers only if every loop over them is unrolled.
 #define KERF_UNROLL _Pragma("GCC unroll 32")
@@ -26,7 +26,8 @@ struct SimdOf<T, 1> {
 template <class T>
 constexpr int kLanes = kVectorBytes / sizeof(T);
 
-// Shuffles are cheap only within a piece of 16 bytes, which is also the narrowest register.
+// A piece is 16 bytes of a vector: the narrowest register, and the span within which shuffles are
+// cheap.
 constexpr int kPieceBytes = 16;
 
 template <class T>

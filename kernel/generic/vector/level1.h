@@ -33,7 +33,7 @@ void scal(Index n, T alpha, T* x) {
 }
 
 template <class R>
-void rotate(Index n, R* x, R* y, const Rotation<R>& rotation) {
+void rot(Index n, R* x, R* y, const Rotation<R>& rotation) {
   const R xx = rotation.xx, xy = rotation.xy, yx = rotation.yx, yy = rotation.yy;
   for_each_element(
       n, x, KERF_STEP(Index i) {

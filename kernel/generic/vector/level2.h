@@ -20,8 +20,8 @@ KERF_INLINE void for_each_group(Range columns, Group group) {
 }
 
 template <class T, bool kRectangle>
-[[gnu::noinline]] void multiply_columns(const Banded<const T>& a, bool conjugate_a, T alpha,
-                                        Strided<const T> x, T* y) {
+[[gnu::noinline]] void gemv_n_columns(const Banded<const T>& a, bool conjugate_a, T alpha,
+                                      Strided<const T> x, T* y) {
   const auto group = KERF_GROUP(Index j) {
     ColumnGroup<T, kCount, true, false> g{.y = y, .conjugate_added = conjugate_a};
     KERF_UNROLL
@@ -36,19 +36,19 @@ template <class T, bool kRectangle>
 }
 
 template <class T>
-void multiply(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y) {
-  if (!a.is_rectangle()) return multiply_columns<T, false>(a, conjugate_a, alpha, x, y);
-  // One of gemm's tiles keeps a short y in registers and reads A in order. Each column waits for
-  // the last, which costs little if it is over a cache line long.
+void gemv_n(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y) {
+  if (!a.is_rectangle()) return gemv_n_columns<T, false>(a, conjugate_a, alpha, x, y);
+  // If y fits one of gemm's tiles, it stays in registers. Each column's multiply-adds then wait for
+  // those of the column before, which costs little once a column is longer than a cache line.
   if constexpr (!kIsComplex<T>)
     if (kCacheLine < a.m * kBytes<T> && a.m <= kMostVectors * kLanes<T>)
       return outer<T>({a.m, 1, a.n, alpha, 1, {a.data, 1, a.ld}, {x.data, x.stride, 0}, {y, 1, 0}});
-  multiply_columns<T, true>(a, conjugate_a, alpha, x, y);
+  gemv_n_columns<T, true>(a, conjugate_a, alpha, x, y);
 }
 
 template <class T, bool kRectangle>
-[[gnu::noinline]] void dot_columns(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x,
-                                   T beta, Strided<T> y) {
+[[gnu::noinline]] void gemv_t_columns(const Banded<const T>& a, bool conjugate_a, T alpha,
+                                      const T* x, T beta, Strided<T> y) {
   const auto group = KERF_GROUP(Index j) {
     ColumnGroup<T, kCount, false, true> g{.x = x, .conjugate_dotted = conjugate_a};
     g.template pass_down<kRectangle>(a, j);
@@ -61,10 +61,11 @@ template <class T, bool kRectangle>
   for_each_group<4, 1>({0, a.n}, group);
 }
 
-// gemm's dot-product tiles have the quicker ending.
+// For real types, gemm's dot-product tiles add up their lanes faster than a ColumnGroup does.
 template <class T>
-void dot_columns_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y) {
-  const Product<T> p{a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
+void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y) {
+  const DirectGemm<T> p{
+      a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
   const Index done = streams_pay(p) ? dot_in_streams<T, 8, 1>(p) : 0;
   for_each_group<8, 4, 2, 1>(
       {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j]); });
@@ -72,27 +73,27 @@ void dot_columns_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta,
 
 template <class T>
 void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta, Strided<T> y) {
-  if (!a.is_rectangle()) return dot_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
+  if (!a.is_rectangle()) return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
   if constexpr (!kIsComplex<T>)
-    if (a.m >= kLanes<T>) return dot_columns_in_tiles(a, alpha, x, beta, y);
-  dot_columns<T, true>(a, conjugate_a, alpha, x, beta, y);
+    if (a.m >= kLanes<T>) return gemv_t_in_tiles(a, alpha, x, beta, y);
+  gemv_t_columns<T, true>(a, conjugate_a, alpha, x, beta, y);
 }
 
-// kPart says which triangle a block on the diagonal is. Any other block is kAll.
-template <class T, Part kPart>
+// kUplo says which triangle a block on the diagonal is. Any other block is kAll.
+template <class T, Uplo kUplo>
 void symv_columns(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
   const T alpha = p.alpha;
   const auto group = KERF_GROUP(Index j) {
     ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, p.conjugated, !p.conjugated};
     KERF_UNROLL
     for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, p.x_columns[j + c]);
-    g.pass(a, j, {kPart == Part::kLower ? j + kCount : 0, kPart == Part::kUpper ? j : a.m});
+    g.pass(a, j, {kUplo == Uplo::kLower ? j + kCount : 0, kUplo == Uplo::kUpper ? j : a.m});
     KERF_UNROLL
-    for (int c = 0; c < (kPart == Part::kAll ? 0 : kCount); ++c) {
+    for (int c = 0; c < (kUplo == Uplo::kAll ? 0 : kCount); ++c) {
       const T *column = a.column(j + c) + j, *x = p.x_columns + j;
       g.dots[c] = g.dots[c] + real(column[c]) * x[c];
       KERF_UNROLL
-      for (int r = kPart == Part::kLower ? c + 1 : 0; r < (kPart == Part::kLower ? kCount : c);
+      for (int r = kUplo == Uplo::kLower ? c + 1 : 0; r < (kUplo == Uplo::kLower ? kCount : c);
            ++r) {
         if (r - c > a.below || c - r > a.above) continue;
         g.dots[r] = g.dots[r] + conjugate(column[r], p.conjugated) * x[c];
@@ -108,13 +109,13 @@ void symv_columns(const Banded<const T>& a, Range columns, const SymvVectors<T>&
 
 template <class T>
 void symv(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
-  if (p.x_rows != p.x_columns) return symv_columns<T, Part::kAll>(a, columns, p);
-  (a.above == 0 ? symv_columns<T, Part::kLower> : symv_columns<T, Part::kUpper>)(a, columns, p);
+  if (p.x_rows != p.x_columns) return symv_columns<T, Uplo::kAll>(a, columns, p);
+  (a.above == 0 ? symv_columns<T, Uplo::kLower> : symv_columns<T, Uplo::kUpper>)(a, columns, p);
 }
 
 template <class T, int kTerms, bool kRectangle>
 void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
-  // Copies, field by field, which no store to the matrix can be feared to change.
+  // Local copies stay in registers: the compiler knows that no store to the matrix changes them.
   const Banded<T> a{matrix.data,  matrix.m,    matrix.n, matrix.ld, kRectangle ? 0 : matrix.growth,
                     matrix.below, matrix.above};
   RankOne<T> terms[kTerms];
@@ -146,7 +147,8 @@ void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
           rows.size(), column, KERF_STEP(Index i) { E::put(column + i, updated(E(), i)); });
       continue;
     }
-    // A short column cannot spare the narrow steps, so its last vector overlaps backwards.
+    // In a short column, ever narrower steps would take most of the time. Instead the last vector
+    // overlaps the one before it.
     const auto tail = updated(Wide<T>(), last);
     for (Index i = 0; i < last; i += kLanes<T>) Wide<T>::put(column + i, updated(Wide<T>(), i));
     Wide<T>::put(column + last, tail);
@@ -154,7 +156,7 @@ void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
 }
 
 template <class T>
-void update(const Banded<T>& a, const RankOne<T>* terms, int count) {
+void ger(const Banded<T>& a, const RankOne<T>* terms, int count) {
   if (count == 2) return ger_columns<T, 2, false>(a, terms);
   (a.is_rectangle() ? ger_columns<T, 1, true> : ger_columns<T, 1, false>)(a, terms);
 }
@@ -188,7 +190,7 @@ KERF_INLINE void diagonal_block(const Banded<const T>& a, TriangularForm form, I
 }
 
 template <class T, bool kLower, bool kTransposed, bool kSolve>
-void triangular_columns(const Banded<const T>& a, TriangularForm form, T* x) {
+void trxv_columns(const Banded<const T>& a, TriangularForm form, T* x) {
   constexpr bool kForward = kLower != kTransposed;
   const auto group = KERF_GROUP(Index j) {
     ColumnGroup<T, kCount, !kTransposed, kTransposed> g{x, x, form.conjugated, form.conjugated};
@@ -208,7 +210,7 @@ void triangular_columns(const Banded<const T>& a, TriangularForm form, T* x) {
     }
     if constexpr (!kTransposed) g.pass(a, j, outside);
   };
-  // The odd columns are the shortest, which leaves the others whole vectors.
+  // The columns that fill no group are taken one by one, at the end where columns are shortest.
   constexpr Index kGroup = kIsComplex<T> ? 4 : 8;
   const Index odd = a.n % kGroup, first = kLower ? 0 : odd, end = first + a.n - odd;
   if constexpr (kForward == kSolve) {
@@ -227,12 +229,13 @@ void triangular_columns(const Banded<const T>& a, TriangularForm form, T* x) {
 }
 
 template <class T>
-void triangular(const Banded<const T>& a, TriangularForm form, bool solve, T* x) {
+void trxv(const Banded<const T>& a, TriangularForm form, Operation operation, T* x) {
   static constexpr auto kForms = table_by_size<8>([]<int kNumber>() {
-    return &triangular_columns<T, ((kNumber - 1) & 4) != 0, ((kNumber - 1) & 2) != 0,
-                               ((kNumber - 1) & 1) != 0>;
+    return &trxv_columns<T, ((kNumber - 1) & 4) != 0, ((kNumber - 1) & 2) != 0,
+                         ((kNumber - 1) & 1) != 0>;
   });
-  kForms.entries[4 * form.lower + 2 * form.transposed + solve](a, form, x);
+  kForms.entries[4 * form.lower + 2 * form.transposed + (operation == Operation::kSolve)](a, form,
+                                                                                          x);
 }
 
 }  // namespace kerf::KERF_SET

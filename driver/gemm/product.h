@@ -1,0 +1,75 @@
+// What is to be multiplied. gemm, symm, syrk and their relatives all become one Product.
+#pragma once
+
+#include "driver/matrix.h"
+#include "kernel/triangle_mask.h"
+
+namespace kerf {
+
+enum class Structure {
+  kGeneral,
+  kSymmetric,  // One triangle is stored.
+  kHermitian,
+  kPrepacked,  // `data` is packed panels, as `prepacked_offset` lays them out.
+};
+
+// A or B. A plain matrix converts to one.
+template <class T>
+struct Operand : Matrix<const T> {
+  Structure structure = Structure::kGeneral;
+  Uplo uplo = Uplo::kAll;  // The triangle that is stored.
+
+  template <class U>
+  KERF_INLINE Operand(const Matrix<U>& a, Structure kind = Structure::kGeneral,
+                      Uplo stored = Uplo::kAll)
+      : Matrix<const T>{a.data, a.rows, a.columns, a.ld, a.layout, a.conjugated},
+        structure(kind),
+        uplo(stored) {}
+
+  KERF_INLINE bool is_general() const { return structure == Structure::kGeneral; }
+  KERF_INLINE bool is_prepacked() const { return structure == Structure::kPrepacked; }
+  KERF_INLINE Operand transposed() const {
+    return {Matrix<const T>::transposed(), structure, kerf::transposed(uplo)};
+  }
+};
+
+// C = alpha * A * B + beta * C, in all of C or in one triangle. Sizes may be 0.
+template <class T>
+struct Product {
+  T alpha;
+  Operand<T> a, b;
+  T beta;
+  Matrix<T> c;
+  Uplo uplo = Uplo::kAll;
+
+  KERF_INLINE Index m() const { return c.rows; }
+  KERF_INLINE Index n() const { return c.columns; }
+  KERF_INLINE Index k() const { return a.columns; }
+
+  KERF_INLINE bool only_scales() const { return c.empty() || k() == 0 || alpha == T(0); }
+  // Whether it is gemm's kind of product.
+  KERF_INLINE bool is_general() const {
+    return a.is_general() && b.is_general() && uplo == Uplo::kAll;
+  }
+
+  // The same result, as transpose(C) = alpha * transpose(B) * transpose(A) + beta * transpose(C).
+  KERF_INLINE Product transposed() const {
+    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), kerf::transposed(uplo)};
+  }
+  // Field by field: a wide copy would stall on the narrow stores that have just made the original.
+  KERF_INLINE Product copy() const { return transposed().transposed(); }
+  // The driver takes only products whose C is column-major.
+  KERF_INLINE Product by_columns() const { return c.by_columns() ? copy() : transposed(); }
+
+  // The kernels are real. To them a complex product has twice the rows and twice the depth
+  // (kernel/generic/gemm/pack_complex.h), and these are its parts as they see them.
+  KERF_INLINE Index real_m() const { return m() * kParts<T>; }
+  KERF_INLINE Index real_k() const { return k() * kParts<T>; }
+  KERF_INLINE View<Real<T>> real_c() const { return parts_of(c); }
+  KERF_INLINE TriangleMask mask() const { return {uplo, kParts<T>}; }
+  // An alpha that is not real is applied as A is packed, and such a beta before the product.
+  KERF_INLINE Real<T> real_alpha() const { return imaginary(alpha) == 0 ? real(alpha) : 1; }
+  KERF_INLINE Real<T> real_beta() const { return imaginary(beta) == 0 ? real(beta) : 1; }
+};
+
+}  // namespace kerf

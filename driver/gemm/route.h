@@ -1,0 +1,103 @@
+// The route of a product: the one place that chooses which code computes it.
+#pragma once
+
+#include "driver/gemm/plan.h"
+
+namespace kerf {
+
+// Only the last takes a plan, scratch or threads of the engine.
+enum class Path {
+  kScale,    // Nothing is multiplied: C = beta * C.
+  kGemv,     // C is one row or one column, which is level 2's work.
+  kInPlace,  // One call of a direct kernel, on the operands where they lie.
+  kCopyA,    // The same, once A is copied to the stack in the layout that the kernel needs.
+  kSquare,   // For a tiny triangle of C, all of its square is computed on the stack.
+  kOnStack,  // What must be packed is packed whole, on the stack.
+  kBlocked,  // The engine cuts it into blocks.
+};
+
+struct Route {
+  Path path;
+  Summation summation{};
+  Walk walk = Walk::kAcross;  // For kInPlace.
+};
+
+// A size under this is tiny.
+constexpr Index kTiny = 16;
+
+// Whether a real product is over before a plan or a second thread could pay.
+template <class R>
+KERF_INLINE bool is_small(Index m, Index n, Index k) {
+  return (m | n | k) < 256 && m * n * k * kBytes<R> <= 1 << 21;
+}
+
+// Whether gemv can take C as a column, with B as its x. It cannot conjugate x.
+template <class T>
+KERF_INLINE bool is_column(const Product<T>& p) {
+  return p.n() == 1 && !(kIsComplex<T> && p.b.conjugated);
+}
+
+// The elements that packing an operand whole takes on the stack, if it needs packing.
+inline Index whole_a_size(const Shape& s) {
+  return s.a.has_columns() ? 0 : one_panel_width(s.m, s.blocking.lanes) * s.k;
+}
+inline Index whole_b_size(const Shape& s) {
+  return s.b.must_pack ? one_panel_width(s.n, s.blocking.lanes) * s.k : 0;
+}
+
+// C must be column-major. Strides only ever choose between paths that round alike.
+template <class T>
+KERF_INLINE Route route_of(const Product<T>& p, const Blocking& blocking) {
+  if (p.only_scales()) return {Path::kScale};
+  const Index m = p.m(), n = p.n(), k = p.k();
+
+  // A real product with a tiny k is quicker in the direct kernels.
+  if (p.is_general() && (kIsComplex<T> || k >= kTiny) &&
+      (is_column(p) || is_column(p.transposed())))
+    return {Path::kGemv};
+
+  // Complex, symmetric, triangular and prepacked products need more than a direct kernel.
+  if (kIsComplex<T> || !p.is_general()) {
+    if (!kIsComplex<T> && p.uplo != Uplo::kAll && n <= kTiny) return {Path::kSquare};
+    const Shape s = shape_of(p, blocking);
+    if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
+        (whole_a_size(s) + whole_b_size(s)) * s.element_bytes <= kStackBytes)
+      return {Path::kOnStack};
+    return {Path::kBlocked, choose_summation(s)};
+  }
+
+  // A small product has no time for the cost model, and goes by rules of thumb. The exception has
+  // so few rows that most lanes would idle, over so long a k that the model pays.
+  if (is_small<T>(m, n, k)) {
+    const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;
+    if (!p.a.by_columns()) {
+      // Dot products, if adding up their lanes costs less than transposing A or than idle lanes.
+      const Index lanes = blocking.lanes;
+      if (a_fits && p.b.by_columns() && k >= lanes && (k >= 4 * n || k * lanes >= 16 * m * m))
+        return {Path::kInPlace, {Form::kDot}};
+      if (a_fits) return {Path::kCopyA};
+    } else if (m * kBytes<T> > 24 || !p.b.by_columns() || k < 64 || n * k < 1536) {
+      const bool thrashes = k > 16 && n > 12 && aliases(p.a.ld * kBytes<T>);
+      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace};
+    }
+  }
+
+  // A plan takes several hundred cycles to make and follow. One call of a direct kernel is as good
+  // if k needs no cutting, and the work is too little for a second thread.
+  constexpr Index kCyclesWorthAPlan = 20'000;
+  const Shape s = shape_of(p, blocking);
+  const Summation summation = choose_summation(s);
+  if (summation.cycles < kCyclesWorthAPlan && summation.kc >= k && !summation.gathers()) {
+    if (summation.form == Form::kOuter) {
+      if (!s.a.along_k && !thrashes_in_place(s))
+        return {Path::kInPlace, summation, walk_in_place(s)};
+    } else if (s.b.along_k) {
+      if (s.a.along_k) return {Path::kInPlace, summation};
+      if (m * line_stride(k, kBytes<T>) * kBytes<T> <= kStackBytes)
+        return {Path::kCopyA, summation};
+    }
+  }
+  return {Path::kBlocked, summation};
+}
+
+}  // namespace kerf

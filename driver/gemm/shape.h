@@ -1,0 +1,81 @@
+// All that the planner may know about a product: its sizes and storage, in real numbers.
+#pragma once
+
+#include <bit>
+
+#include "driver/gemm/product.h"
+#include "kernel/tuning.h"
+
+namespace kerf {
+
+// How A, or the transpose of B, lies in memory. Either is a matrix of rows × k.
+struct Storage {
+  bool along_k;  // Its rows are contiguous. Otherwise its columns are.
+  Index stride;  // From one such row or column to the next.
+  bool prepacked = false;
+  bool must_pack = false;  // It is a real, general matrix only once it is packed.
+
+  // Whether the outer-product form can take it as A where it lies.
+  bool has_columns() const { return !along_k && !prepacked && !must_pack; }
+};
+
+struct Shape {
+  Index m, n, k;
+  Storage a, b;
+  Index element_bytes;
+  Blocking blocking;
+  Uplo uplo = Uplo::kAll;
+
+  bool triangular() const { return uplo != Uplo::kAll; }
+
+  // That of the transposed product, in which A and B trade places.
+  Shape swapped() const { return {n, m, k, b, a, element_bytes, blocking, transposed(uplo)}; }
+  // How many SIMD vectors it takes to hold so many elements.
+  Index vectors(Index elements) const {
+    return (elements + blocking.lanes - 1) >>
+           std::countr_zero(static_cast<unsigned>(blocking.lanes));
+  }
+};
+
+template <class T>
+KERF_INLINE Storage storage_of(const Operand<T>& x, bool complex_must_pack) {
+  if (x.is_prepacked()) return {false, 0, true};
+  return {!x.by_columns(), x.ld * kParts<T>, false,
+          !x.is_general() || (kIsComplex<T> && complex_must_pack)};
+}
+
+template <class T>
+KERF_INLINE Shape shape_of(const Product<T>& p, const Blocking& blocking) {
+  // The columns of a complex B, read as real numbers, are already what the kernels need.
+  return {p.real_m(),
+          p.n(),
+          p.real_k(),
+          storage_of(p.a, true),
+          storage_of(p.b.transposed(), !p.b.by_columns()),
+          kBytes<Real<T>>,
+          {blocking.lanes, blocking.mr, blocking.nr, blocking.kc},
+          p.uplo};
+}
+
+// Lines so many bytes apart fall in only a few sets of L1, and evict one another.
+constexpr bool aliases(Index stride_bytes) { return stride_bytes % 1024 == 0; }
+
+// Whether an unpacked A would be evicted from L1 before the next columns of B could use it.
+inline bool thrashes_in_place(const Shape& s) {
+  return s.n > 2 * s.blocking.nr && aliases(s.a.stride * s.element_bytes);
+}
+
+// Whether A has so few rows that a deep block of all of them stays in the cache.
+inline bool has_few_rows(const Shape& s) {
+  return !s.a.prepacked && s.m <= max(64, 8 * s.blocking.lanes);
+}
+
+// Whether most of A's rows would be in whole panels of mr, which are the microkernel's.
+inline bool fills_panels(const Shape& s) {
+  return s.vectors(s.m) > 2 * s.vectors(s.blocking.mr) + 1 || s.m % s.blocking.mr == 0;
+}
+
+// Whether A can be read in place, and serves too few columns for packing to pay.
+inline bool streams_a(const Shape& s) { return s.a.has_columns() && !has_few_rows(s) && s.n <= 56; }
+
+}  // namespace kerf

@@ -1,0 +1,26 @@
+// The order in which a product's terms are added, which is all that decides how it rounds.
+#pragma once
+
+#include "driver/gemm/shape.h"
+
+namespace kerf {
+
+// The outer-product form runs its SIMD vectors down C's columns, and the dot-product form along k.
+enum class Form { kOuter, kDot };
+
+struct Summation {
+  Form form = Form::kOuter;
+  bool swapped = false;  // The transposed product is computed.
+  Index kc = 0;          // The most of k to sum before adding to C.
+  Index slices = 1;      // Parts of k that are summed apart, then added in order.
+  Index cycles = 0;      // About how long one core takes.
+
+  // Whether sums gather in scratch before they reach C.
+  bool gathers() const { return slices > 1 || (swapped && form == Form::kOuter); }
+};
+
+// It depends on the sizes, the transpositions and the kernel set alone: never on strides, caches,
+// memory or threads.
+Summation choose_summation(const Shape& shape);
+
+}  // namespace kerf

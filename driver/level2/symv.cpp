@@ -1,0 +1,71 @@
+// The stored triangle is cut into blocks, and each is read once for itself and its mirror image.
+#include "driver/level2/blocks.h"
+#include "driver/level2/level2.h"
+
+namespace kerf {
+namespace {
+
+// One block, with its columns in slices of equal area.
+template <class T>
+void symv_block(const Context& context, const Banded<const T>& a, const SymvVectors<T>& v,
+                Index slices) {
+  const bool on_diagonal = v.x_rows == v.x_columns;
+  add_slices<T>(
+      context, 3 * bytes_in(a) / 2, slices, {v.y_rows, a.m}, [=, &context](Index slice, T* sums) {
+        const Range stored = a.columns_with_rows();
+        const Range own = on_diagonal ? part_of_triangle(a.n, a.above == 0, slice, slices, 8)
+                                      : Partition::into({0, a.n}, slices, 8)[slice];
+        context.vectors<T>().symv(
+            a, {max(own.begin, stored.begin), min(own.end, stored.end)},
+            {v.alpha, v.conjugated, v.x_rows, v.x_columns, sums, on_diagonal ? sums : v.y_columns});
+      });
+}
+
+template <class T>
+[[gnu::noinline]] void symv_block_on_copies(const Context& context, T alpha,
+                                            const Banded<const T>& a, bool conjugated, Range rows,
+                                            Range columns, Strided<const T> x, Strided<T> y) {
+  const bool on_diagonal = rows.begin == columns.begin;
+  const Range beside = on_diagonal ? Range{0, 0} : columns;
+  Contiguous<const T> x_rows(x, rows), x_columns(x, beside);
+  Contiguous<T> y_rows(y, rows), y_columns(y, beside);
+  symv_block<T>(context, a.block(rows, columns),
+                {alpha, conjugated, x_rows.data(), (on_diagonal ? x_rows : x_columns).data(),
+                 y_rows.data(), (on_diagonal ? y_rows : y_columns).data()},
+                1);
+}
+
+}  // namespace
+
+template <class T>
+void symv_in_blocks(const Context& context, T alpha, const Banded<const T>& a, bool conjugated,
+                    Strided<const T> x, Strided<T> y) {
+  const Index band = max(a.below, a.above);
+  const bool lower = a.above == 0, copied = x.stride != 1 || y.stride != 1;
+  if (!copied && (is_small(a) || band < a.n / 2))
+    return context.vectors<T>().symv(a, {0, a.n},
+                                     {alpha, conjugated, x.data, x.data, y.data, y.data});
+  const Partition blocks =
+      Partition::by({0, a.n}, copied ? kCopiedBlock<T> : kLongestSums<T>, kBlockUnit);
+  for (Index j = 0; j < blocks.count(); ++j) {
+    for (Index i = j; i < blocks.count() && blocks[i].begin < blocks[j].end + band; ++i) {
+      const Range rows = blocks[lower ? i : j], columns = blocks[lower ? j : i];
+      if (copied) {
+        symv_block_on_copies(context, alpha, a, conjugated, rows, columns, x, y);
+        continue;
+      }
+      const Banded<const T> block = a.block(rows, columns);
+      symv_block<T>(
+          context, block,
+          {alpha, conjugated, &x[rows.begin], &x[columns.begin], &y[rows.begin], &y[columns.begin]},
+          slices_of(block));
+    }
+  }
+}
+
+#define KERF_INSTANTIATE(T)                                                                       \
+  template void symv_in_blocks(const Context&, T, const Banded<const T>&, bool, Strided<const T>, \
+                               Strided<T>);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

@@ -1,0 +1,44 @@
+// All that the driver knows about a CPU: one kernel set's tables and tuning. Each set defines one
+// context, and every routine of the driver takes it as its first argument.
+#pragma once
+
+#include <tuple>
+
+#include "kernel/gemm_kernels.h"
+#include "kernel/panel_kernels.h"
+#include "kernel/vector_kernels.h"
+
+namespace kerf {
+
+// Tables are found by type, so asking for one that no set has does not compile.
+struct Context {
+  template <template <class> class Table>
+  using ForEachType =
+      std::tuple<Table<float>, Table<double>, Table<Complex<float>>, Table<Complex<double>>>;
+
+  const char* name;
+  Tuning tuning;
+  std::tuple<GemmKernels<float>, GemmKernels<double>> gemm_tables;
+  ForEachType<CopyKernels> copy_tables;
+  ForEachType<VectorKernels> vector_tables;
+  ForEachType<PanelKernels> panel_tables;
+
+  template <class A, class B = A, class Sum = A>
+  const GemmKernels<A, B, Sum>& gemm() const {
+    return std::get<GemmKernels<A, B, Sum>>(gemm_tables);
+  }
+  template <class T>
+  const CopyKernels<T>& copies() const {
+    return std::get<CopyKernels<T>>(copy_tables);
+  }
+  template <class T>
+  const VectorKernels<T>& vectors() const {
+    return std::get<VectorKernels<T>>(vector_tables);
+  }
+  template <class T>
+  const PanelKernels<T>& panels() const {
+    return std::get<PanelKernels<T>>(panel_tables);
+  }
+};
+
+}  // namespace kerf

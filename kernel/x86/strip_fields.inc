@@ -1,0 +1,15 @@
+; // Where the microkernels find each field of a Strip: a name, the field, and its offset in bytes.
+; // NASM and C++ both read this file, hence the odd comments. microkernel.h asserts each offset.
+KERF_STRIP_FIELD(a, a, 0)
+KERF_STRIP_FIELD(b, b.data, 8)
+KERF_STRIP_FIELD(b_row_stride, b.row_stride, 16)
+KERF_STRIP_FIELD(b_column_stride, b.column_stride, 24)
+KERF_STRIP_FIELD(c, c, 32)
+KERF_STRIP_FIELD(ldc, ldc, 40)
+KERF_STRIP_FIELD(k, k, 48)
+KERF_STRIP_FIELD(tiles, tiles, 56)
+KERF_STRIP_FIELD(ahead, ahead, 64)
+KERF_STRIP_FIELD(ahead_per_turn, ahead_per_four_steps, 72)
+KERF_STRIP_FIELD(ahead_per_tile, ahead_per_tile, 80)
+KERF_STRIP_FIELD(alpha, alpha, 88)
+KERF_STRIP_FIELD(beta, beta, 96)

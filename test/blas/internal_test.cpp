@@ -1,0 +1,130 @@
+// The internal BLAS, as a factorization would use it.
+#include "driver/blas.h"
+#include "test/support/trial.h"
+
+namespace kerf::test {
+namespace {
+
+KERF_SUITE_ON_EVERY_SET(InternalBlas);
+
+template <class T>
+using Element = std::conditional_t<kHasImaginary<T>, Complex<RealOf<T>>, T>;
+
+template <class T>
+Matrix<Element<T>> view_of(const Fenced<T>& x) {
+  const Matrix<T> a = x.matrix();
+  return {reinterpret_cast<Element<T>*>(a.data), a.rows, a.columns, a.ld, a.layout};
+}
+
+template <class Body>
+void for_all_types(Body body) {
+  for_types<float, double, std::complex<float>, std::complex<double>>(body);
+}
+
+namespace lapack {
+
+// A context with the two things that a factorization adds: a threshold, and a panel kernel.
+struct Context : kerf::Context {
+  struct {
+    Index cholesky_panel = 1;
+  } tuning;
+
+  template <class T>
+  struct Panels {
+    Index cholesky(Matrix<T> a) const {
+      if (!(real(a(0, 0)) > 0)) return 1;
+      a(0, 0) = std::sqrt(real(a(0, 0)));
+      return 0;
+    }
+  };
+  template <class T>
+  Panels<T> panels() const {
+    return {};
+  }
+};
+
+// [A11    ]   [L11    ] [L11' L21']
+// [A21 A22] = [L21 L22] [     L22']
+// Returns the order of the first minor that is not positive, or 0.
+template <class T>
+Index cholesky(const Context& context, Matrix<T> a) {
+  if (a.rows <= context.tuning.cholesky_panel) return context.panels<T>().cholesky(a);
+  const auto [a11, a12, a21, a22] = a.split(half_in_tiles(a.rows));
+  if (const Index bad = cholesky(context, a11)) return bad;
+  trsm(context, a21, lower(a11).adjoint());
+  herk(context, -1, a21, 1, lower(a22));
+  const Index bad = cholesky(context, a22);
+  return bad == 0 ? 0 : a11.rows + bad;
+}
+
+}  // namespace lapack
+
+// With small whole numbers and pivots of 2, every step is exact.
+template <class T>
+Dense<T> random_factor(Index order, std::minstd_rand& random) {
+  Dense<T> l = Trial<T>::within({order, 0}, random_matrix<T>(order, order, Values::kExact, random));
+  for (Index j = 0; j < order; ++j) l(j, j) = 2;
+  return l;
+}
+
+TEST_P(InternalBlas, ARecursiveCholeskyIsRightInEitherLayout) {
+  const lapack::Context context{current_context()};
+  for_all_types([&]<class T>() {
+    std::minstd_rand random;
+    for (const Index order : {1, 2, 7, 17, 50, 211}) {
+      const Dense<T> l = random_factor<T>(order, random);
+      Dense<T> a = Trial<T>::within({order, 0}, l * op(CblasConjTrans, l));
+      for (const bool by_columns : {true, false}) {
+        const Fenced<T> matrix(a, by_columns, order % 2, {});
+        EXPECT_EQ(lapack::cholesky(context, view_of(matrix)), 0);
+        EXPECT_TRUE(same_values(matrix.result(), l)) << "order " << order;
+      }
+      a(order / 2, order / 2) -= 4;
+      EXPECT_EQ(lapack::cholesky(context, view_of(Fenced<T>(a, true, 0, {}))), order / 2 + 1);
+    }
+  });
+}
+
+TEST_P(InternalBlas, TrianglesRecurseAsDeepAsTheTuningSays) {
+  Context context = current_context();
+  context.tuning = {.triangle_panel = 4, .triangle_panel_for_few_rows = 2};
+  for_all_types([&]<class T>() {
+    std::minstd_rand random;
+    for (const Index order : {5, 9, 37}) {
+      const Dense<T> l = random_factor<T>(order, random);
+      const Dense<T> x = random_matrix<T>(order, 2 * order - 7, Values::kExact, random);
+      const Fenced<T> a(l, order != 9, 1, {}), b(x, order != 5, 2, {});
+      trmm(context, lower(view_of(a)).adjoint(), view_of(b), 2);
+      EXPECT_TRUE(same_values(b.result(), combine<T>(2, op(CblasConjTrans, l) * x, 0, x)));
+      trsm(context, upper(view_of(a).adjoint()), view_of(b), 0.5);
+      EXPECT_TRUE(same_values(b.result(), x));
+    }
+  });
+}
+
+TEST_P(InternalBlas, SymmetricOperandsAndVectorsAreViewsToo) {
+  for_all_types([]<class T>() {
+    std::minstd_rand random;
+    const Dense<T> l = random_factor<T>(21, random),
+                   x = random_matrix<T>(21, 3, Values::kExact, random);
+    for (const bool conjugated : {false, true}) {
+      const Dense<T> full = combine<T>(1, l, 1, op(conjugated ? CblasConjTrans : CblasTrans, l));
+      const Fenced<T> a(Trial<T>::within({21, 0}, full), false, 1, {}), b(x, true, 0, {}),
+          c(x, false, 2, {});
+      const auto stored = lower(view_of(a));
+      gemm(current_context(), 1, conjugated ? hermitian(stored) : symmetric(stored), view_of(b), 0,
+           view_of(c));
+      EXPECT_TRUE(same_values(c.result(), full * x));
+      for (Index j = 0; j < 3; ++j)
+        gemv(current_context(), 1, view_of(a).adjoint(), view_of(b).column(j), 0,
+             view_of(c).column(j));
+      EXPECT_TRUE(same_values(c.result(), op(CblasConjTrans, a.result()) * x));
+    }
+  });
+}
+
+// Tables are found by type, not by size.
+static_assert(!kIsComplex<std::int8_t> && !kIsComplex<std::int16_t> && kIsComplex<Complex<float>>);
+
+}  // namespace
+}  // namespace kerf::test
