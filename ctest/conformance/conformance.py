@@ -24,8 +24,18 @@ from pathlib import Path
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 BLAS, LAPACK = SYSTEM / "blas", SYSTEM / "lapack"
 SIZES = "0 1 2 7 17 48 65"  # stock inputs stop at 9, under one register tile; 65 is the limit
-# The share of a LAPACK run's ratios that may exceed its threshold, as with any BLAS that uses FMA.
-LAPACK_NOISE = 3e-3
+# The LAPACK tests that may exceed their threshold, all in lapack-full: for each group, the line that
+# reports such a test, and how many there may be. Any other is a failure.
+FORGIVEN = {
+    # A solve with a random triangle of order 50, judged without regard to its condition. The ratio
+    # is near 37 against a threshold of 30, and OpenBLAS fails the same groups.
+    "[SC]TFSM auxiliary routine": (r"Failure in [SC]TFSM.* M= 50, N = 50, test= +\d\d\.", 1),
+    # One matrix whose eigenvalues are clustered, where a rounding error moves the vectors far.
+    "CST drivers": (r"order= +20, type=10, .* result +77 is +\d{3}\.", 1),
+    # Test 5 wants the same bits in the eigenvalues with and without vectors. The two runs update
+    # blocks of different sizes, and Kerf's rounding depends on the sizes.
+    "[SD]GV drivers": (r"result +5 is", 20),
+}
 NOT_ROUTINES = re.compile("xerbla|lsame|RowMajorStrg|CallFromC")  # callers may bring their own
 
 
@@ -99,13 +109,21 @@ def judge_blas(level, output):
     return output.count(" PASSED THE "), bad or int("END OF TESTS" not in output)
 
 
+def is_forgiven(group, count, details):
+    return any(
+        re.fullmatch(name, group) and len(re.findall(line, details)) == count <= most
+        for name, (line, most) in FORGIVEN.items()
+    )
+
+
 def judge_lapack(output):
-    good = [int(n) for n in re.findall(r"passed the threshold *\( *(\d+) tests run", output)]
-    over = [(int(n), int(of)) for n, of in re.findall(r"(\d+) out of +(\d+) tests failed", output)]
-    tolerated = sum(n for n, _ in over) <= LAPACK_NOISE * (sum(good) + sum(of for _, of in over))
+    good = len(re.findall(r"passed the threshold *\( *\d+ tests run", output))
     bad = len(re.findall(r"error messages recorded|failed the tests of the error exits", output))
-    bad += 0 if tolerated else len(over)
-    return len(good), bad or int("End of tests" not in output)
+    start = 0
+    for summary in re.finditer(r"^ *(.*?):? +(\d+) out of +\d+ tests failed", output, re.M):
+        bad += not is_forgiven(summary[1], int(summary[2]), output[start : summary.start()])
+        start = summary.end()
+    return good, bad or int("End of tests" not in output)
 
 
 def judge_pytest(output):

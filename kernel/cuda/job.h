@@ -5,7 +5,7 @@
 
 namespace kerf::cuda {
 
-// One factor of each product: A, or the transpose of B, so that both are rows × k.
+// One operand of each product: A, or the transpose of B, so that both are rows × k.
 template <class T>
 struct Operand {
   const T* data;

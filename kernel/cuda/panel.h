@@ -1,4 +1,4 @@
-// A factor's panel in shared memory, and the asynchronous copies that fill it.
+// An operand's panel in shared memory, and the asynchronous copies that fill it.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +8,12 @@
 
 namespace kerf::cuda {
 
-// kRows × kDepth elements, of a factor whose rows are contiguous if kAlongK.
+// kRows × kDepth elements, of an operand whose rows are contiguous if kAlongK.
 template <class T, int kRows_, int kDepth_, bool kAlongK_>
 struct Panel {
   static constexpr int kRows = kRows_, kDepth = kDepth_;
   static constexpr bool kAlongK = kAlongK_;
-  // A factor is read in contiguous lines.
+  // An operand is read in contiguous lines.
   static constexpr int kLength = kAlongK ? kDepth : kRows, kLines = kAlongK ? kRows : kDepth;
   // Floats are read four rows at once, so lines along k are turned round as they are copied.
   static constexpr bool kTurned = kAlongK && sizeof(T) == sizeof(float);
@@ -32,15 +32,15 @@ KERF_ON_GPU bool allows_packs(const T* data, int ld) {
   return reinterpret_cast<std::uintptr_t>(data) % 16 == 0 && ld % kWidest<T> == 0;
 }
 
-// One thread's share in copying a factor, a panel at a time. What lies outside it becomes zero.
+// One thread's share in copying an operand, a panel at a time. What lies outside it becomes zero.
 template <class T, class P, int kThreads>
 class PanelStream {
  public:
   // `rows` remain from `first_row` on, and `depth` from `first_k`.
-  KERF_ON_GPU PanelStream(const Operand<T>& factor, int product, int first_row, int rows,
+  KERF_ON_GPU PanelStream(const Operand<T>& operand, int product, int first_row, int rows,
                           int first_k, int depth)
-      : ld_(factor.ld), whole_rows_(rows >= P::kRows) {
-    const T* matrix = factor.data + product * factor.batch_stride;
+      : ld_(operand.ld), whole_rows_(rows >= P::kRows) {
+    const T* matrix = operand.data + product * operand.batch_stride;
     const bool lines_end_with_a_pack = (P::kAlongK    ? depth
                                         : whole_rows_ ? 0
                                                       : rows) %
