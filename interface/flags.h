@@ -5,11 +5,15 @@
 
 namespace kerf {
 
-enum class Trans : int { kNo = 111, kYes, kConjugate };
+// The last is OpenBLAS's: the conjugate, not transposed.
+enum class Trans : int { kNo = 111, kYes, kConjugate, kConjugateOnly };
 enum class Side : int { kLeft = 141, kRight };
-// The matrix copies take a fourth choice.
-enum class CopyTrans : int { kNo = 111, kYes, kConjugate, kConjugateOnly };
 enum class Identifier : int { kA = 161, kB };
+
+constexpr bool transposes(Trans trans) {
+  return trans == Trans::kYes || trans == Trans::kConjugate;
+}
+constexpr bool conjugates(Trans trans) { return trans >= Trans::kConjugate; }
 
 // A flag's valid values start at kFirst, one for each letter.
 template <class Enum>
@@ -22,8 +26,7 @@ struct FlagTraits;
     static constexpr char kLetters[] = letters; \
   };
 KERF_FLAG(Layout, 101, "RC")
-KERF_FLAG(Trans, 111, "NTC")
-KERF_FLAG(CopyTrans, 111, "NTCR")
+KERF_FLAG(Trans, 111, "NTCR")
 KERF_FLAG(Uplo, 121, "UL")
 KERF_FLAG(Diag, 131, "NU")
 KERF_FLAG(Side, 141, "LR")

@@ -2,6 +2,8 @@
 // is all that it takes to check its arguments, number a bad one, and trace the call.
 #pragma once
 
+#include <type_traits>
+
 #include "interface/flags.h"
 
 namespace kerf {
@@ -64,7 +66,13 @@ template <class P, class Element = typename P::Value>
 struct Each : Parameter<const Element*> {
   static constexpr auto& kName = P::kName;
 
-  P operator[](Index group) const { return {this->value[group]}; }
+  P operator[](Index group) const {
+    if constexpr (std::is_same_v<Element, char>) {
+      return {flag_from_letter<typename P::Value>(this->value[group])};
+    } else {
+      return {this->value[group]};
+    }
+  }
 };
 
 }  // namespace kerf

@@ -24,14 +24,14 @@ KERF_INLINE Matrix<T> matrix_of(Layout layout, T* data, Index rows, Index column
           rows,
           columns,
           ld,
-          trans == Trans::kNo ? layout : transposed(layout),
-          kIsComplex<T> && trans == Trans::kConjugate};
+          transposes(trans) ? transposed(layout) : layout,
+          kIsComplex<T> && conjugates(trans)};
 }
 
 // op(X), for any view X.
 template <class AnyView>
 KERF_INLINE AnyView op(Trans trans, const AnyView& x) {
-  return trans == Trans::kNo ? x : x.transposed().conjugate(trans == Trans::kConjugate);
+  return (transposes(trans) ? x.transposed() : x).conjugate(conjugates(trans));
 }
 
 // For KERF_CHECK: a leading dimension must hold a column of its matrix, or a row if it is

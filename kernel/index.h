@@ -19,11 +19,12 @@ KERF_INLINE constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b;
 KERF_INLINE constexpr Index round_up(Index a, Index unit) { return ceil_div(a, unit) * unit; }
 KERF_INLINE constexpr Index round_down(Index a, Index unit) { return a / unit * unit; }
 
+constexpr Index kSaturated = Index{1} << 62;
+
 // Stops well short of overflow, for estimates that nothing could reach.
 KERF_INLINE constexpr Index saturating_product(Index a, Index b) {
-  constexpr Index kHuge = Index{1} << 62;
   Index product = 0;
-  return __builtin_mul_overflow(a, b, &product) ? kHuge : min(product, kHuge);
+  return __builtin_mul_overflow(a, b, &product) ? kSaturated : min(product, kSaturated);
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 // in Fortran: std::complex would call out of line to tell one NaN from another.
 #pragma once
 
+#include <limits>
 #include <type_traits>
 
 #include "kernel/index.h"
@@ -27,9 +28,24 @@ struct Complex {
     return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
   }
 
-  // Smith's method, which never squares the divisor.
+  // The larger of |re| and |im|, which unlike their sum cannot overflow.
+  KERF_INLINE constexpr R larger_part() const {
+    const R x = re < 0 ? -re : re, y = im < 0 ? -im : im;
+    return x < y ? y : x;
+  }
+
+  // Smith's method, which never squares the divisor. Its sums can still reach twice a part, and
+  // lose digits among the subnormals, so numbers at either end of the range are first scaled.
   KERF_INLINE friend constexpr Complex operator/(Complex x, Complex y) {
+    constexpr R kHuge = std::numeric_limits<R>::max() / 2,
+                kEpsilon = std::numeric_limits<R>::epsilon();
+    constexpr R kTiny = std::numeric_limits<R>::min() / kEpsilon, kUp = 1 / (kEpsilon * kEpsilon);
     if ((y.re < 0 ? -y.re : y.re) < (y.im < 0 ? -y.im : y.im)) x = {x.im, -x.re}, y = {y.im, -y.re};
+    const R top = x.larger_part(), bottom = y.re < 0 ? -y.re : y.re;
+    if (top > kHuge || bottom > kHuge || bottom < kTiny) [[unlikely]] {
+      const R factor = bottom < kTiny ? (top < 1 ? kUp : 1) : R(0.5);
+      x = factor * x, y = factor * y;
+    }
     const R ratio = y.im / y.re, size = y.re + y.im * ratio;
     return {(x.re + x.im * ratio) / size, (x.im - x.re * ratio) / size};
   }

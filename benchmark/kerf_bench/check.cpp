@@ -64,18 +64,19 @@ Number Outcome::scalar_named(const std::string& name, bool is_new) const {
   if (name == "1") return 1;
   if (name == "|z|") return magnitude(scalar_named("z", false));
   if (const Operand* number = operands_.find(name)) return stored(*number, is_new, {});
-  if (name != "sum" && name != "largest" && name != "chosen")
+  if (name != "sum" && name != "largest" && name != "smallest" && name != "chosen")
     return scalar_value(operands_.call, name, Purpose::kCheck);
   const Operand& x = *operands_.find("x");
   const double index = stored(*operands_.find("r"), true, {}).real();
-  double sum = 0, largest = 0, chosen = 0;
+  double sum = 0, largest = 0, smallest = x.columns > 0 ? INFINITY : 0, chosen = 0;
   for (Index j = 0; j < x.columns; ++j) {
     const double size = magnitude(stored(x, false, {0, 0, j}));
     sum += size;
     largest = std::max(largest, size);
+    smallest = std::min(smallest, size);
     if (double(j) == index) chosen = size;
   }
-  return name == "sum" ? sum : name == "largest" ? largest : chosen;
+  return name == "sum" ? sum : name == "largest" ? largest : name == "smallest" ? smallest : chosen;
 }
 
 Number Outcome::stored(const Operand& array, bool is_new, Place place) const {

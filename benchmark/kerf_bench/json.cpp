@@ -103,6 +103,13 @@ Results read_results(const Json& json) {
   return results;
 }
 
+// Copying a value takes a stack frame for each level. The format itself has five.
+bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  constexpr int kDeepest = 32;
+  if (depth > kDeepest) fail(format("it is nested more than %d levels deep", kDeepest));
+  return true;
+}
+
 }  // namespace
 
 std::string json_of(const Results& results) {
@@ -125,7 +132,7 @@ Results load_results(const std::string& path) {
   for_each_line(path, [&](std::string& line) { text += line + "\n"; });
   try {
     if (text.find('\0') != text.npos) fail("it is binary or UTF-16, and not UTF-8");
-    return read_results(Json::parse(text));
+    return read_results(Json::parse(text, refuse_deep_nesting));
   } catch (const std::exception& error) {
     // Without the JSON library's own code for the error.
     const std::string cause = error.what();

@@ -70,8 +70,8 @@ std::string obstacle_in_arguments(const Call& call) {
   // Libraries differ over a lone vector that does not run forwards.
   if (!routine.has("layout") && !routine.has("incy") && call.get("incx", 1) < 1)
     return "incx is below 1";
-  if (routine.element.is_complex && routine.name.ends_with('k') &&
-      call.get("trans") == (routine.name[1] == 'h' ? 'T' : 'C'))
+  if (routine.element.is_complex && routine.name.ends_with('k') && call.get("trans") != 'N' &&
+      call.get("trans") != (routine.name[1] == 'h' ? 'C' : 'T'))
     return "invalid trans";
   return "";
 }

@@ -13,7 +13,8 @@ namespace {
 //                a function. Call::size knows the sizes that are not parameters.
 // formula        What must hold afterwards. A capital is the new value, ' the transpose and ^ the
 //                conjugate transpose. With side=R, the two matrices of a product change places.
-//                sum and largest are of the magnitudes in x, and chosen is the one at index r.
+//                sum, largest and smallest are of the magnitudes in x, and chosen is the one at
+//                index r.
 // work           The factors of the count of operations, in a real type.
 // transposition  What makes a row-major call column-major: p:q are exchanged, and p is flipped.
 struct Entry {
@@ -47,6 +48,7 @@ constexpr Entry kTable[] = {
   {"sasum dasum scasum dzasum", "n x incx", "x:vector(n) r:real", "R = sum", "n"},
   {"- - scabs1 dcabs1", "z", "r:real", "R = |z|", "1"},
   {"i?amax", "n x incx", "x:vector(n) r:index", "chosen = largest", "n"},
+  {"i?amin", "n x incx", "x:vector(n) r:index", "chosen = smallest", "n"},
   {"?copy", "n x incx y incy", kXY, "Y = x", "n"},
   {"?swap", "n x incx y incy", kXY, "X = y; Y = x", "n"},
   {"?scal", "n alpha x incx", "x:vector(n)", "X = alpha x", "n"},
@@ -106,6 +108,7 @@ constexpr Entry kTable[] = {
   {"?trmm", kTrmm, kTrmmOperands, "B = alpha a b", "m n order", "side uplo m:n"},
   {"?trsm", kTrmm, kTrmmOperands, "a B = alpha b", "m n order", "side uplo m:n"},
 
+  {"?geadd", "layout m n alpha a lda beta c ldc", "a:general(m,n) c:general(m,n)", "C = alpha a + beta c", "3 m n", "m:n"},
   {"?omatcopy", "layout trans rows cols alpha a lda b ldb", kCopyOperands, "B = alpha a", "rows cols"},
   {"?imatcopy", "layout trans rows cols alpha a lda ldb", kCopyOperands, "B = alpha a", "rows cols"},
   {"?gemm_batch_group", "layout transa transb m n k alpha a lda b ldb beta c ldc batch_size",
@@ -132,7 +135,7 @@ Parameter parameter_of(const Routine& routine, std::string_view word) {
   if (std::ranges::count(routine.operands, name, &OperandForm::name) != 0)
     return {name, Parameter::kArray};
   if (name == "layout") return flag("RC", 101);
-  if (name.starts_with("trans")) return flag(routine.is_matrix_copy() ? "NTCR" : "NTC", 111);
+  if (name.starts_with("trans")) return flag("NTCR", 111);
   if (name == "uplo") return flag("UL", 121);
   if (name == "diag") return flag("NU", 131);
   if (name == "side") return flag("LR", 141);
@@ -150,9 +153,8 @@ Routine routine_of(const Entry& entry, const std::string& name, int type) {
     const auto words = split(operand, ":(,)");
     routine.operands.push_back({words[0], words[1], {words.begin() + 2, words.end()}});
   }
-  // All the names come first, since a flag's letters depend on the others.
-  for (const std::string_view word : split(entry.parameters)) routine.parameters.push_back({word});
-  for (Parameter& parameter : routine.parameters) parameter = parameter_of(routine, parameter.name);
+  for (const std::string_view word : split(entry.parameters))
+    routine.parameters.push_back(parameter_of(routine, word));
   return routine;
 }
 

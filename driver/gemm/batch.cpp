@@ -27,7 +27,7 @@ template <class T>
 void multiply_batch(const Context& context, const Batch<T>& batch) {
   constexpr Index kCallCycles = 30;
   const Product<T>& each = batch.each;
-  if (batch.count == 0) return;
+  if (batch.count == 0 || each.c.empty() || (each.only_scales() && each.beta == T(1))) return;
   const Index cycles = cycles_for<T>(context, each.m(), each.n(), each.k()) + kCallCycles;
   Demand demand = demand_for(saturating_product(cycles, batch.count));
   // Whole products for each thread, unless there are too few to keep the threads equally busy.

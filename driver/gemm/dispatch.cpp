@@ -15,8 +15,9 @@ void scale(const Context& context, const Product<T>& p) {
 
 template <class T>
 void gemv(const Context& context, const Product<T>& p) {
-  if (is_column(p)) return kerf::gemv(context, p.alpha, p.a, p.b.column(0), p.beta, p.c.column(0));
-  kerf::gemv(context, p.alpha, p.b.transposed(), p.a.row(0), p.beta, p.c.row(0));
+  // Not gemv itself, whose shortcut depends on the strides of x and y.
+  const Product<T> q = is_column(p) ? p : p.transposed();
+  gemv_in_blocks<T>(context, q.alpha, q.a, q.b.column(0).view(), q.beta, q.c.column(0).view());
 }
 
 template <class T>
@@ -38,7 +39,18 @@ void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swap
 template <class T>
 void square(const Context& context, const Product<T>& p) {
   alignas(kCacheLine) T square[kTiny * kTiny];
-  multiply<T>(context, {1, p.a, p.b, 0, {square, p.n(), p.n(), kTiny}});
+  without_stray_flags(
+      [&] {
+        multiply<T>(context, {1, p.a, p.b, 0, {square, p.n(), p.n(), kTiny}});
+      },
+      [&] {
+        // For the flags alone: these sums could round otherwise than the square's.
+        T column[kTiny];
+        for (Index j = 0; j < p.n(); ++j) {
+          const Range rows = p.mask().rows_of(j, p.n());
+          kerf::gemv<T>(context, 1, p.a.rows_in(rows), p.b.column(j), 0, {column, rows.size()});
+        }
+      });
   context.gemm<T>().merge({square, 1, kTiny}, p.n(), p.n(), p.alpha, p.beta, p.real_c(), p.mask());
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/gemm/operand.h"
+#include "driver/gemm/stray_flags.h"
 #include "kernel/triangle_mask.h"
 
 namespace kerf {
@@ -102,8 +103,17 @@ void multiply_on_diagonal(const BlockProduct<T>& p, TriangleMask mask, const Pla
   const Index above =
       p.a.in_panels() ? round_down(mask.rows_of(0, p.m).begin, kernels.blocking.lanes) : 0;
   const Index done = above != 0 ? min(p.a.width, p.m) : 0;
-  if (above != 0) kernels.outer(aside.part(above, done - above, 0, p.n));
-  if (done < p.m) multiply_block(aside.block({done, p.m}, {0, p.n}), plan, kernels);
+  without_stray_flags(
+      [&] {
+        if (above != 0) kernels.outer(aside.part(above, done - above, 0, p.n));
+        if (done < p.m) multiply_block(aside.block({done, p.m}, {0, p.n}), plan, kernels);
+      },
+      [&] {
+        for (Index j = 0; j < p.n; ++j)
+          for (Index i = mask.rows_of(j, p.m).begin; i < mask.rows_of(j, p.m).end; ++i)
+            (plan.summation.form == Form::kDot ? kernels.dot
+                                               : kernels.outer)(aside.part(i, 1, j, 1));
+      });
   kernels.merge({sums, 1, kDiagonalBufferRows}, p.m, p.n, p.alpha, p.beta, p.c, mask);
 }
 

@@ -19,9 +19,10 @@ constexpr std::uint32_t kMagic[2] = {0x7fa54b65, 0xffa57266};
 
 }  // namespace
 
-Index prepacked_bytes(Index rows, Index k, Index element_bytes) {
-  return kBytes<Header> + kCacheLine +
-         saturating_product(rows * element_bytes + kWidestPanelBytes, k);
+std::size_t prepacked_bytes(Index rows, Index k, Index element_bytes) {
+  const Index panels =
+      saturating_product(saturating_product(rows, element_bytes) + kWidestPanelBytes, k);
+  return panels < kSaturated ? sizeof(Header) + kCacheLine + panels : std::size_t{1} << 63;
 }
 
 template <class T>

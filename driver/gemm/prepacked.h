@@ -13,8 +13,9 @@ struct PackedFor {
   Index rows, k;
 };
 
-// Enough for any kernel set, and any address of the buffer.
-Index prepacked_bytes(Index rows, Index k, Index element_bytes);
+// Enough for any kernel set, and any address of the buffer. A size too large to count is 2^63,
+// which no allocator grants, and which does not wrap round if a caller adds to it.
+std::size_t prepacked_bytes(Index rows, Index k, Index element_bytes);
 
 template <class T>
 void prepack(const PackedFor& purpose, T alpha, const Matrix<const T>& from, T* buffer);

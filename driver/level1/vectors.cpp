@@ -45,14 +45,18 @@ auto in_chunks(Index n, Index bytes_each, Part part, Combine combine) {
 
 constexpr auto kSum = [](auto x, auto y) { return x + y; };
 
-// The sum of term(i), in four independent chains, so that no addition waits for the one before.
+// The sum of term(i) over a range, in four independent chains, so that no addition waits for the
+// one before. A long range is halved, or the terms would be lost in the rounding of a large sum.
 template <class Term>
-auto sum_of(Index n, Term term) {
+auto sum_of(Range range, Term term) -> decltype(term(0)) {
+  constexpr Index kLongestRun = 2048;
+  if (const Index middle = range.begin + range.size() / 2; range.size() > kLongestRun)
+    return sum_of({range.begin, middle}, term) + sum_of({middle, range.end}, term);
   decltype(term(0)) a{}, b{}, c{}, d{};
-  Index i = 0;
-  for (; i + 4 <= n; i += 4)
+  Index i = range.begin;
+  for (; i + 4 <= range.end; i += 4)
     a = a + term(i), b = b + term(i + 1), c = c + term(i + 2), d = d + term(i + 3);
-  for (; i < n; ++i) a = a + term(i);
+  for (; i < range.end; ++i) a = a + term(i);
   return (a + b) + (c + d);
 }
 
@@ -99,6 +103,9 @@ void LongOrStrided<T>::scale_by_beta(const Context& context, Index n, T beta, Ou
   if (beta == T(1)) return;
   if (beta == T(0) && y.stride == 1) {
     std::memset(static_cast<void*>(y.data), 0, n * sizeof(T));
+  } else if (imaginary(beta) != 0 && y.stride != 1) {
+    // By the kernel, whose multiply-adds may be fused, so that the stride changes no bit.
+    for (Index i = 0; i < n; ++i) context.vectors<T>().scal(1, beta, &y[i]);
   } else if (beta == T(0) || y.stride != 1) {
     for (Index i = 0; i < n; ++i) y[i] = beta == T(0) ? T(0) : scaled(beta, y[i]);
   } else if (imaginary(beta) == 0) {
@@ -148,7 +155,7 @@ void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
 template <class T>
 T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool conjugate_x) {
   if (x.stride != 1 || y.stride != 1)
-    return sum_of(n, [=](Index i) { return conjugate(x[i], conjugate_x) * y[i]; });
+    return sum_of({0, n}, [=](Index i) { return conjugate(x[i], conjugate_x) * y[i]; });
   return in_chunks(
       n, 2 * kBytes<T>,
       [=, &context](Index i, Index count) {
@@ -159,7 +166,7 @@ T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool 
 
 template <class T>
 Real<T> LongOrStrided<T>::asum(const Context& context, Index n, Input x) {
-  if (x.stride != 1) return sum_of(n, [=](Index i) { return magnitude(x[i]); });
+  if (x.stride != 1) return sum_of({0, n}, [=](Index i) { return magnitude(x[i]); });
   return in_chunks(
       n, kBytes<T>,
       [=, &context](Index i, Index count) {
@@ -180,7 +187,7 @@ Real<T> LongOrStrided<T>::sum_of_squares(const Context& context, Index n, Input 
     };
     return kIsComplex<T> ? of(real(x[i])) + of(imaginary(x[i])) : of(real(x[i]));
   };
-  return x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum) : sum_of(n, square);
+  return x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum) : sum_of({0, n}, square);
 }
 
 // Scales by a power of two that brings the largest part near 1, so that no square is out of range.
@@ -199,7 +206,7 @@ Real<T> LongOrStrided<T>::scaled_nrm2(Index n, Input x) {
       min(max(std::ilogb(largest), Limits::min_exponent), Limits::max_exponent - 2));
   const R down = std::scalbn(R(1), -exponent),
           negligible = largest * down * Limits::epsilon() * Limits::epsilon();
-  const double sum = sum_of(n, [&](Index i) -> double {
+  const double sum = sum_of({0, n}, [&](Index i) -> double {
     const T element = down * x[i];
     return magnitude(element) < negligible ? 0 : squared(element);
   });
@@ -229,7 +236,7 @@ double dot_in_double(const Context& context, Vector<const float> x, Vector<const
   const Index n = x.size;
   if (n < 1) return 0;
   if (x.stride != 1 || y.stride != 1)
-    return sum_of(n, [=](Index i) { return double{x[i]} * y[i]; });
+    return sum_of({0, n}, [=](Index i) { return double{x[i]} * y[i]; });
   return in_chunks(
       n, 2 * kBytes<float>,
       [=, &context](Index i, Index count) {

@@ -138,4 +138,14 @@ KERF_INLINE Index iamax(const Context& context, Vector<const T> x) {
                             : LongOrStrided<T>::iamax(context, x.size, x.view()));
 }
 
+// The same for the smallest magnitude. Few programs call it, so it has no kernel.
+template <class T>
+Index iamin(Vector<const T> x) {
+  Index where = 0;
+  Real<T> least = magnitude(x[0]);
+  for (Index i = 1; i < x.size; ++i)
+    if (std::isless(magnitude(x[i]), least)) least = magnitude(x[i]), where = i;
+  return where;
+}
+
 }  // namespace kerf

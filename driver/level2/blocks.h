@@ -19,7 +19,7 @@ constexpr Index kBlockUnit = 16;
 
 // Part of a vector, contiguous: where it lies, or else as a copy, which is written back if T is
 // not const.
-template <class T>
+template <class T, Index kRoom = kCopiedBlock<T>>
 class Contiguous {
  public:
   using Element = std::remove_const_t<T>;
@@ -43,7 +43,7 @@ class Contiguous {
   Strided<T> source_;
   Index size_;
   bool copied_;
-  alignas(kCacheLine) Element copy_[kCopiedBlock<T>];
+  alignas(kCacheLine) Element copy_[kRoom];
 };
 
 template <class T>
@@ -96,7 +96,8 @@ Index slices_of(const Banded<T>& a) {
 
 template <class T>
 void add_sums(const Context& context, const T* sums, Vector<T> y) {
-  axpy(context, 1, parts_of(Vector<const T>{sums, y.size}), parts_of(y));
+  if (y.stride == 1) return axpy(context, 1, parts_of(Vector<const T>{sums, y.size}), parts_of(y));
+  for (Index i = 0; i < y.size; ++i) y[i] = y[i] + sums[i];
 }
 
 template <class T, class Work>
@@ -109,8 +110,8 @@ template <class T, class Work>
   }
 }
 
-// add(slice, sums) adds one slice's share of a contiguous y to `sums`. Together they read so many
-// bytes.
+// add(slice, sums) adds one slice's share of y to the contiguous `sums`. Together they read so many
+// bytes. With one slice, y must be contiguous too.
 template <class T, class Add>
 void add_slices(const Context& context, Index bytes, Index slices, Vector<T> y, Add add) {
   if (slices == 1) return add(0, y.data);

@@ -1,60 +1,95 @@
-#include <utility>
-
+// gemm sends its products of one row or column here, where a leading dimension becomes a stride. So
+// no stride may change how a full matrix's sums round.
 #include "driver/level2/blocks.h"
 #include "driver/level2/level2.h"
 
 namespace kerf {
 namespace {
 
-// y += alpha * A * x. Threads divide y, and each of its elements sees the same operations however
-// many they are. That holds only in a rectangle: in a band it depends on where the cuts fall.
+// The most columns to add straight to y. In single precision, more would be lost in the rounding of
+// a large sum. The kernel adds short columns one at a time, and longer ones in groups.
 template <class T>
-[[gnu::noinline]] void gemv_n_by_rows(const Context& context, T alpha, const Banded<const T>& a,
-                                      bool conjugated, Strided<const T> x, Strided<T> y) {
+Index longest_run(const Banded<const T>& a) {
+  if (sizeof(Real<T>) > sizeof(float)) return a.n;
+  return a.m * kBytes<T> <= 8 * kCacheLine ? 2048 : 16384;
+}
+
+// y += alpha * A * x, a run of columns at a time, each with sums of its own.
+template <class T>
+[[gnu::noinline]] void gemv_n_in_runs(const Context& context, T alpha, const Banded<const T>& a,
+                                      bool conjugated, Strided<const T> x, T* y, Index run) {
+  alignas(kCacheLine) T sums[kCopiedBlock<T>];
+  for (const Range rows : blocks_of<T>({0, a.m}, true)) {
+    for (const Range columns : Partition::by(a.block(rows, {0, a.n}).columns_with_rows(), run, 8)) {
+      scale_by_beta<T>(context, 0, {sums, rows.size()});
+      context.vectors<T>().gemv_n(a.block(rows, columns), conjugated, alpha, x.from(columns.begin),
+                                  sums);
+      add_sums<T>(context, sums, {y + rows.begin, rows.size()});
+    }
+  }
+}
+
+// y += alpha * A * x. Threads take slices of the columns if y is short. Otherwise they divide y,
+// each element of which sees the same operations however many they are. That holds only in a
+// rectangle: in a band it depends on where the cuts fall.
+template <class T>
+[[gnu::noinline]] void gemv_n(const Context& context, T alpha, const Banded<const T>& a,
+                              bool conjugated, Strided<const T> x, Strided<T> y) {
+  const auto add = [=, &context, run = longest_run(a)](Range rows, Range columns, T* to) {
+    const Banded<const T> block = a.block(rows, columns);
+    if (min(block.n, a.below + a.above + 1) > run)
+      return gemv_n_in_runs(context, alpha, block, conjugated, x.from(columns.begin), to, run);
+    context.vectors<T>().gemv_n(block, conjugated, alpha, x.from(columns.begin), to);
+  };
+  if (const Index slices = slices_of(a); slices > 1 && a.is_rectangle() && a.m <= kLongestSums<T>) {
+    const Partition columns = Partition::into({0, a.n}, slices, 8);
+    return add_slices<T>(context, bytes_in(a), slices, {y.data, a.m, y.stride},
+                         [=](Index slice, T* sums) {
+                           add({0, a.m}, columns[slice], sums);
+                         });
+  }
   const Demand demand = a.is_rectangle() ? demand_for_traffic(bytes_in(a)) : Demand{1, 0};
   // Threads with less than a few cache lines of each column would fetch one another's. Nor may a
   // part be as short as one tile, which the kernel sums in another order.
   const Partition parts = Partition::into(
       {0, a.m}, min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine))), kBlockUnit);
-  for_each_task(demand, parts.count(), [=, &context](Index part, int) {
-    for (const Range rows : blocks_of<T>(parts[part], y.stride != 1)) {
-      Contiguous<T> own(y, rows);
-      context.vectors<T>().gemv_n(a.block(rows, {0, a.n}), conjugated, alpha, x, own.data());
-    }
-  });
+  for_each_task(
+      demand, parts.count(), [=](Index part, int) __attribute__((noinline)) {
+        for (const Range rows : blocks_of<T>(parts[part], y.stride != 1))
+          add(rows, {0, a.n}, Contiguous<T>(y, rows).data());
+      });
 }
 
-template <class T>
-KERF_INLINE void gemv_n(const Context& context, T alpha, const Banded<const T>& a, bool conjugated,
-                        Strided<const T> x, Strided<T> y) {
-  const Index slices =
-      a.is_rectangle() && y.stride == 1 && a.m <= kLongestSums<T> ? slices_of(a) : 1;
-  if (slices == 1) return gemv_n_by_rows(context, alpha, a, conjugated, x, y);
-  const Partition columns = Partition::into({0, a.n}, slices, 8);
-  add_slices<T>(context, bytes_in(a), slices, {y.data, a.m}, [=, &context](Index slice, T* sums) {
-    context.vectors<T>().gemv_n(a.block({0, a.m}, columns[slice]), conjugated, alpha,
-                                x.from(columns[slice].begin), sums);
-  });
-}
-
-// y = alpha * transpose(A) * x + beta * y. Threads divide the columns.
+// y = alpha * transpose(A) * x + beta * y. A long column is summed in blocks, which keeps a float
+// sum accurate, and lets a strided x be copied to the stack.
 template <class T>
 [[gnu::noinline]] void gemv_t(const Context& context, T alpha, const Banded<const T>& a,
                               bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
-  const Partition blocks = blocks_of<T>({0, a.m}, x.stride != 1);
-  if (blocks.count() > 1)
-    scale_by_beta<T>(context, std::exchange(beta, 1), {y.data, a.n, y.stride});
+  const bool whole = x.stride == 1 && a.below + a.above < kLongestSums<T>;
+  const Partition blocks = Partition::by({0, a.m}, whole ? a.m : kLongestSums<T>, kBlockUnit);
+  // In a band, a block of rows misses some of the columns.
+  if (blocks.count() > 1) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
+  const auto add = [=, &context](Range rows, Range columns, const T* input) {
+    if (blocks.count() > 1) {
+      const Range stored = a.block(rows, {0, a.n}).columns_with_rows();
+      columns = {max(columns.begin, stored.begin), min(columns.end, stored.end)};
+    }
+    if (columns.size() > 0)
+      context.vectors<T>().gemv_t(a.block(rows, columns), conjugated, alpha, input,
+                                  blocks.count() > 1 ? 1 : beta, y.from(columns.begin));
+  };
+  // Threads divide the columns of a rectangle.
+  const auto share = [&](Range rows, auto work) {
+    a.is_rectangle() ? in_column_parts(a.block(rows, {0, a.n}), 1, work) : work(Range{0, a.n});
+  };
+  if (x.stride == 1) {
+    return share({0, a.m}, [=](Range columns) {
+      for (const Range rows : blocks) add(rows, columns, &x[rows.begin]);
+    });
+  }
   for (const Range rows : blocks) {
-    Contiguous<const T> own(x, rows);
-    const Range columns =
-        blocks.count() > 1 ? a.block(rows, {0, a.n}).columns_with_rows() : Range{0, a.n};
-    if (columns.size() <= 0) continue;
-    const Banded<const T> block = a.block(rows, columns);
-    const auto work = [=, &context, input = own.data()](Range part) {
-      context.vectors<T>().gemv_t(block.block({0, block.m}, part), conjugated, alpha, input, beta,
-                                  y.from(columns.begin + part.begin));
-    };
-    block.is_rectangle() ? in_column_parts(block, 1, work) : work({0, block.n});
+    Contiguous<const T, kLongestSums<T>> copy(x, rows);
+    share(rows, [=, input = copy.data()](Range columns) { add(rows, columns, input); });
   }
 }
 

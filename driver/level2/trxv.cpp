@@ -5,6 +5,10 @@
 namespace kerf {
 namespace {
 
+// Whatever x's stride, so that trsm's bits do not depend on its leading dimension.
+template <class T>
+constexpr Index kLargestWhole = kLongestSums<T> / 2;
+
 template <class T>
 KERF_INLINE TriangularForm form_of(const BandMatrix<const T>& a) {
   return {a.stored_uplo == Uplo::kLower, !a.by_columns(), a.conjugated, a.diag == Diag::kUnit};
@@ -14,7 +18,7 @@ KERF_INLINE TriangularForm form_of(const BandMatrix<const T>& a) {
 template <class T>
 [[gnu::noinline]] void trxv_on_copy(const Context& context, Operation operation,
                                     const BandMatrix<const T>& a, Strided<T> x) {
-  Contiguous<T> own(x, {0, a.stored.n});
+  Contiguous<T, kLargestWhole<T>> own(x, {0, a.stored.n});
   context.vectors<T>().trxv(a.stored, form_of(a), operation, own.data());
 }
 
@@ -42,10 +46,10 @@ void trxv_in_blocks(const Context& context, Operation operation, const BandMatri
                     Strided<T> x) {
   const Banded<const T>& stored = a.stored;
   if (x.stride != 1)
-    return (stored.n <= kCopiedBlock<T> ? trxv_on_copy<T> : trxv_by_halves<T>)(context, operation,
-                                                                               a, x);
+    return (stored.n <= kLargestWhole<T> ? trxv_on_copy<T> : trxv_by_halves<T>)(context, operation,
+                                                                                a, x);
   const bool full = max(stored.below, stored.above) >= stored.n - 1 && stored.growth == 0;
-  if (full && stored.n > kLongestSums<T> / 2) return trxv_by_halves(context, operation, a, x);
+  if (full && stored.n > kLargestWhole<T>) return trxv_by_halves(context, operation, a, x);
   context.vectors<T>().trxv(stored, form_of(a), operation, x.data);
 }
 

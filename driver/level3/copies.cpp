@@ -82,7 +82,7 @@ void permute_in_place(const Matrix<T>& a, Index ldb) {
 
 template <class T>
 void imatcopy(const Context& context, T alpha, const Matrix<T>& a, Index ldb) {
-  if (a.empty()) return;
+  if (a.empty() || (a.by_columns() && ldb == a.ld && alpha == T(1) && !a.conjugated)) return;
   const KeepErrno keep;
   const Matrix<T> b{a.data, a.rows, a.columns, ldb};
   if (alpha == T(0)) {

@@ -20,6 +20,15 @@ void scale_by_beta(const Context& context, In<T> beta, const Matrix<T>& a) {
   for (Index j = 0; j < stored.columns; ++j) scale_by_beta(context, beta, stored.column(j));
 }
 
+// C = alpha * A + beta * C, where both have one layout. A factor of 0 leaves its matrix unread.
+template <class T>
+void geadd(const Context& context, In<T> alpha, const In<Matrix<const T>>& a, In<T> beta,
+           const Matrix<T>& c) {
+  if (!c.by_columns()) return geadd(context, alpha, a.transposed(), beta, c.transposed());
+  if (c.empty() || (alpha == T(0) && beta == T(1))) return;
+  for (Index j = 0; j < c.columns; ++j) axpby(context, alpha, a.column(j), beta, c.column(j));
+}
+
 // B = alpha * A, where B is column-major. With alpha 0, A is not read. Sizes may be 0.
 template <class T>
 void omatcopy(const Context& context, T alpha, const Matrix<const T>& a, const Matrix<T>& b);

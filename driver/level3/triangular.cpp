@@ -74,8 +74,8 @@ template <class T>
     if (operation == Operation::kMultiply) continue;
     // The kernel multiplies by a pivot's inverse. If that is out of range, only division is safe.
     constexpr Real<T> kLeast = 4 * std::numeric_limits<Real<T>>::min();
-    if (magnitude(diagonal[j]) < kLeast || magnitude(diagonal[j]) > 1 / kLeast)
-      return trxm_by_rows(context, operation, b, a, alpha);
+    const Real<T> size = Complex<Real<T>>(diagonal[j]).larger_part();
+    if (size < kLeast || size > 1 / kLeast) return trxm_by_rows(context, operation, b, a, alpha);
     diagonal[j] = T(1) / diagonal[j];
   }
   const PanelTriangle<T> u{upper, order, a.matrix.conjugated, unit ? nullptr : diagonal, alpha};

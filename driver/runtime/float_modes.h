@@ -14,8 +14,13 @@ class FloatModes {
   void adopt() const { __builtin_ia32_ldmxcsr((mxcsr_ & ~kFlags) | kNoTraps); }
   void restore() const { __builtin_ia32_ldmxcsr(mxcsr_); }
   static int raised() { return static_cast<int>(__builtin_ia32_stmxcsr()) & FE_ALL_EXCEPT; }
+  // As they were when captured.
+  int flags() const { return static_cast<int>(mxcsr_) & FE_ALL_EXCEPT; }
+  bool traps() const { return (mxcsr_ & kNoTraps) != kNoTraps; }
 #else
-  void capture() { std::fegetenv(&modes_); }
+  void capture() { std::fegetenv(&modes_), flags_ = raised(), traps_ = fegetexcept() > 0; }
+  int flags() const { return flags_; }
+  bool traps() const { return traps_; }
   void adopt() const {
     std::fenv_t unused;
     std::fesetenv(&modes_);
@@ -35,6 +40,8 @@ class FloatModes {
   unsigned mxcsr_ = 0;
 #else
   std::fenv_t modes_{};
+  int flags_ = 0;
+  bool traps_ = false;
 #endif
 };
 

@@ -395,6 +395,22 @@ void KERF_NAME(cblas_ztrsm)(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO upl
 
 /* ---- Extensions ---- */
 
+/* The index, from 0, of the first element with the smallest |re| + |im|. */
+CBLAS_INDEX KERF_NAME(cblas_isamin)(KERF_INT n, const float* x, KERF_INT incx);
+CBLAS_INDEX KERF_NAME(cblas_idamin)(KERF_INT n, const double* x, KERF_INT incx);
+CBLAS_INDEX KERF_NAME(cblas_icamin)(KERF_INT n, const void* x, KERF_INT incx);
+CBLAS_INDEX KERF_NAME(cblas_izamin)(KERF_INT n, const void* x, KERF_INT incx);
+
+/* C = alpha * A + beta * C */
+void KERF_NAME(cblas_sgeadd)(CBLAS_LAYOUT layout, KERF_INT m, KERF_INT n, float alpha,
+    const float* a, KERF_INT lda, float beta, float* c, KERF_INT ldc);
+void KERF_NAME(cblas_dgeadd)(CBLAS_LAYOUT layout, KERF_INT m, KERF_INT n, double alpha,
+    const double* a, KERF_INT lda, double beta, double* c, KERF_INT ldc);
+void KERF_NAME(cblas_cgeadd)(CBLAS_LAYOUT layout, KERF_INT m, KERF_INT n, const void* alpha,
+    const void* a, KERF_INT lda, const void* beta, void* c, KERF_INT ldc);
+void KERF_NAME(cblas_zgeadd)(CBLAS_LAYOUT layout, KERF_INT m, KERF_INT n, const void* alpha,
+    const void* a, KERF_INT lda, const void* beta, void* c, KERF_INT ldc);
+
 /* B = alpha * op(A), with A of rows by cols: into another matrix, or in place. */
 void KERF_NAME(cblas_somatcopy)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans, KERF_INT rows,
     KERF_INT cols, float alpha, const float* a, KERF_INT lda, float* b, KERF_INT ldb);

@@ -16,12 +16,13 @@ constexpr const char* kGroup = kIsComplex<T> ? (sizeof(T) == 8 ? "cblas_cgemm_ba
                                              : (sizeof(T) == 4 ? "cblas_sgemm_batch_group"
                                                                : "cblas_dgemm_batch_group");
 
-template <class T, class Int>
-Outcome<> gemm_batch(const Context& context, LayoutFlag layout, Each<TransAFlag> transa,
-                     Each<TransBFlag> transb, Each<M, Int> m, Each<N, Int> n, Each<K, Int> k,
-                     Each<Alpha<T>> alpha, const T* const* a, Each<Lda, Int> lda, const T* const* b,
-                     Each<Ldb, Int> ldb, Each<Beta<T>> beta, T* const* c, Each<Ldc, Int> ldc,
-                     GroupCount group_count, Each<GroupSize, Int> group_size) {
+// Fortran's flags are letters.
+template <class T, class Int, class Letter = Trans>
+Outcome<> gemm_batch(const Context& context, LayoutFlag layout, Each<TransAFlag, Letter> transa,
+                     Each<TransBFlag, Letter> transb, Each<M, Int> m, Each<N, Int> n,
+                     Each<K, Int> k, Each<Alpha<T>> alpha, const T* const* a, Each<Lda, Int> lda,
+                     const T* const* b, Each<Ldb, Int> ldb, Each<Beta<T>> beta, T* const* c,
+                     Each<Ldc, Int> ldc, GroupCount group_count, Each<GroupSize, Int> group_size) {
   const auto product = [&](Index g) {
     return product_of<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], nullptr, lda[g],
                          nullptr, ldb[g], beta[g], nullptr, ldc[g]);
@@ -61,9 +62,10 @@ Outcome<> gemm_batch_strided(const Context& context, LayoutFlag layout, TransAFl
 
 }  // namespace
 
-#define KERF_BATCHES(letter, T)                      \
-  KERF_CBLAS(letter##gemm_batch, gemm_batch<T, Int>) \
-  KERF_CBLAS(letter##gemm_batch_strided, gemm_batch_strided<T>)
+#define KERF_BATCHES(letter, T)                                                 \
+  KERF_CBLAS(letter##gemm_batch, gemm_batch<T, Int>)                            \
+  KERF_FORTRAN(letter##gemm_batch, ColumnMajor<gemm_batch<T, Int, char>>::call) \
+  KERF_MATRIX_ROUTINE(letter##gemm_batch_strided, gemm_batch_strided<T>)
 KERF_ALL_TYPES(KERF_BATCHES)
 
 }  // namespace kerf::routines

@@ -33,8 +33,7 @@ template <class T>
 Outcome<std::size_t> pack_get_size(const Context& /*context*/, IdentifierFlag identifier, M m, N n,
                                    K k) {
   KERF_CHECK(identifier, m, n, k);
-  const Index bytes = prepacked_bytes(identifier == Identifier::kA ? m : n, k, kBytes<T>);
-  return {static_cast<std::size_t>(bytes), {}};
+  return {prepacked_bytes(identifier == Identifier::kA ? m : n, k, kBytes<T>), {}};
 }
 
 template <class T>

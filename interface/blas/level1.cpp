@@ -1,5 +1,5 @@
 // Level 1 reports no errors: a size below 1 means nothing to do, and so does an increment below 1
-// in scal, asum and amax.
+// in scal, asum, amax and amin.
 #include "driver/level1/givens.h"
 #include "driver/level1/vectors.h"
 #include "interface/export.h"
@@ -122,6 +122,11 @@ KERF_INLINE Outcome<Index> amax(const Context& context, N n, const T* x, IncX in
   return {n > 0 && incx > 0 ? kFirst + iamax<T>(context, {x, n, incx}) : 0, {}};
 }
 
+template <class T, Index kFirst>
+Outcome<Index> amin(const Context& /*context*/, N n, const T* x, IncX incx) {
+  return {n > 0 && incx > 0 ? kFirst + iamin<T>({x, n, incx}) : 0, {}};
+}
+
 template <class T>
 Outcome<Real<T>> cabs1(const Context& /*context*/, Z<T> z) {
   return {magnitude(z.value), {}};
@@ -152,14 +157,16 @@ struct Subroutine<Int, kFunction, Outcome<Value>(const Context&, P...)> {
   KERF_CBLAS(name, __VA_ARGS__)  \
   KERF_WITH_SUBROUTINE(name, __VA_ARGS__)
 
-#define KERF_OF_ANY_TYPE(letter, T)       \
-  KERF_ROUTINE(letter##axpy, axpy<T>)     \
-  KERF_ROUTINE(letter##axpby, axpby<T>)   \
-  KERF_ROUTINE(letter##scal, scal<T>)     \
-  KERF_ROUTINE(letter##copy, copy<T>)     \
-  KERF_ROUTINE(letter##swap, swap<T>)     \
-  KERF_ROUTINE(letter##rotg, rotg<T>)     \
-  KERF_CBLAS(i##letter##amax, amax<T, 0>) \
+#define KERF_OF_ANY_TYPE(letter, T)         \
+  KERF_ROUTINE(letter##axpy, axpy<T>)       \
+  KERF_ROUTINE(letter##axpby, axpby<T>)     \
+  KERF_ROUTINE(letter##scal, scal<T>)       \
+  KERF_ROUTINE(letter##copy, copy<T>)       \
+  KERF_ROUTINE(letter##swap, swap<T>)       \
+  KERF_ROUTINE(letter##rotg, rotg<T>)       \
+  KERF_CBLAS(i##letter##amin, amin<T, 0>)   \
+  KERF_FORTRAN(i##letter##amin, amin<T, 1>) \
+  KERF_CBLAS(i##letter##amax, amax<T, 0>)   \
   KERF_WITH_SUBROUTINE(i##letter##amax, amax<T, 1>)
 KERF_ALL_TYPES(KERF_OF_ANY_TYPE)
 

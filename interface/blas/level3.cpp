@@ -35,12 +35,12 @@ Outcome<> symm(const Context& context, LayoutFlag layout, SideFlag side, UploFla
 template <class T, Structure kStructure>
 using ScalarOf = std::conditional_t<kStructure == Structure::kHermitian, Real<T>, T>;
 
-// If complex, syrk and syr2k take T but not C, and herk and her2k take C but not T.
+// If complex, syrk and syr2k take only N and T, and herk and her2k only N and C.
 template <class T, Structure kStructure>
 KERF_INLINE Fault check_update(TransFlag trans) {
   KERF_CHECK(trans);
-  constexpr Trans kOther = kStructure == Structure::kHermitian ? Trans::kYes : Trans::kConjugate;
-  KERF_REQUIRE(!kIsComplex<T> || trans != kOther, trans,
+  constexpr Trans kOwn = kStructure == Structure::kHermitian ? Trans::kConjugate : Trans::kYes;
+  KERF_REQUIRE(!kIsComplex<T> || trans == Trans::kNo || trans == kOwn, trans,
                "has a value that this routine does not take");
   return nullptr;
 }
@@ -86,7 +86,7 @@ Outcome<> trxm(const Context& context, LayoutFlag layout, SideFlag side, UploFla
   const Matrix<T> result = matrix_of(layout, b, m, n, ldb);
   KERF_CHECK(layout, side, uplo, transa, diag, m, n, at_least(lda, order), holds(ldb, result));
   const Triangle<const T> triangle{matrix_of(layout, a, order, order, lda, transa),
-                                   transa == Trans::kNo ? uplo : transposed(uplo), diag};
+                                   transposes(transa) ? transposed(uplo) : uplo, diag};
   if (side == Side::kLeft) {
     kerf::trxm(context, kOperation, triangle, result, alpha);
   } else {

@@ -16,11 +16,6 @@ Matrix<Element<T>> view_of(const Fenced<T>& x) {
   return {reinterpret_cast<Element<T>*>(a.data), a.rows, a.columns, a.ld, a.layout};
 }
 
-template <class Body>
-void for_all_types(Body body) {
-  for_types<float, double, std::complex<float>, std::complex<double>>(body);
-}
-
 namespace lapack {
 
 // A context with the two things that a factorization adds: a threshold, and a panel kernel.

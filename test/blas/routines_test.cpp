@@ -82,14 +82,14 @@ TEST_P(RoutineBits, AnyThreadCountOrAddress) {
   }
 }
 
-// A short y is summed in another order, so threads must not cut a long one that short. With an
-// increment, y is shared out by rows.
+// A short y is summed in another order, so threads must not cut a long one that short. With few
+// columns, y is shared out by rows.
 TEST_P(RoutineBits, GemvHoweverFewRowsEachThreadGets) {
-  constexpr int kColumns = 2400, kMostRows = 300;
+  constexpr int kColumns = 120, kMostRows = 9000;
   std::minstd_rand random;
   std::vector<double> a(std::size_t{kMostRows} * kColumns);
   for (double& element : a) element = std::uniform_real_distribution()(random);
-  for (int m = 33; m <= kMostRows; m += is_light() ? 90 : 6) {
+  for (int m = 33; m <= kMostRows; m += m / (is_light() ? 1 : 12)) {
     const auto product = [&](int threads) {
       kerf_set_num_threads(threads);
       std::vector<double> y(2 * static_cast<std::size_t>(m));

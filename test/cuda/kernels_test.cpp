@@ -169,7 +169,7 @@ TYPED_TEST(GpuKernels, ABadArgumentIsNamedAndNothingIsQueued) {
     if (*names[position] == '\0') continue;
     const auto at = [=](int own, auto good, auto bad) { return own == position ? bad : good; };
     const kerf_cuda_status status =
-        gpu_gemm<T>(at(1, CblasRowMajor, CBLAS_LAYOUT{}), at(2, CblasNoTrans, CblasConjNoTrans),
+        gpu_gemm<T>(at(1, CblasRowMajor, CBLAS_LAYOUT{}), at(2, CblasNoTrans, CBLAS_TRANSPOSE{}),
                     at(3, CblasNoTrans, CBLAS_TRANSPOSE{}), at(4, 2, -1), at(5, 3, -1),
                     at(6, 4, -1), 1, at(8, +memory, nullptr), at(9, 4, 3), at(10, 0, -1),
                     at(11, +memory, askew), at(12, 3, 2), at(13, 0, -1), 0,

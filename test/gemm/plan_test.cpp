@@ -193,7 +193,7 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
                                 "small dot",
                                 "one call outer",
                                 "one call dot swapped",
-                                "one call dot, A copied",
+                                "swapped, A copied",
                                 "dot A",
                                 "dot swapped",
                                 "outer A",

@@ -123,7 +123,7 @@ TEST(GemmArguments, ABadOneIsNamedAndNothingIsWritten) {
     int m = 3, n = 4, k = 5, lda = 8, ldb = 8, ldc = 8;
   };
   const std::pair<Call, int> cases[] = {{{.layout = 100}, 1},
-                                        {{.transa = 114}, 2},
+                                        {{.transa = 115}, 2},
                                         {{.transb = 110}, 3},
                                         {{.m = -1}, 4},
                                         {{.n = -1}, 5},

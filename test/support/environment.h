@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <complex>
 #include <string>
 
 #include "driver/context.h"
@@ -41,6 +42,11 @@ void for_types(Body body) {
 template <class Body>
 void for_real_types(Body body) {
   for_types<float, double>(body);
+}
+
+template <class Body>
+void for_all_types(Body body) {
+  for_types<float, double, std::complex<float>, std::complex<double>>(body);
 }
 
 }  // namespace kerf::test

@@ -78,7 +78,7 @@ void add_level1(std::vector<Family>& families) {
     }
   });
 
-  add_family(families, "asum, nrm2 and amax", 1, []<class T>(Trial<T>& t) {
+  add_family(families, "asum, nrm2, amax and amin", 1, []<class T>(Trial<T>& t) {
     using R = RealOf<T>;
     Dense<T> x = t.values(t.size());
     // Two equal largest elements, of which the first must win.
@@ -97,6 +97,10 @@ void add_level1(std::vector<Family>& families) {
     t.expect_value(
         static_cast<Index>(call(t.routine(cblas_isamax, cblas_idamax, cblas_icamax, cblas_izamax))),
         first);
+    const auto size_of = [](T z) { return std::abs(std::real(z)) + std::abs(std::imag(z)); };
+    t.expect_value(
+        static_cast<Index>(call(t.routine(cblas_isamin, cblas_idamin, cblas_icamin, cblas_izamin))),
+        Index{std::ranges::min_element(x.elements, {}, size_of) - x.elements.begin()});
   });
 }
 

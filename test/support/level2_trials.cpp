@@ -24,7 +24,7 @@ void add_level2(std::vector<Family>& families) {
     const Stored stored = t.pick({Stored{m, n}, Stored{m, n}, Stored{kl, ku, Packed::kBand}});
     const CBLAS_TRANSPOSE trans = t.trans();
     const Dense<T> a = t.within(stored, t.values_times(t.alpha, m, n));
-    const Dense<T> x = t.values_times(t.alpha, trans == CblasNoTrans ? n : m),
+    const Dense<T> x = t.values_times(t.alpha, op(trans, a).columns),
                    y = t.values_times(t.beta, m + n - x.rows);
     const auto pa = t.matrix(a, stored), px = t.vector(x, t.increment()),
                py = t.vector(y, t.increment());

@@ -84,9 +84,16 @@ void add_level3(std::vector<Family>& families) {
     t.expect(pb, [&] { return combine(t.alpha, solve ? x : multiplied, T(0), x); });
   });
 
+  add_family(families, "geadd, a scaled copy", 3, []<class T>(Trial<T>& t) {
+    const Dense<T> a = t.values_times(t.alpha, t.m, t.n), c = t.values_times(t.beta, t.m, t.n);
+    const auto pa = t.matrix(a), pc = t.matrix(c);
+    t.call(BLAS(geadd), t.layout, t.m, t.n, t.pass(t.alpha), pa.in(), pa.stride, t.pass(t.beta),
+           pc.out(), pc.stride);
+    t.expect(pc, [&] { return combine(t.alpha, a, t.beta, c); });
+  });
+
   add_family(families, "omatcopy", 3, []<class T>(Trial<T>& t) {
-    const CBLAS_TRANSPOSE trans =
-        t.pick({CblasNoTrans, CblasTrans, CblasConjTrans, CblasConjNoTrans});
+    const CBLAS_TRANSPOSE trans = t.trans();
     const Dense<T> a = t.values_times(t.alpha, t.m, t.pick({t.n, t.size()})), turned = op(trans, a);
     const auto pa = t.matrix(a), pb = t.matrix(t.values_times(0, turned.rows, turned.columns));
     t.call(BLAS(omatcopy), t.layout, trans, t.m, static_cast<int>(a.columns), t.pass(t.alpha),
@@ -96,8 +103,7 @@ void add_level3(std::vector<Family>& families) {
 
   // The array has room for both forms. What lies outside both must stay as it was.
   add_family(families, "imatcopy", 3, []<class T>(Trial<T>& t) {
-    const CBLAS_TRANSPOSE trans =
-        t.pick({CblasNoTrans, CblasTrans, CblasConjTrans, CblasConjNoTrans});
+    const CBLAS_TRANSPOSE trans = t.trans();
     const Dense<T> a = t.values(t.m, t.pick({t.n, t.m})),
                    b = combine(t.alpha, op(trans, a), T(0), a);
     const bool by_rows = t.layout == CblasRowMajor;

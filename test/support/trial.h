@@ -108,7 +108,9 @@ class Trial {
   Choice pick(std::initializer_list<Choice> choices) {
     return choices.begin()[(random_() >> 5) % choices.size()];
   }
-  CBLAS_TRANSPOSE trans() { return pick({CblasNoTrans, CblasNoTrans, CblasTrans, CblasConjTrans}); }
+  CBLAS_TRANSPOSE trans() {
+    return pick({CblasNoTrans, CblasNoTrans, CblasTrans, CblasConjTrans, CblasConjNoTrans});
+  }
   int increment() { return pick({1, 1, 1, 1, 1, 2, -1, -3}); }
 
   // The routine for this type.
