@@ -69,11 +69,18 @@ add_library(kerf_objects OBJECT
   driver/level2/trxv.cpp
   driver/level3/copies.cpp
   driver/level3/triangular.cpp
+  driver/runtime/host/borrowed.cpp
   driver/runtime/cpu_quota.cpp
+  driver/runtime/cpus.cpp
+  driver/runtime/host/host_threads.cpp
+  driver/runtime/host/library.cpp
+  driver/runtime/host/openmp.cpp
   driver/runtime/pool.cpp
   driver/runtime/report.cpp
   driver/runtime/scratch.cpp
+  driver/runtime/host/survey.cpp
   driver/runtime/thread_count.cpp
+  driver/runtime/workers.cpp
   interface/blas/copies.cpp
   interface/blas/gemm.cpp
   interface/blas/gemm_batch.cpp
@@ -84,7 +91,10 @@ add_library(kerf_objects OBJECT
   interface/blas/level3.cpp
   interface/errors.cpp
   interface/host/cblas_xerbla.cpp
+  interface/host/cblas_xerbla_64.cpp
+  interface/host/complex_functions.cpp
   interface/host/control.cpp
+  interface/host/conventions.cpp
   interface/host/lsame.cpp
   interface/host/xerbla.cpp
   interface/host/xerbla_forms.cpp
@@ -102,12 +112,13 @@ set(public_headers
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kerf>)
 
 # The two libraries differ only in that the static one never calls dlopen.
-set(own_sources driver/cuda/loader.cpp driver/runtime/topology.cpp interface/host/openblas_threads.cpp)
+set(own_sources driver/cuda/loader.cpp driver/runtime/topology.cpp interface/host/openblas.cpp)
 add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 target_compile_definitions(kerf_static PRIVATE KERF_STATIC)
-include(CheckIncludeFileCXX)
-check_include_file_cxx(hwloc.h KERF_HAS_HWLOC)
+# Before 2.5, hwloc cannot be told to leave a thread's affinity alone. Kerf then reads sysfs itself.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#include <hwloc.h>\nint main() { return HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING; }" KERF_HAS_HWLOC)
 foreach(library kerf kerf_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME kerf)
   target_include_directories(${library} PUBLIC ${public_headers})

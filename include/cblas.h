@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 #define CBLAS_INT int
+#define CBLAS_IFMT "d"
 #define CBLAS_INDEX size_t
 #define CBLAS_ORDER CBLAS_LAYOUT
 
@@ -18,7 +19,7 @@ typedef enum CBLAS_TRANSPOSE {
   CblasNoTrans = 111,
   CblasTrans = 112,
   CblasConjTrans = 113,
-  CblasConjNoTrans = 114 /* For omatcopy and imatcopy alone. */
+  CblasConjNoTrans = 114 /* The conjugate, not transposed. */
 } CBLAS_TRANSPOSE;
 typedef enum CBLAS_UPLO { CblasUpper = 121, CblasLower = 122 } CBLAS_UPLO;
 typedef enum CBLAS_DIAG { CblasNonUnit = 131, CblasUnit = 132 } CBLAS_DIAG;
@@ -28,6 +29,22 @@ typedef enum CBLAS_IDENTIFIER { CblasAMatrix = 161, CblasBMatrix = 162 } CBLAS_I
 
 /* Called with the position of a bad argument, from 1. A program's own definition wins. */
 void cblas_xerbla(int position, const char* routine, const char* format, ...);
+void cblas_xerbla_64(int64_t position, const char* routine, const char* format, ...);
+
+/* For programs that were written for OpenBLAS. kerf.h has Kerf's own controls. */
+typedef int blasint;
+#define OPENBLAS_CONST const
+#define OPENBLAS_SEQUENTIAL 0
+#define OPENBLAS_THREAD 1
+#define OPENBLAS_OPENMP 2
+void openblas_set_num_threads(int count);
+void goto_set_num_threads(int count);
+int openblas_set_num_threads_local(int count);
+int openblas_get_num_threads(void);
+int openblas_get_num_procs(void);
+int openblas_get_parallel(void);
+char* openblas_get_config(void);
+char* openblas_get_corename(void);
 
 /* cblas_dgemm and the rest take int. */
 #define KERF_INT int

@@ -4,19 +4,28 @@
 #include <cstdint>
 #include <cstring>
 
+#include "interface/host/conventions.h"
 #include "interface/host/xerbla.h"
 
 int RowMajorStrg = 0, CBLAS_CallFromC = 0;
 
 namespace kerf {
 
+void call_cblas_handler(void (*handler)(), int position, const char* routine, const char* cause) {
+  if (host_conventions().is_mkl)
+    return reinterpret_cast<void (*)(const char*, Index)>(handler)(routine, position);
+  reinterpret_cast<decltype(&cblas_xerbla_64)>(handler)(position, routine, "%s\n", cause);
+}
+
 void reject(const Routine& routine, Fault fault) {
   const int position = position_of(routine.parameters, fault);
   if (!routine.is_fortran) {
     // While this is set, netlib's handlers swap the positions of row-major arguments.
     __atomic_store_n(&RowMajorStrg, 0, __ATOMIC_RELAXED);
-    cblas_xerbla(position, routine.name, "%s\n", fault->sentence);
-    return;
+    if (routine.has_wide_integers)
+      return cblas_xerbla_64(position, routine.name, "%s\n", fault->sentence);
+    return call_cblas_handler(reinterpret_cast<void (*)()>(cblas_xerbla), position, routine.name,
+                              fault->sentence);
   }
   // In capitals, and padded to six letters: some handlers read that many, whatever the length.
   char name[16] = "      ";

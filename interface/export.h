@@ -10,7 +10,10 @@
 //   scipy_cblas_dgemm64_ Fortran    dgemm_, scipy_dgemm_             dgemm_64_, scipy_dgemm_64_
 #pragma once
 
+#include <bit>
+
 #include "driver/context.h"
+#include "interface/host/conventions.h"
 #include "interface/trace/trace.h"
 
 namespace kerf {
@@ -36,7 +39,9 @@ struct Passing {
   static constexpr bool kByAddress = !std::is_pointer_v<V> && (kFortran || kIsComplex<V>);
   using Value =
       std::conditional_t<kAsLetter, char, std::conditional_t<std::is_same_v<V, Index>, Int, V>>;
-  using Type = std::conditional_t<kByAddress, const Value*, Value>;
+  // An int takes a whole register or stack slot, all of which is kept in case the caller's are
+  // wider.
+  using Type = std::conditional_t<kByAddress, const Value*, V>;
 
   KERF_INLINE static P read(Type passed) {
     if constexpr (kAsLetter) {
@@ -44,7 +49,7 @@ struct Passing {
     } else if constexpr (kByAddress) {
       return {*passed};
     } else {
-      return {passed};
+      return {static_cast<Value>(passed)};
     }
   }
 };
@@ -56,10 +61,9 @@ KERF_INLINE auto conclude(const Routine& routine, const Outcome<Value>& outcome)
   if constexpr (!std::is_same_v<Value, NoValue>) return outcome.value;
 }
 
-// The first call, and every traced one. Out of line, so that the usual call need not keep its
-// arguments safe across another.
+// The first call, and every traced one.
 template <auto& kFunction, class... P>
-[[gnu::noinline]] auto serve_slowly(const Routine& routine, P... arguments) {
+[[gnu::noinline]] auto serve_traced(const Routine& routine, P... arguments) {
   const Argument shown[] = {show(arguments)...};
   const TracedCall traced(routine.name, shown);
   const auto outcome = kFunction(current_context(), arguments...);
@@ -67,12 +71,17 @@ template <auto& kFunction, class... P>
   return conclude(routine, outcome);
 }
 
-template <auto& kFunction, class... P>
-KERF_INLINE auto serve(const Routine& routine, P... arguments) {
-  const Context* context = untraced_context.load(std::memory_order_relaxed);
-  if (context == nullptr) [[unlikely]]
-    return serve_slowly<kFunction>(routine, arguments...);
-  return conclude(routine, kFunction(*context, arguments...));
+// Whether the callers of the names with 32-bit integers were built for a library in which they
+// take 64.
+inline bool plain_names_are_wide() {
+  const Conventions conventions = host_conventions();
+  if (conventions.are_settled) narrow_context = untraced_context.load();
+  return conventions.wide_integers;
+}
+
+template <class R, class... Wide, class... Passed>
+KERF_INLINE R call_as_wide(R (*entry)(Wide...), Passed... passed) {
+  return entry(std::bit_cast<Wide>(passed)...);
 }
 
 template <Language kLanguage, class Int, auto& kFunction,
@@ -84,12 +93,27 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   using Result = std::conditional_t<std::is_same_v<Value, NoValue>, void, Value>;
   using Signature = Result(typename Passing<kLanguage, Int, P>::Type...);
 
+  static constexpr bool kIsWide = sizeof(Int) == sizeof(Index);
+
   static consteval Routine describe(const char* name) {
-    return {name, kNamesOf<P...>, kLanguage == Language::kFortran, sizeof(Int) == sizeof(Index)};
+    return {name, kNamesOf<P...>, kLanguage == Language::kFortran, kIsWide};
   }
-  KERF_INLINE static Result call(const Routine& routine,
-                                 typename Passing<kLanguage, Int, P>::Type... passed) {
-    return serve<kFunction>(routine, Passing<kLanguage, Int, P>::read(passed)...);
+
+  // kWide is the same routine's entry point with 64-bit integers.
+  template <const Routine& kRoutine, auto& kWide>
+  KERF_INLINE static Result call(typename Passing<kLanguage, Int, P>::Type... passed) {
+    const Context* context =
+        (kIsWide ? untraced_context : narrow_context).load(std::memory_order_relaxed);
+    if (context == nullptr) [[unlikely]]
+      return call_slowly<kRoutine, kWide>(passed...);
+    return conclude(kRoutine, kFunction(*context, Passing<kLanguage, Int, P>::read(passed)...));
+  }
+
+  template <const Routine& kRoutine, auto& kWide>
+  [[gnu::cold, gnu::noinline]] static Result call_slowly(
+      typename Passing<kLanguage, Int, P>::Type... passed) {
+    if (!kIsWide && plain_names_are_wide()) return call_as_wide(kWide, passed...);
+    return serve_traced<kFunction>(kRoutine, Passing<kLanguage, Int, P>::read(passed)...);
   }
 };
 
@@ -112,7 +136,7 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
 // A function with C linkage cannot be a template, but it can be defined as the friend of one, which
 // lets it take a pack of parameters. Its public names are aliases. The function comes last, and may
 // name Int, the type of this entry point's integers.
-#define KERF_ENTRY(symbol, other_names, language, Integer, ...)                                   \
+#define KERF_ENTRY(symbol, wide, names, language, Integer, ...)                                   \
   namespace entry_##symbol {                                                                      \
   using Int = Integer;                                                                            \
   using Self = Entry<Language::language, Int, __VA_ARGS__>;                                       \
@@ -122,21 +146,25 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
   struct Definition;                                                                              \
   template <class R, class... P>                                                                  \
   struct Definition<R(P...)> {                                                                    \
-    [[gnu::used]] friend R kerf_##symbol(P... passed) { return Self::call(kRoutine, passed...); } \
+    [[gnu::used]] friend R kerf_##symbol(P... passed) {                                           \
+      return Self::call<kRoutine, entry_##wide::kerf_##wide>(passed...);                          \
+    }                                                                                             \
   };                                                                                              \
   template struct Definition<Self::Signature>;                                                    \
   [[gnu::used]] constexpr auto* kInstantiated = kerf_##symbol;                                    \
-  KERF_NAME(symbol, symbol) other_names                                                           \
+  names                                                                                           \
   }
 #define KERF_NAME(name, symbol) KERF_PUBLIC Self::Signature name __attribute__((alias("kerf_" #symbol)));
+#define KERF_NAMES(symbol, second) KERF_NAME(symbol, symbol) KERF_NAME(second, symbol)
 
 #define KERF_CBLAS(name, ...)                                                                     \
-  KERF_ENTRY(cblas_##name, KERF_NAME(scipy_cblas_##name, cblas_##name), kC, int, __VA_ARGS__)     \
-  KERF_ENTRY(cblas_##name##_64, KERF_NAME(cblas_##name##64_, cblas_##name##_64)                   \
-             KERF_NAME(scipy_cblas_##name##64_, cblas_##name##_64), kC, Index, __VA_ARGS__)
-#define KERF_FORTRAN(name, ...)                                                                   \
-  KERF_ENTRY(name##_, KERF_NAME(scipy_##name##_, name##_), kFortran, int, __VA_ARGS__)            \
-  KERF_ENTRY(name##_64_, KERF_NAME(scipy_##name##_64_, name##_64_), kFortran, Index, __VA_ARGS__)
+  KERF_ENTRY(cblas_##name##_64, cblas_##name##_64, KERF_NAMES(cblas_##name##_64, cblas_##name##64_) \
+             KERF_NAME(scipy_cblas_##name##64_, cblas_##name##_64), kC, Index, __VA_ARGS__)       \
+  KERF_ENTRY(cblas_##name, cblas_##name##_64, KERF_NAMES(cblas_##name, scipy_cblas_##name), kC, int, __VA_ARGS__)
+#define KERF_FORTRAN_WITH(narrow_names, name, ...)                                                \
+  KERF_ENTRY(name##_64_, name##_64_, KERF_NAMES(name##_64_, scipy_##name##_64_), kFortran, Index, __VA_ARGS__) \
+  KERF_ENTRY(name##_, name##_64_, narrow_names, kFortran, int, __VA_ARGS__)
+#define KERF_FORTRAN(name, ...) KERF_FORTRAN_WITH(KERF_NAMES(name##_, scipy_##name##_), name, __VA_ARGS__)
 
 #define KERF_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, __VA_ARGS__)
 #define KERF_MATRIX_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, ColumnMajor<__VA_ARGS__>::call)

@@ -9,7 +9,7 @@ import threadpoolctl
 class KerfController(threadpoolctl.LibController):  # type: ignore[misc]
     user_api = "blas"
     internal_api = "kerf"
-    filename_prefixes = ("libkerf",)
+    filename_prefixes = ("libkerf.so",)
     check_symbols = ("kerf_set_num_threads",)
 
     def get_num_threads(self) -> int:

@@ -3,9 +3,9 @@
 #include <new>
 
 #include "driver/gemm/macrokernel.h"
+#include "driver/runtime/cpus.h"
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
-#include "driver/runtime/thread_count.h"
 
 namespace kerf {
 namespace {

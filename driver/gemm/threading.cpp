@@ -1,7 +1,7 @@
 #include "driver/gemm/threading.h"
 
 #include "driver/context.h"
-#include "driver/runtime/thread_count.h"
+#include "driver/runtime/cpus.h"
 
 namespace kerf {
 namespace {
@@ -71,7 +71,7 @@ Plan plan_for(const Shape& shape, const Summation& summation, int most_threads) 
   const int threads =
       most_threads == 1 ? 1
                         : static_cast<int>(min(most_threads, demand_for(summation.cycles).threads));
-  return make_plan(shape, summation, {caches(), threads, threads > 1 ? l3_groups() : 1});
+  return make_plan(shape, summation, {caches(), threads, threads > 1 ? cpu_counts().l3_groups : 1});
 }
 
 Regions regions_of(const Shape& s, const Plan& plan) {

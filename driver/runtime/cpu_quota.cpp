@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cstring>
+#include <initializer_list>
 
 #include "driver/runtime/small_file.h"
 
@@ -20,10 +21,15 @@ Index limit_of(const char* mount, const char* controllers, const char* group) {
     const SmallFile<64> limit("%s%s/cpu.max", mount, group);
     return cpus_for(limit.number(), limit.last_number());
   }
-  const auto read = [&](const char* name) {
-    return SmallFile<32>("%s/%s%s/%s", mount, controllers, group, name).number();
-  };
-  return cpus_for(read("cpu.cfs_quota_us"), read("cpu.cfs_period_us"));
+  // The folder need not name the controllers in the kernel's order, nor all of them.
+  for (const char* folder : {controllers, "cpu,cpuacct", "cpuacct,cpu", "cpu"}) {
+    const auto read = [&](const char* name) {
+      return SmallFile<32>("%s/%s%s/%s", mount, folder, group, name).number();
+    };
+    if (const Index period = read("cpu.cfs_period_us"))
+      return cpus_for(read("cpu.cfs_quota_us"), period);
+  }
+  return kUnlimited;
 }
 
 bool has_cpu_controller(const char* list) {

@@ -1,8 +1,5 @@
-// The thread pool.
-//
-// One rule makes it safe: nothing waits for a worker that has not started. A caller offers its job
-// to idle workers, does the job itself, and withdraws the offers that nobody took up. So a call
-// ends even if threads cannot be created, are lost in a fork, or serve other callers.
+// Running a job on several threads: the host's if it has some to offer, and otherwise Kerf's own. A
+// job is written so that any one thread can finish it, however many others turn up.
 #pragma once
 
 #include <atomic>
@@ -25,7 +22,7 @@ Demand demand_for(Index cycles);
 // The same for a job that only moves so many bytes.
 KERF_INLINE Demand demand_for_traffic(Index bytes) { return demand_for(bytes / 24); }
 
-// Calls work(context, seat) on this thread with seat 0, and on whichever workers turn up with
+// Calls work(context, seat) once with seat 0, and on whichever other threads turn up with
 // seats from 1. Each call must return only when there is nothing left to claim.
 void run_together(Demand demand, void (*work)(void* context, int seat), void* context);
 

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "driver/runtime/cpus.h"
 #include "driver/runtime/system.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -16,6 +17,15 @@ namespace {
 
 constexpr int kSlots = 2048;
 constexpr Index kHugePage = 2 << 20;
+
+struct alignas(kCacheLine) {
+  std::atomic<int> borrowers{0}, buffers{0};
+  std::atomic<std::int64_t> next_sweep{0};
+} constinit usage;
+
+[[gnu::constructor(kOutermost)]] void forget_borrowers_after_forks() {
+  pthread_atfork(nullptr, nullptr, [] { usage.borrowers = 0; });
+}
 
 void* map_on_huge_pages(Index bytes) {
   void* mapped =
@@ -37,9 +47,10 @@ void* map_on_huge_pages(Index bytes) {
 // Slots belong to no thread, so a thread that ends leaves nothing behind. There is no lock for a
 // fork to strand: a slot in use at that moment just stays taken in the child.
 struct alignas(kCacheLine) Scratch::Slot {
-  std::atomic<bool> taken{false};
+  std::atomic<bool> taken{false}, is_mapped{false};
   void* memory = nullptr;
   Index capacity = 0;
+  std::int64_t last_used = 0;
 
   bool take() {
     return !taken.load(std::memory_order_relaxed) &&
@@ -52,14 +63,15 @@ struct alignas(kCacheLine) Scratch::Slot {
     unmap();
     bytes = round_up(max(bytes, kLeastBytes), kHugePage);
     memory = map_on_huge_pages(bytes);
-    if (memory != nullptr) capacity = bytes;
+    if (memory != nullptr) capacity = bytes, is_mapped = true, ++usage.buffers;
   }
 
   void unmap() {
     allow_only(capacity);
-    if (memory != nullptr) munmap(memory, capacity);
+    if (memory != nullptr) munmap(memory, capacity), --usage.buffers;
     memory = nullptr;
     capacity = 0;
+    is_mapped = false;
   }
 
   // AddressSanitizer holds a borrower to the size that it stated.
@@ -75,6 +87,7 @@ struct alignas(kCacheLine) Scratch::Slot {
 constinit Scratch::Slot Scratch::slots_[kSlots];
 
 Scratch::Scratch(Index bytes, int seat) {
+  usage.borrowers.fetch_add(1, std::memory_order_relaxed);
   for (int tried = 0; tried < kSlots; ++tried) {
     Slot& slot = slots_[(seat + tried) % kSlots];
     if (!slot.take()) continue;
@@ -87,13 +100,29 @@ Scratch::Scratch(Index bytes, int seat) {
 }
 
 Scratch::~Scratch() {
-  if (slot_ != nullptr) slot_->give_back();
+  const std::int64_t now = nanoseconds_now();
+  if (slot_ != nullptr) slot_->last_used = now, slot_->give_back();
+  if (usage.next_sweep.load(std::memory_order_relaxed) < now) {
+    usage.next_sweep.store(now + kStaleNanoseconds, std::memory_order_relaxed);
+    release_stale();
+  }
+  // A crowd of callers may be the program's last, with no one left to sweep. So as it leaves, it
+  // keeps only as many buffers as the CPUs could use.
+  constexpr Index kAlwaysKept = 12;
+  if (usage.borrowers.fetch_sub(1, std::memory_order_relaxed) == 1 && usage.buffers > kAlwaysKept) {
+    const Index kept = kAlwaysKept + 2 * Index{cpu_counts().cpus};
+    if (usage.buffers > kept) release_unused_for(0, kept);
+  }
 }
 
-void Scratch::release_idle() {
-  for (Slot& slot : slots_) {
+void Scratch::release_unused_for(std::int64_t nanoseconds, Index spared) {
+  const KeepErrno keep;
+  const std::int64_t now = nanoseconds_now();
+  for (Index index = 0; index < kSlots && usage.buffers > spared; ++index) {
+    Slot& slot = slots_[kSlots - 1 - index];
+    if (!slot.is_mapped.load(std::memory_order_relaxed)) continue;
     if (!slot.take()) continue;
-    slot.unmap();
+    if (now - slot.last_used >= nanoseconds) slot.unmap();
     slot.give_back();
   }
 }

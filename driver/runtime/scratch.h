@@ -24,11 +24,17 @@ class Scratch {
   }
 
   // Gives every buffer that is not in use back to the system.
-  static void release_idle();
+  static void release_idle() { release_unused_for(0); }
+  // The same for those that have lain idle for a second. Later borrowers call it, as does a worker
+  // that retires.
+  static void release_stale() { release_unused_for(kStaleNanoseconds); }
 
  private:
+  static constexpr std::int64_t kStaleNanoseconds = 1'000'000'000;
   struct Slot;
   static Slot slots_[];
+
+  static void release_unused_for(std::int64_t nanoseconds, Index spared = 0);
 
   Slot* slot_ = nullptr;
   void* memory_ = nullptr;

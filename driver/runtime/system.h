@@ -1,4 +1,5 @@
-// Small things from the operating system and the CPU: loading, errno, the clock, and waiting.
+// Small things from the operating system and the CPU: loading, errno, threads, the clock, and
+// waiting.
 #pragma once
 
 #include <linux/futex.h>
@@ -6,9 +7,13 @@
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdint>
 #include <ctime>
 
@@ -41,6 +46,32 @@ class NoCancellation {
  private:
   int saved_ = 0;
 };
+
+// False if there may be others.
+inline bool is_only_thread() {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
+}
+
+// The thread is born with every signal blocked, so none meant for the program can reach it.
+inline bool start_thread(pthread_t& thread, void* (*run)(void*), void* argument) {
+  constexpr std::size_t kThreadStackBytes = 512 << 10;
+  sigset_t all, callers;
+  sigfillset(&all);
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  pthread_attr_setstacksize(&attributes, kThreadStackBytes);
+  pthread_sigmask(SIG_SETMASK, &all, &callers);
+  int error = pthread_create(&thread, &attributes, run, argument);
+  // The program's thread-local data comes out of the stack, and may not fit in a small one.
+  if (error == EINVAL) error = pthread_create(&thread, nullptr, run, argument);
+  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
+  pthread_attr_destroy(&attributes);
+  return error == 0;
+}
 
 inline std::int64_t nanoseconds_now() {
   timespec now{};

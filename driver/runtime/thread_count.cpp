@@ -1,27 +1,22 @@
 #include "driver/runtime/thread_count.h"
 
-#include <pthread.h>
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#endif
-
-#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
 
-#include "driver/runtime/cpu_quota.h"
+#include "driver/runtime/cpus.h"
+#include "driver/runtime/host/host_threads.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/system.h"
-#include "driver/runtime/topology.h"
 
 namespace kerf {
+
+constinit std::atomic<int> threads_always_allowed{8};
+
 namespace {
 
-// Everything here is 0 until first needed. Threads that race to fill it in find the same values.
-constinit std::atomic<int> chosen_limit{0}, default_limit{0}, groups{0};
-constinit std::atomic<std::uint16_t> group_of_cpu[Topology::kMostCpus];
+constinit std::atomic<int> chosen_limit{0};
 
 // A key, plus one. A thread_local would be allocated on first use, which aborts if memory is short.
 constinit std::atomic<pthread_key_t> local_key{0};
@@ -36,77 +31,133 @@ int local_limit() {
   if (const pthread_key_t key = local_key.exchange(0)) pthread_key_delete(key - 1);
 }
 
-// Opening hwloc takes the dynamic loader's lock. Another thread may hold that while it waits for
-// this one, as in a library's constructor, or fork in the middle of it.
-bool is_only_thread() {
-#if __has_include(<sys/single_threaded.h>)
-  return __libc_single_threaded != 0;
-#else
-  return false;
-#endif
-}
+// In a static link, libgfortran and libstdc++ refer to these weakly. Once they find
+// pthread_key_create, they call the rest without looking, so the rest must be linked too.
+#define KERF_LINK(name) [[gnu::used]] constexpr auto* kLinked_##name = pthread_##name;
+// clang-format off
+KERF_LINK(once) KERF_LINK(detach) KERF_LINK(cancel)
+KERF_LINK(mutex_init) KERF_LINK(mutex_lock) KERF_LINK(mutex_trylock) KERF_LINK(mutex_unlock) KERF_LINK(mutex_destroy)
+KERF_LINK(mutexattr_init) KERF_LINK(mutexattr_settype) KERF_LINK(mutexattr_destroy)
+KERF_LINK(cond_init) KERF_LINK(cond_wait) KERF_LINK(cond_timedwait) KERF_LINK(cond_signal) KERF_LINK(cond_broadcast) KERF_LINK(cond_destroy)
+KERF_LINK(rwlock_rdlock) KERF_LINK(rwlock_tryrdlock) KERF_LINK(rwlock_wrlock) KERF_LINK(rwlock_trywrlock) KERF_LINK(rwlock_unlock)
+    // clang-format on
 
-// Returns the cores that the process may use, and notes their L3 groups.
-int survey_cores() {
-  const KeepErrno keep;
-  cpu_set_t cpus{};
-  if (sched_getaffinity(getpid(), sizeof cpus, &cpus) != 0) {
-    // More CPUs than a mask holds.
-    for (int cpu = 0; cpu < min(sysconf(_SC_NPROCESSORS_ONLN), Topology::kMostCpus); ++cpu)
-      CPU_SET(cpu, &cpus);
+    // A variable that holds a thread count, read when first needed.
+    class CountVariable {
+ public:
+  constexpr explicit CountVariable(const char* name) : name_(name) {}
+
+  // 0 if it gives none.
+  int get() {
+    if (count_.load(std::memory_order_relaxed) < 0) count_ = read();
+    return static_cast<int>(max(count_.load(std::memory_order_relaxed), 0));
   }
-  if (CPU_COUNT(&cpus) <= 1) return groups = 1;
-  const NoCancellation no_cancellation;
-  Topology topology;
-  if (!is_only_thread() || !topology.read_from_hwloc()) topology.read_from_sysfs();
-  const int quota = cpu_quota();
-  for (int cpu = 0; cpu < Topology::kMostCpus; ++cpu)
-    if (CPU_ISSET(cpu, &cpus)) group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus);
-  groups = topology.l3_groups_in(cpus);
-  return static_cast<int>(min(topology.cores_in(cpus), quota != 0 ? quota : kMostThreads));
-}
+  void forget() { count_ = -1; }
 
-// 0 if the environment gives no count. Of a list such as "4,2", the first is for the outer level.
-int count_from_environment() {
-  static constinit std::atomic<bool> warned{false};
-  const KeepErrno keep;
-  for (const char* name :
-       {"KERF_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"}) {
-    const char* value = secure_getenv(name);
-    if (value == nullptr) continue;
+ private:
+  // Of a list such as "4,2", the first is for the outer level.
+  int read() const {
+    static constinit std::atomic<bool> warned{false};
+    const KeepErrno keep;
+    const char* value = secure_getenv(name_);
+    if (value == nullptr) return 0;
     char* end = nullptr;
     const Index count = std::strtol(value, &end, 10);
     const bool is_list = end != value && *end == ',';
     end += std::strspn(end, is_list ? "0123456789, \t\r" : " \t\r");
-    if (*end == '\0' && count > 0) return static_cast<int>(min(count, kMostThreads));
     // Nothing, and 0, are how the default is asked for.
-    if ((*end != '\0' || count < 0) && !warned.exchange(true))
-      report("%s=%.40s is not a thread count; ignoring it", name, value);
+    if (*end == '\0' && count >= 0) return static_cast<int>(min(count, kMostThreads));
+    if (!warned.exchange(true)) report("%s=%.40s is not a thread count; ignoring it", name_, value);
+    return 0;
   }
-  return 0;
+
+  const char* name_;
+  std::atomic<int> count_{-1};
+};
+
+constinit CountVariable kerf_variable("KERF_NUM_THREADS"),
+    openblas_variable("OPENBLAS_NUM_THREADS"), mkl_variable("MKL_NUM_THREADS"),
+    openmp_variable("OMP_NUM_THREADS");
+
+void read_variables_again() {
+  for (CountVariable* one : {&kerf_variable, &openblas_variable, &mkl_variable, &openmp_variable})
+    one->forget();
 }
 
-// A child often narrows its affinity before its first call.
-[[gnu::constructor(kOutermost)]] void survey_again_after_forks() {
-  pthread_atfork(nullptr, nullptr, [] { default_limit = groups = 0; });
+[[gnu::constructor(kOutermost)]] void read_again_after_forks() {
+  pthread_atfork(nullptr, nullptr, read_variables_again);
+}
+
+int blas_variable() {
+  return openblas_variable.get() != 0 ? openblas_variable.get() : mkl_variable.get();
+}
+
+// The lesser of two counts, of which 0 is none.
+int lesser(int x, int y) { return x == 0 || (y != 0 && y < x) ? y : x; }
+
+// A library cannot be asked whether the program has set its count. So a count is taken to be set
+// unless it is what the library would have by itself: its variable, or else the whole machine.
+int if_set(int count, int variable) {
+  if (count == 0 || count == variable) return 0;
+  const int cores = cpu_counts().cores;
+  return count >= cores && (variable == 0 || variable > count) ? 0 : lesser(count, cores);
+}
+
+int set_in_openmp(const HostThreads& host) {
+  int least = 0;
+  for (const OpenMp& runtime : host.runtimes)
+    if (runtime.exists())
+      least = lesser(least, if_set(runtime.max_threads(), openmp_variable.get()));
+  return least;
+}
+
+int set_in_displaced_blas(const HostThreads& host) {
+  int least = 0;
+  for (const HostThreads::Blas& blas : host.displaced) {
+    const int count = host.count_of(blas);
+    // One that finds the main thread bound by OpenMP takes that for the whole machine.
+    if (count == 0 || (count == cpu_counts().of_main && count < cpu_counts().cpus)) continue;
+    const int own = blas.kind == HostThreads::kOpenBlas ? openblas_variable.get()
+                    : blas.kind == HostThreads::kMkl    ? mkl_variable.get()
+                                                        : 0;
+    least = lesser(least, if_set(count, own != 0 ? own : openmp_variable.get()));
+  }
+  return least;
+}
+
+// A count that the program has set takes the place of that library's variable. OpenMP's comes last,
+// and can only lower the others. It is this thread's alone, so other callers have their own.
+ThreadLimits limits_of_process() {
+  int given = chosen_limit.load(std::memory_order_relaxed);
+  if (given == 0) given = kerf_variable.get();
+  if (given != 0) return {given, given};
+  const HostThreads host = HostThreads::now();
+  int blas = set_in_displaced_blas(host);
+  if (blas == 0) blas = blas_variable();
+  const int shared = blas != 0 ? blas : default_thread_limit(), openmp = set_in_openmp(host);
+  if (openmp == 0) return {shared, shared};
+  return {lesser(blas, openmp), static_cast<int>(max(shared, openmp))};
 }
 
 }  // namespace
 
-int thread_limit() {
-  if (const int local = local_limit(); local != 0) return local;
-  if (const int chosen = chosen_limit.load(std::memory_order_relaxed); chosen != 0) return chosen;
-  int limit = default_limit.load(std::memory_order_relaxed);
-  if (limit == 0) {
-    limit = count_from_environment();
-    if (limit == 0) limit = survey_cores();
-    default_limit = limit;
-  }
-  return limit;
+int default_thread_limit() {
+  if (const int count = kerf_variable.get()) return count;
+  if (const int count = blas_variable()) return count;
+  return openmp_variable.get() != 0 ? openmp_variable.get() : cpu_counts().cores;
+}
+
+ThreadLimits thread_limits() {
+  const int local = local_limit();
+  if (local == 1) return {1, 1};
+  const ThreadLimits limits = limits_of_process();
+  if (local == 0) return limits;
+  // Callers with counts of their own share the machine, not one another's counts.
+  return {local, static_cast<int>(max(max(local, limits.shared), cpu_counts().cores))};
 }
 
 void set_thread_limit(int count) {
-  if (count <= 0) default_limit = 0;
+  if (count <= 0) read_variables_again(), count_cpus_again();
   chosen_limit = static_cast<int>(min(max(count, 0), kMostThreads));
 }
 
@@ -119,16 +170,6 @@ int set_local_thread_limit(int count) {
   void* value = reinterpret_cast<void*>(limit);
   if (const pthread_key_t key = local_key) pthread_setspecific(key - 1, value);
   return before;
-}
-
-int l3_groups() {
-  if (groups == 0) survey_cores();
-  return static_cast<int>(max(groups, 1));
-}
-
-int current_l3_group() {
-  const int cpu = sched_getcpu();
-  return cpu >= 0 && cpu < Topology::kMostCpus ? group_of_cpu[cpu].load() : 0;
 }
 
 }  // namespace kerf

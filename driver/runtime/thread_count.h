@@ -1,17 +1,28 @@
-// How many threads calls may use, and where they run.
+// How many threads calls may use.
 #pragma once
+
+#include <atomic>
 
 namespace kerf {
 
-// At least 1. By default the environment's count, or else the cores that the process may use.
-int thread_limit();
+struct ThreadLimits {
+  int own;     // For a call from this thread. At least 1.
+  int shared;  // For the calls of all threads together.
+};
+
+// The first of these that is given: this thread's own count; the count that was set for Kerf; what
+// the program has asked of OpenMP or of the BLAS that Kerf displaced; a variable; the cores.
+ThreadLimits thread_limits();
+// The last two of those alone.
+int default_thread_limit();
+
 // 0 or less restores the default.
 void set_thread_limit(int count);
 // For the calling thread alone, over the other. 0 or less removes it. Returns the one before.
 int set_local_thread_limit(int count);
 
-// The L3 caches that the process may use, and the one under the calling thread, from 0.
-int l3_groups();
-int current_l3_group();
+// Threads beyond the CPUs only wait for one another, so whatever the limit, a call takes no more
+// than the CPUs, or than this. Tests raise it, to divide work as a large machine would.
+[[gnu::visibility("hidden")]] extern std::atomic<int> threads_always_allowed;
 
 }  // namespace kerf

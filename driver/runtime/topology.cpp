@@ -73,6 +73,10 @@ bool Topology::read_from_hwloc([[maybe_unused]] const char* synthetic) {
 #ifdef KERF_HWLOC
   // hwloc obeys variables of its own, which a set-uid program must not.
   if (getauxval(AT_SECURE) != 0 || !memory_is_plentiful()) return false;
+  // Without /sys it would complain on stderr.
+  if (synthetic == nullptr &&
+      SmallFile<8>("/sys/devices/system/cpu/cpu%d/topology/core_id", sched_getcpu()).empty())
+    return false;
   const Hwloc hwloc;
   hwloc_topology_t machine = nullptr;
   if (!hwloc.usable() || hwloc.topology_init(&machine) != 0) return false;

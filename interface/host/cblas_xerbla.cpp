@@ -1,17 +1,34 @@
-#include <cstdarg>
-#include <cstdio>
-#include <cstring>
-
 #include "driver/runtime/report.h"
+#include "interface/host/conventions.h"
 #include "interface/host/xerbla.h"
 
-[[gnu::weak]] void cblas_xerbla(int position, const char* routine, const char* format, ...) {
-  char cause[256];
+namespace kerf {
+
+// netlib's handler takes (position, routine, format, ...), and MKL's (routine, position). MKL calls
+// this one too, so the two are told apart: an address is never as small as a position.
+extern "C" [[gnu::visibility("hidden")]] void kerf_cblas_xerbla(const void* first,
+                                                                const void* second,
+                                                                const char* format, ...) {
+  constexpr std::uintptr_t kLeastAddress = 4096;
+  const auto number = [](const void* word) { return reinterpret_cast<std::uintptr_t>(word); };
+  const bool as_mkl =
+      number(first) >= kLeastAddress && static_cast<unsigned>(number(second)) < kLeastAddress;
+  const auto* routine = static_cast<const char*>(as_mkl ? first : second);
+  const auto position = static_cast<int>(number(as_mkl ? second : first));
   va_list arguments;
   va_start(arguments, format);
-  std::vsnprintf(cause, sizeof cause, format, arguments);
+  const Cause cause(as_mkl ? "" : format, arguments);
   va_end(arguments);
-  cause[std::strcspn(cause, "\n")] = '\0';
-  kerf::report("%s: parameter %d is invalid%s%s", routine, position, *cause != '\0' ? ": " : "",
-               cause);
+  if (const auto handler = host_handlers().cblas_xerbla)
+    return call_cblas_handler(handler, position, routine, cause.text);
+  report("%s: parameter %d is invalid%s%s", routine, position, *cause.text != '\0' ? ": " : "",
+         cause.text);
 }
+
+}  // namespace kerf
+
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wunknown-warning-option"
+#pragma GCC diagnostic ignored "-Wattribute-alias"
+[[gnu::weak, gnu::alias("kerf_cblas_xerbla")]] void cblas_xerbla(int position, const char* routine,
+                                                                 const char* format, ...);

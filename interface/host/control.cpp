@@ -4,13 +4,18 @@
 #pragma GCC visibility pop
 
 #include "driver/context.h"
+#include "driver/runtime/host/borrowed.h"
 #include "driver/runtime/thread_count.h"
 
 void kerf_set_num_threads(int count) { kerf::set_thread_limit(count); }
 
 int kerf_set_num_threads_local(int count) { return kerf::set_local_thread_limit(count); }
 
-int kerf_get_num_threads() { return kerf::thread_limit(); }
+int kerf_get_num_threads() { return kerf::thread_limits().own; }
+
+void kerf_lend_pool(kerf_parallel_for parallel_for, void* pool) {
+  kerf::lend_pool(parallel_for, pool);
+}
 
 const char* kerf_arch() { return kerf::current_context().name; }
 

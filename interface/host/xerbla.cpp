@@ -3,8 +3,11 @@
 #include <cctype>
 
 #include "driver/runtime/report.h"
+#include "interface/host/conventions.h"
 
 [[gnu::weak]] void xerbla_(const char* routine, const int* position, std::size_t routine_length) {
+  if (const auto handler = kerf::host_handlers().xerbla)
+    return handler(routine, position, routine_length);
   // Callers in C often leave the length out, so the name also ends at anything but a name's letter.
   constexpr std::size_t kLongestName = 32;
   std::size_t length = 0;

@@ -1,10 +1,16 @@
 // Other ways to reach xerbla_.
+#include <bit>
+
+#include "interface/host/conventions.h"
 #include "interface/host/xerbla.h"
 
 [[gnu::weak]] void xerbla_64_(const char* routine, const std::int64_t* position,
                               std::size_t routine_length) {
-  const auto narrow = static_cast<int>(*position);
-  xerbla_(routine, &narrow, routine_length);
+  if (const auto handler = kerf::host_handlers().xerbla_64)
+    return handler(routine, position, routine_length);
+  // The program's xerbla_ may read either size of integer, and the low half comes first.
+  static_assert(std::endian::native == std::endian::little);
+  xerbla_(routine, reinterpret_cast<const int*>(position), routine_length);
 }
 
 // For languages that cannot pass a Fortran string.

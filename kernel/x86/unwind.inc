@@ -18,6 +18,13 @@
 
 section .note.GNU-stack noalloc noexec nowrite progbits
 
+; Every function begins with endbr64, and returns only to its caller. Without this note, the linker
+; would turn control-flow protection off for the whole library.
+section .note.gnu.property note alloc noexec nowrite align=8
+        dd 4, 16, 5                     ; sizes of the name and the property; NT_GNU_PROPERTY_TYPE_0
+        db "GNU", 0
+        dd 0xc0000002, 4, 3, 0          ; GNU_PROPERTY_X86_FEATURE_1_AND: IBT and SHSTK
+
 section .eh_frame progbits alloc noexec nowrite align=8
 ..@common_entry:
         dd 20, 0                        ; length, identifier

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <random>
 
+#include "driver/runtime/pool.h"
+#include "driver/runtime/thread_count.h"
 #include "interface/trace/trace.h"
 
 namespace kerf::test {
@@ -20,6 +22,9 @@ class RequiredSet : public testing::EmptyTestEventListener {
   }
 };
 
+// Work is divided as on a large machine, whatever this one is.
+[[maybe_unused]] const int kAllowed = threads_always_allowed.exchange(kMostThreads);
+
 [[maybe_unused]] const bool kListening =
     (testing::UnitTest::GetInstance()->listeners().Append(new RequiredSet), true);
 
@@ -27,7 +32,7 @@ class RequiredSet : public testing::EmptyTestEventListener {
 
 void use_context(const Context* context) {
   chosen_context = context;
-  untraced_context = nullptr;
+  untraced_context = narrow_context = nullptr;
 }
 
 bool is_light() {

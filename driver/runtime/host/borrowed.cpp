@@ -1,0 +1,104 @@
+#include "driver/runtime/host/borrowed.h"
+
+#include <strings.h>
+
+#include <cstdlib>
+
+#include "driver/runtime/cpus.h"
+#include "driver/runtime/host/host_threads.h"
+#include "driver/runtime/system.h"
+#include "driver/runtime/thread_count.h"
+
+namespace kerf {
+namespace {
+
+struct LentPool {
+  ParallelFor* parallel_for = nullptr;
+  void* pool = nullptr;
+};
+
+constinit Published<LentPool> lent;
+constinit std::atomic<bool> is_lent{false}, is_being_lent{false};
+
+// A pool's threads do not survive a fork.
+[[gnu::constructor(kOutermost)]] void forget_the_pool_after_forks() {
+  pthread_atfork(nullptr, nullptr, [] { is_lent = is_being_lent = false; });
+}
+
+// A job, as the threads of the host see it.
+struct Visit {
+  const Job& job;
+  const OpenMp* runtime = nullptr;
+  std::atomic<int> flags{0};
+  std::atomic<bool> first_seat_is_taken{false};
+
+  // The thread is left as it was found.
+  void work(int seat) {
+    if (seat == 0) first_seat_is_taken = true;
+    FloatModes own;
+    own.capture();
+    job.modes.adopt();
+    const int limit = set_local_thread_limit(1);  // A task never recruits threads of its own.
+    job.work(job.context, seat);
+    set_local_thread_limit(limit);
+    flags.fetch_or(FloatModes::raised(), std::memory_order_relaxed);
+    own.restore();
+  }
+};
+
+int run_on_pool(const Job& job, const LentPool& pool) {
+  Visit visit{job};
+  pool.parallel_for(
+      pool.pool, job.helpers + 1,
+      [](void* one, int index) { static_cast<Visit*>(one)->work(index); }, &visit);
+  // A pool that has been cancelled skips tasks. The first seat finishes whatever is left.
+  if (!visit.first_seat_is_taken) visit.work(0);
+  return visit.flags;
+}
+
+// The whole team is called, though the job may need fewer: libgomp would end the others.
+int run_on_team(const Job& job, const OpenMp& runtime, int team) {
+  Visit visit{job, &runtime};
+  runtime.run(
+      team,
+      [](void* argument) {
+        Visit& one = *static_cast<Visit*>(argument);
+        if (const int seat = one.runtime->thread_number(); seat <= one.job.helpers) one.work(seat);
+      },
+      &visit);
+  return visit.flags;
+}
+
+bool idle_team_sleeps() {
+  static constinit std::atomic<int> sleeps{-1};
+  if (sleeps.load(std::memory_order_relaxed) < 0) {
+    const char* policy = secure_getenv("OMP_WAIT_POLICY");
+    sleeps = policy != nullptr && strcasecmp(policy, "passive") == 0 ? 1 : 0;
+  }
+  return sleeps == 1;
+}
+
+}  // namespace
+
+void lend_pool(ParallelFor* parallel_for, void* pool) {
+  wait_until([] { return !is_being_lent.exchange(true); });
+  lent.write({parallel_for, pool});
+  is_lent = parallel_for != nullptr;
+  is_being_lent = false;
+}
+
+std::optional<int> run_on_borrowed_threads(const Job& job) {
+  if (LentPool pool; is_lent && lent.read(pool) && pool.parallel_for != nullptr)
+    return run_on_pool(job, pool);
+  // A region waits for all its threads, which a short job cannot afford if each must be woken.
+  if (!job.is_long && idle_team_sleeps()) return std::nullopt;
+  const HostThreads host = HostThreads::now();
+  for (const OpenMp& runtime : host.runtimes) {
+    // Nor can any job, if they must take turns on the CPUs.
+    const int team = runtime.idle_team();
+    if (team > job.helpers && team <= cpu_counts().cpus) return run_on_team(job, runtime, team);
+  }
+  return std::nullopt;
+}
+
+}  // namespace kerf

@@ -1,0 +1,25 @@
+// Kerf's own threads.
+//
+// One rule makes them safe: nothing waits for a worker that has not started. A caller offers its
+// job to idle workers, does the job itself, and withdraws the offers that nobody took up. So a call
+// ends even if threads cannot be created, are lost in a fork, or serve other callers.
+#pragma once
+
+#include "driver/runtime/float_modes.h"
+
+namespace kerf {
+
+struct Job {
+  void (*work)(void* context, int seat);
+  void* context;
+  FloatModes modes;  // The caller's.
+  int helpers;       // The most threads that may join the caller.
+  bool is_long;      // Beside it, a few system calls cost nothing.
+  bool may_wake;     // Whether it is worth waking or starting a thread.
+};
+
+// Draws on the first `most_workers` that have the caller's priority. Returns the floating-point
+// flags that they raised.
+int run_on_workers(const Job& job, int most_workers);
+
+}  // namespace kerf

@@ -1,0 +1,48 @@
+// The plain Fortran names of the four functions that return a complex number. gfortran returns it
+// in registers. Intel's compilers, and so MKL, pass its address before the other arguments.
+#include <atomic>
+
+#include "interface/host/conventions.h"
+#include "kernel/scalar.h"
+
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+#endif
+
+namespace kerf {
+namespace {
+
+bool result_comes_first() {
+  static constinit std::atomic<int> settled{-1};
+  if (const int known = settled.load(std::memory_order_relaxed); known >= 0) return known != 0;
+  const Conventions conventions = host_conventions();
+  if (conventions.are_settled) settled = conventions.result_comes_first ? 1 : 0;
+  return conventions.result_comes_first;
+}
+
+template <class T>
+using Dot = T(const void* n, const void* x, const void* incx, const void* y, const void* incy);
+
+// The sixth argument is in a register, which is harmless to read if the caller passed only five.
+template <class T>
+T serve(Dot<T>* dot, void* first, void* second, void* third, void* fourth, void* fifth,
+        void* sixth) {
+  if (!result_comes_first()) return dot(first, second, third, fourth, fifth);
+  return *static_cast<T*>(first) = dot(second, third, fourth, fifth, sixth);
+}
+
+}  // namespace
+
+// interface/blas/level1.cpp defines each kerf_ name, in gfortran's convention.
+#define KERF_COMPLEX_FUNCTION(name, T)                                                          \
+  extern "C" Dot<T> kerf_##name;                                                                \
+  extern "C" [[gnu::visibility("default")]] T name(void* a, void* b, void* c, void* d, void* e, \
+                                                   void* f) {                                   \
+    return serve<T>(kerf_##name, a, b, c, d, e, f);                                             \
+  }
+KERF_COMPLEX_FUNCTION(cdotu_, Complex<float>)
+KERF_COMPLEX_FUNCTION(cdotc_, Complex<float>)
+KERF_COMPLEX_FUNCTION(zdotu_, Complex<double>)
+KERF_COMPLEX_FUNCTION(zdotc_, Complex<double>)
+
+}  // namespace kerf
