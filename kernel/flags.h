@@ -15,7 +15,8 @@ enum class Diag : int { kNonUnit = 131, kUnit };
 enum class Operation { kMultiply, kSolve };
 
 KERF_INLINE constexpr Layout transposed(Layout layout) {
-  return layout == Layout::kRowMajor ? Layout::kColumnMajor : Layout::kRowMajor;
+  constexpr int kBothLayouts = static_cast<int>(Layout::kRowMajor) ^ static_cast<int>(Layout::kColumnMajor);
+  return Layout{static_cast<int>(layout) ^ kBothLayouts};
 }
 
 KERF_INLINE constexpr Uplo transposed(Uplo uplo) {
