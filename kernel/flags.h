@@ -15,7 +15,8 @@ enum class Diag : int { kNonUnit = 131, kUnit };
 enum class Operation { kMultiply, kSolve };
 
 KERF_INLINE constexpr Layout transposed(Layout layout) {
-  constexpr int kBothLayouts = static_cast<int>(Layout::kRowMajor) ^ static_cast<int>(Layout::kColumnMajor);
+  constexpr int kBothLayouts =
+      static_cast<int>(Layout::kRowMajor) ^ static_cast<int>(Layout::kColumnMajor);
   return Layout{static_cast<int>(layout) ^ kBothLayouts};
 }
 

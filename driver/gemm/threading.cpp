@@ -43,8 +43,11 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
   const Index lanes = s.blocking.lanes;
   // With a short k the time goes to streaming C, and every cut in a column starts a stream anew.
   const Index restart = s.k <= 2 * kDepthUnit ? 256 : 16;
-  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + restart,
-                      plan.a == Packing::kNone ? 6 : 12};
+  // Each part across packs its A again, which costs most if that transposes it.
+  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + restart, plan.a == Packing::kNone
+                                                                                ? 6
+                                                                            : s.a.along_k ? 36
+                                                                                          : 12};
   const Grid grid = choose_grid(s.m, s.n, parts, unit, overhead);
   // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
   const auto cut = [](Index size, Index& most, Index count, Index by) {

@@ -1,5 +1,6 @@
 #include "driver/level1/vectors.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -12,32 +13,44 @@
 namespace kerf {
 namespace {
 
-constexpr Index kChunkUnit = 64;
-
-// Shares n elements among threads, as work(first, count). Each element moves so many bytes.
-template <class Work>
-void in_parts(Index n, Index bytes_each, Work work) {
-  const Demand demand = demand_for_traffic(n * bytes_each);
-  if (demand.threads == 1) return work(0, n);
-  const Partition parts = Partition::into({0, n}, demand.threads, kChunkUnit);
-  for_each_task(demand, parts.count(),
-                [=](Index part, int) { work(parts[part].begin, parts[part].size()); });
+// Programs go over the same vectors with one routine after another: a dot, then an axpy. So the
+// threads depend on a vector's length alone, and the chunks nearly so, and each thread finds its
+// part of the vectors still in its own cache.
+template <class T>
+Demand demand_for_vectors(Index n) {
+  return demand_for_traffic(9 * n * kBytes<T> / 2);
 }
 
-// Reduces n elements: part(first, count) for each chunk, then `combine` over the results in order.
-// The chunks depend on n alone, so the bits are the same on any number of threads.
-template <class Part, class Combine>
-auto in_chunks(Index n, Index bytes_each, Part part, Combine combine) {
-  constexpr Index kMostChunks = 64;
-  if (n * bytes_each < 2 * kSmallVectorBytes) return part(0, n);
-  const auto count = std::bit_floor(
-      static_cast<std::size_t>(min(n * bytes_each / kSmallVectorBytes, kMostChunks)));
-  const Partition chunks = Partition::into({0, n}, static_cast<Index>(count), kChunkUnit);
+constexpr Index kMostChunks = 64;
+
+// They depend on n alone, so a sum has the same bits on any number of threads.
+template <class T>
+Partition chunks_of(Index n, Index vectors) {
+  const Index most = std::clamp<Index>(n * vectors * kBytes<T> / kSmallVectorBytes, 1, kMostChunks);
+  return Partition::into({0, n}, static_cast<Index>(std::bit_floor(static_cast<std::size_t>(most))),
+                         64);
+}
+
+// Shares n elements among threads, as work(first, count).
+template <class T, class Work>
+void in_parts(Index n, Work work) {
+  const Demand demand = demand_for_vectors<T>(n);
+  if (demand.threads == 1) return work(0, n);
+  const Partition chunks = chunks_of<T>(n, 2);
+  for_each_task(demand, chunks.count(),
+                [=](Index chunk, int) { work(chunks[chunk].begin, chunks[chunk].size()); });
+}
+
+// Reduces n elements of so many vectors: part(first, count) for each chunk, then `combine` over the
+// results in order.
+template <class T, class Part, class Combine>
+auto in_chunks(Index n, Index vectors, Part part, Combine combine) {
+  const Partition chunks = chunks_of<T>(n, vectors);
+  if (chunks.count() == 1) return part(0, n);
   decltype(part(0, n)) results[kMostChunks];
-  for_each_task(demand_for_traffic(n * bytes_each), chunks.count(),
-                [=, &results](Index chunk, int) {
-                  results[chunk] = part(chunks[chunk].begin, chunks[chunk].size());
-                });
+  for_each_task(demand_for_vectors<T>(n), chunks.count(), [=, &results](Index chunk, int) {
+    results[chunk] = part(chunks[chunk].begin, chunks[chunk].size());
+  });
   for (Index chunk = 1; chunk < chunks.count(); ++chunk)
     results[0] = combine(results[0], results[chunk]);
   return results[0];
@@ -70,7 +83,7 @@ Real<T> squared(T x) {
 template <class T>
 void LongOrStrided<T>::axpy(const Context& context, Index n, T alpha, Input x, Output y) {
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 3 * kBytes<T>, [=, &context](Index i, Index count) {
+    return in_parts<T>(n, [=, &context](Index i, Index count) {
       context.vectors<T>().axpy(count, alpha, &x[i], &y[i]);
     });
   }
@@ -81,7 +94,7 @@ template <class T>
 void LongOrStrided<T>::axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y) {
   if (alpha == T(0)) return scale_by_beta(context, n, beta, y);
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 3 * kBytes<T>, [=, &context](Index i, Index count) {
+    return in_parts<T>(n, [=, &context](Index i, Index count) {
       context.vectors<T>().axpby(count, alpha, &x[i], beta, &y[i]);
     });
   }
@@ -91,9 +104,8 @@ void LongOrStrided<T>::axpby(const Context& context, Index n, T alpha, Input x, 
 template <class T>
 void LongOrStrided<T>::scal(const Context& context, Index n, T alpha, Output x) {
   if (x.stride == 1) {
-    return in_parts(n, 2 * kBytes<T>, [=, &context](Index i, Index count) {
-      context.vectors<T>().scal(count, alpha, &x[i]);
-    });
+    return in_parts<T>(
+        n, [=, &context](Index i, Index count) { context.vectors<T>().scal(count, alpha, &x[i]); });
   }
   for (Index i = 0; i < n; ++i) x[i] = alpha * x[i];
 }
@@ -121,7 +133,7 @@ void LongOrStrided<T>::copy(Index n, Input x, Output y) {
     // Programs do shift a vector along itself with copy, which threads would spoil.
     const bool overlap = x.data < y.data + n && y.data < x.data + n;
     const auto move = [=](Index i, Index count) { std::memmove(&y[i], &x[i], count * sizeof(T)); };
-    return overlap ? move(0, n) : in_parts(n, 2 * kBytes<T>, move);
+    return overlap ? move(0, n) : in_parts<T>(n, move);
   }
   for (Index i = 0; i < n; ++i) y[i] = x[i];
 }
@@ -129,7 +141,7 @@ void LongOrStrided<T>::copy(Index n, Input x, Output y) {
 template <class T>
 void LongOrStrided<T>::swap(const Context& context, Index n, Output x, Output y) {
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 4 * kBytes<T>, [=, &context](Index i, Index count) {
+    return in_parts<T>(n, [=, &context](Index i, Index count) {
       context.vectors<T>().swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
     });
   }
@@ -140,7 +152,7 @@ template <class T>
 void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
                            const Rotation<R>& rotation) {
   if (x.stride == 1 && y.stride == 1) {
-    return in_parts(n, 4 * kBytes<T>, [=, &context](Index i, Index count) {
+    return in_parts<T>(n, [=, &context](Index i, Index count) {
       context.vectors<T>().rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
     });
   }
@@ -156,8 +168,8 @@ template <class T>
 T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool conjugate_x) {
   if (x.stride != 1 || y.stride != 1)
     return sum_of({0, n}, [=](Index i) { return conjugate(x[i], conjugate_x) * y[i]; });
-  return in_chunks(
-      n, 2 * kBytes<T>,
+  return in_chunks<T>(
+      n, 2,
       [=, &context](Index i, Index count) {
         return context.vectors<T>().dot(count, &x[i], &y[i], conjugate_x);
       },
@@ -167,8 +179,8 @@ T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool 
 template <class T>
 Real<T> LongOrStrided<T>::asum(const Context& context, Index n, Input x) {
   if (x.stride != 1) return sum_of({0, n}, [=](Index i) { return magnitude(x[i]); });
-  return in_chunks(
-      n, kBytes<T>,
+  return in_chunks<T>(
+      n, 1,
       [=, &context](Index i, Index count) {
         return context.vectors<T>().asum(count * kParts<T>, parts_of(&x[i]));
       },
@@ -187,7 +199,7 @@ Real<T> LongOrStrided<T>::sum_of_squares(const Context& context, Index n, Input 
     };
     return kIsComplex<T> ? of(real(x[i])) + of(imaginary(x[i])) : of(real(x[i]));
   };
-  return x.stride == 1 ? in_chunks(n, kBytes<T>, squares, kSum) : sum_of({0, n}, square);
+  return x.stride == 1 ? in_chunks<T>(n, 1, squares, kSum) : sum_of({0, n}, square);
 }
 
 // Scales by a power of two that brings the largest part near 1, so that no square is out of range.
@@ -223,7 +235,7 @@ Index LongOrStrided<T>::iamax(const Context& context, Index n, Input x) {
       const Index found = context.vectors<T>().iamax(count, &x[i]);
       return found < 0 ? found : i + found;
     };
-    return in_chunks(n, kBytes<T>, search, larger);
+    return in_chunks<T>(n, 1, search, larger);
   }
   R largest = -1;
   Index where = -1;
@@ -237,8 +249,8 @@ double dot_in_double(const Context& context, Vector<const float> x, Vector<const
   if (n < 1) return 0;
   if (x.stride != 1 || y.stride != 1)
     return sum_of({0, n}, [=](Index i) { return double{x[i]} * y[i]; });
-  return in_chunks(
-      n, 2 * kBytes<float>,
+  return in_chunks<float>(
+      n, 2,
       [=, &context](Index i, Index count) {
         return context.vectors<float>().dot_in_double(count, &x[i], &y[i]);
       },

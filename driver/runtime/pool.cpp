@@ -34,22 +34,20 @@ int admit(int helpers_wanted, int limit) {
 
 Demand demand_for(Index cycles) {
   if (cycles < 2 * kCyclesPerThread) return {1, cycles};
-  Index limit = thread_limits().own;
+  const ThreadLimits limits = thread_limits();
+  Index limit = limits.own;
   if (const int allowed = threads_always_allowed.load(std::memory_order_relaxed); limit > allowed)
     limit = min(limit, max(allowed, cpu_counts().cpus));
   // The caller recruits one worker after another, so the best count grows as a square root.
   Index threads = 2;
   while (threads < limit && (threads + 1) * (threads + 9) / 10 * kCyclesPerThread <= cycles)
     ++threads;
-  return {static_cast<int>(min(threads, limit)), cycles};
+  return {static_cast<int>(min(threads, limit)), cycles, limits.shared};
 }
 
 void run_together(Demand demand, void (*work)(void*, int), void* context) {
-  const ThreadLimits limits = thread_limits();
-  Job job{work,
-          context,
-          {},
-          admit(static_cast<int>(min(demand.threads, limits.own)) - 1, limits.shared)};
+  const int limit = demand.shared_limit != 0 ? demand.shared_limit : thread_limits().shared;
+  Job job{work, context, {}, admit(demand.threads - 1, limit)};
   job.modes.capture();
   // Short jobs wake sleepers only when they come in a stream, whose later jobs will gain.
   job.is_long = demand.cycles >= kCyclesWorthWaking;
@@ -59,7 +57,7 @@ void run_together(Demand demand, void (*work)(void*, int), void* context) {
     work(context, 0);
   } else {
     const std::optional<int> borrowed = run_on_borrowed_threads(job);
-    flags = borrowed ? *borrowed : run_on_workers(job, limits.shared - 1);
+    flags = borrowed ? *borrowed : run_on_workers(job, limit - 1);
   }
   threads_busy -= 1 + job.helpers;
   if (!job.is_long) last_job_ended.store(nanoseconds_now(), std::memory_order_relaxed);

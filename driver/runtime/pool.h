@@ -14,6 +14,7 @@ constexpr int kMostThreads = 1024;
 struct Demand {
   int threads;
   Index cycles;
+  int shared_limit = 0;  // Of ThreadLimits, if it has been looked up already.
 };
 
 // The threads that a job of so many cycles deserves.

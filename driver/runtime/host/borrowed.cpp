@@ -95,7 +95,7 @@ std::optional<int> run_on_borrowed_threads(const Job& job) {
   const HostThreads host = HostThreads::now();
   for (const OpenMp& runtime : host.runtimes) {
     // Nor can any job, if they must take turns on the CPUs.
-    const int team = runtime.idle_team();
+    const int team = runtime.exists() ? runtime.idle_team() : 0;
     if (team > job.helpers && team <= cpu_counts().cpus) return run_on_team(job, runtime, team);
   }
   return std::nullopt;

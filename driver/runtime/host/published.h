@@ -5,6 +5,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 namespace kerf {
 
@@ -14,10 +15,10 @@ class Published {
   // False if it has never been written, or is being written now.
   bool read(T& value) const {
     const std::uint64_t version = version_.load(std::memory_order_acquire);
-    Words words;
-    for (std::size_t i = 0; i < words.size(); ++i)
-      words[i] = words_[i].load(std::memory_order_acquire);
-    value = std::bit_cast<T>(words);
+    for (std::size_t i = 0; i < std::size(words_); ++i) {
+      const std::uint64_t word = words_[i].load(std::memory_order_acquire);
+      std::memcpy(reinterpret_cast<char*>(&value) + i * sizeof word, &word, sizeof word);
+    }
     return version != 0 && version % 2 == 0 && version == version_.load(std::memory_order_relaxed);
   }
 
