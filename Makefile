@@ -12,7 +12,7 @@ CONFIGURE = cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" -DKERF_CUD
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
 TOOLS = g++ cmake libhwloc-dev $(if $(filter ON,$(PORTABLE_ONLY)),,nasm)
 BENCH_TOOLS = libbenchmark-dev nlohmann-json3-dev
-TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev python3-venv
+TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev libtbb-dev python3-venv
 
 .PHONY: all install deb demo test test-applications gpu-check bench lint format clean
 
@@ -41,12 +41,13 @@ demo:
 
 test:
 	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test pkgconf dpkg-dev file git \
+	  libomp5 libblas64-3 \
 	  python3-numpy python3-scipy python3-sklearn python3-pytest python3-hypothesis
 	$(CONFIGURE) -DKERF_TESTS=ON
 	$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
-# R, Octave, ScaLAPACK and HPL on Kerf. They take about a gigabyte to install.
+# R, Octave, ScaLAPACK and HPL on Kerf, and Julia if it is on the PATH. They take about a gigabyte to install.
 test-applications:
 	@scripts/require $(TOOLS) r-base-core octave scalapack-mpi-test openmpi-bin hpcc
 	@$(MAKE) all

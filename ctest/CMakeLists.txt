@@ -61,6 +61,14 @@ foreach(suite symbols blas cblas lapack numpy scipy sklearn)
     COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/conformance/conformance.py $<TARGET_FILE:kerf> ${suite})
 endforeach()
 
+foreach(topic OpenMp Threads Handlers Conventions)
+  add_test(NAME host.${topic} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/host/test_host.py ${topic})
+  set_tests_properties(host.${topic} PROPERTIES ENVIRONMENT KERF_LIBRARY=$<TARGET_FILE:kerf>)
+endforeach()
+# The test builds it again. As a target, it is linted with the rest.
+add_library(lent_pool OBJECT EXCLUDE_FROM_ALL host/lent_pool.cpp)
+target_include_directories(lent_pool PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
 set(venv ${PROJECT_BINARY_DIR}/venv)
 add_test(NAME python.install COMMAND ${PROJECT_SOURCE_DIR}/scripts/venv ${venv})
 set_tests_properties(python.install PROPERTIES FIXTURES_SETUP venv)

@@ -9,6 +9,10 @@ expect_none "needs more than libc and libm" \
   "$(readelf -d "$shared" | grep NEEDED | grep -v -E '\[lib[cm]\.so' || true)"
 expect_none "exports C++ symbols" "$(nm -D --defined-only "$shared" | grep ' _Z' || true)"
 readelf -lW "$shared" | grep -E 'GNU_STACK.* RW  ' >/dev/null || expect_none "the stack" "is executable"
+if [ "$(uname -m)" = x86_64 ]; then
+  expect_none "assembly objects lack the note for control-flow protection" "$(readelf -n "$static" |
+    awk '/^File: / { if (name) print name; name = /asm\.o/ ? $2 : "" } /IBT, SHSTK/ { name = "" } END { if (name) print name }')"
+fi
 
 stripped=$(mktemp)
 trap 'rm -f "$stripped"' EXIT

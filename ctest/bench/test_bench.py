@@ -228,6 +228,12 @@ class SavedRuns(Bench):
         self.assertIn("cannot write out.json: File too large", done.stderr)
         self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["old"])
 
+    def test_deep_nesting_is_refused(self):
+        for opening, closing in ("[", "]"), ('{"format":', "}"):
+            deep = '{"format":' + opening * 500_000 + "1" + closing * 500_000 + "}"
+            done = self.run_tool("--load", self.write("deep.json", deep), status=2)
+            self.assertIn("nested more than 32 levels", done.stderr)
+
     def test_two_builds_in_one_run(self):
         words = (*TINY, "--tolerance=300")
         worse = self.measure(*words, "--kerf", mock("mock_slow"), "--before", KERF, status=1)

@@ -24,6 +24,35 @@ class Controls(unittest.TestCase):
         ).stdout
         self.assertEqual(output.split(), ["kerf", "portable", "5", "1", "5"])
 
+    def test_the_controller_takes_no_other_library_for_kerf(self):
+        output = run(
+            """
+            import kerf_threadpoolctl
+            prefixes = kerf_threadpoolctl.KerfController.filename_prefixes
+            print("libkerf.so.0.1.0".startswith(prefixes), "libkerf_cuda.so.0".startswith(prefixes))
+            """,
+            PYTHONPATH=str(Path(__file__).parents[2] / "python"),
+        ).stdout
+        self.assertEqual(output.split(), ["True", "False"])
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "OpenBLAS's own count would be 1")
+    def test_an_unchanged_programs_limit_holds_kerf(self):
+        code = """
+            import ctypes
+            limit = ctypes.CDLL(None).kerf_get_num_threads
+            print(limit())
+            import numpy, threadpoolctl
+            with threadpoolctl.threadpool_limits(1):
+                print(limit())
+            print(limit())
+            """
+        for variables, wanted in [
+            ({"OPENBLAS_NUM_THREADS": "5", "OMP_NUM_THREADS": "1"}, "5 1 5"),
+            ({"OMP_NUM_THREADS": "2"}, "2 1 2"),
+            ({"KERF_NUM_THREADS": "3"}, "3 3 3"),
+        ]:
+            self.assertEqual(run(code, **variables).stdout.split(), wanted.split(), variables)
+
     def test_the_openblas_setter_reaches_the_next_library(self):
         output = run(
             """

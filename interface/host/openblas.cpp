@@ -11,12 +11,11 @@
 
 #include "driver/context.h"
 #include "driver/runtime/cpus.h"
+#include "driver/runtime/host/host_threads.h"
 #include "driver/runtime/system.h"
 #include "driver/runtime/thread_count.h"
 
 namespace {
-
-using Names = std::initializer_list<const char*>;
 
 #ifndef KERF_STATIC
 
@@ -34,8 +33,9 @@ int find_openblas(dl_phdr_info* library, std::size_t /*size*/, void* argument) {
   return 1;
 }
 
-void set_in(void* library, Names names, int count) {
-  for (const char* name : names) {
+void set_in(void* library, int count) {
+  for (const char* name : {"openblas_set_num_threads", "openblas_set_num_threads64_",
+                           "scipy_openblas_set_num_threads", "scipy_openblas_set_num_threads64_"}) {
     if (const auto setter = reinterpret_cast<void (*)(int)>(dlsym(library, name)))
       return setter(count);
   }
@@ -43,15 +43,15 @@ void set_in(void* library, Names names, int count) {
 
 // An OpenBLAS under a preloaded Kerf still runs LAPACK on threads of its own. It may be next in
 // line for this name, or loaded privately, as Python's extensions do.
-void set_in_every_openblas(Names names, int count) {
+void set_in_every_openblas(int count) {
   const kerf::KeepErrno keep;
-  set_in(RTLD_NEXT, names, count);
+  set_in(RTLD_NEXT, count);
   // One at a time, since dlopen must not be called while the list is being walked.
   for (int found = 0;; ++found) {
     Search search{found, ""};
     if (dl_iterate_phdr(find_openblas, &search) == 0) break;
     if (void* library = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD)) {
-      set_in(library, names, count);
+      set_in(library, count);
       dlclose(library);
     }
   }
@@ -59,18 +59,6 @@ void set_in_every_openblas(Names names, int count) {
 }
 
 #endif
-
-// OpenBLAS and FlexiBLAS reach their own setters through the dynamic linker, which may lead back
-// here. So a setter passes a count on only if it is not doing so already.
-void set_and_pass_on(std::atomic<bool>& passing, [[maybe_unused]] Names names, int count) {
-  kerf::set_thread_limit(count);
-  if (passing.exchange(true)) return;
-#ifndef KERF_STATIC
-  set_in_every_openblas(names, count > 0 ? count : kerf::default_thread_limit());
-  if (count <= 0) kerf::set_thread_limit(0);  // If it did lead back, that set a count.
-#endif
-  passing = false;
-}
 
 }  // namespace
 
@@ -84,21 +72,28 @@ void set_and_pass_on(std::atomic<bool>& passing, [[maybe_unused]] Names names, i
 extern "C" {
 
 void openblas_set_num_threads(int count) {
-  static constinit std::atomic<bool> passing{false};
-  set_and_pass_on(passing,
-                  {"openblas_set_num_threads", "openblas_set_num_threads64_",
-                   "scipy_openblas_set_num_threads", "scipy_openblas_set_num_threads64_"},
-                  count);
+#ifndef KERF_STATIC
+  // FlexiBLAS reaches its own setters through the dynamic linker, which leads back here.
+  static constinit std::atomic<bool> passing_on{false};
+  if (!passing_on.exchange(true)) {
+    set_in_every_openblas(count > 0 ? count : kerf::default_thread_limit());
+    passing_on = false;
+  }
+#endif
+  kerf::set_thread_limit(count);
 }
 KERF_ALSO(openblas_set_num_threads64_, openblas_set_num_threads)
 
 void openblas_set_num_threads_(const int* count) { openblas_set_num_threads(*count); }
 KERF_ALSO(openblas_set_num_threads_64_, openblas_set_num_threads_)
 
-// OpenBLAS's other setters all end in this one.
+// OpenBLAS itself calls this, through the dynamic linker. So where there is one, the count is
+// OpenBLAS's, and Kerf follows it as it does any count of a BLAS that it has displaced.
 void goto_set_num_threads(int count) {
-  static constinit std::atomic<bool> passing{false};
-  set_and_pass_on(passing, {"goto_set_num_threads"}, count);
+  bool passed_on = false;
+  for (const kerf::HostThreads::Blas& blas : kerf::HostThreads::now().displaced)
+    if (blas.goto_setter != nullptr) blas.goto_setter(count), passed_on = true;
+  if (!passed_on) kerf::set_thread_limit(count);
 }
 
 int openblas_set_num_threads_local(int count) {

@@ -82,8 +82,7 @@ TEST_P(RoutineBits, AnyThreadCountOrAddress) {
   }
 }
 
-// A short y is summed in another order, so threads must not cut a long one that short. With few
-// columns, y is shared out by rows.
+// With few columns, or a long y, threads share out the rows.
 TEST_P(RoutineBits, GemvHoweverFewRowsEachThreadGets) {
   constexpr int kColumns = 120, kMostRows = 9000;
   std::minstd_rand random;

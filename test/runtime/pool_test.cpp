@@ -6,8 +6,10 @@
 #include <thread>
 
 #include "driver/gemm/engine.h"
+#include "driver/runtime/cpus.h"
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
+#include "driver/runtime/thread_count.h"
 #include "test/support/packed_weights.h"
 
 namespace kerf::test {
@@ -169,6 +171,33 @@ TEST_F(Pool, CallersCountAgainstTheLimit) {
                [&](int) { ++seats, std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
   leave.count_down();
   EXPECT_EQ(seats, 1);
+}
+
+// Each caller stays inside its job until all sixteen threads are inside one.
+TEST_F(Pool, LocalCountsDoNotStarveOneAnother) {
+  kerf_set_num_threads(16);
+  std::atomic<int> inside{0};
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  std::vector<std::jthread> callers;
+  for (int caller = 0; caller < 4; ++caller) {
+    callers.emplace_back([&] {
+      kerf_set_num_threads_local(4);
+      run_together(demand_for(kLongJob), [&](int) {
+        for (++inside; inside < 16 && std::chrono::steady_clock::now() < deadline;)
+          std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      });
+    });
+  }
+  callers.clear();
+  EXPECT_EQ(inside, 16);
+}
+
+TEST_F(Pool, ACallTakesFewMoreThreadsThanThereAreCpus) {
+  kerf_set_num_threads(1024);
+  const int before = threads_always_allowed.exchange(8);
+  EXPECT_EQ(demand_for(1000 * kLongJob).threads, max(8, cpu_counts().cpus));
+  EXPECT_EQ(kerf_get_num_threads(), 1024);
+  threads_always_allowed = before;
 }
 
 TEST_F(Pool, ALocalCountBindsOnlyItsOwnThread) {

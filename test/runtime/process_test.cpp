@@ -6,8 +6,11 @@
 #include <cfenv>
 #include <csignal>
 #include <filesystem>
+#include <latch>
 #include <thread>
 
+#include "driver/runtime/cpus.h"
+#include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
 #include "test/support/child.h"
 #include "test/support/gemm_call.h"
@@ -137,6 +140,53 @@ TEST_F(Process, APinnedCallerDoesNotPinTheWorkers) {
         EXPECT_TRUE(CPU_EQUAL(&its, id == gettid() ? &one : &mains));
       }
     }).join();
+  }));
+}
+
+TEST_F(Process, WorkersHaveThePriorityOfTheCallerThatTheyServe) {
+  EXPECT_TRUE(passes_in_child([] {
+    const auto priority = [] {
+      return std::pair(sched_getscheduler(0), getpriority(PRIO_PROCESS, 0));
+    };
+    const auto call = [&] {
+      std::latch all(4);
+      run_together({4, 1'000'000'000}, [&, wanted = priority()](int) {
+        EXPECT_EQ(priority(), wanted);
+        all.arrive_and_wait();
+      });
+    };
+    for (int round = 0; round < 2; ++round) {
+      std::jthread([&] { setpriority(PRIO_PROCESS, 0, 19), call(); }).join();
+      std::jthread([&] {
+        const sched_param none{};
+        sched_setscheduler(0, SCHED_BATCH, &none), call();
+      }).join();
+      call();
+    }
+  }));
+}
+
+TEST_F(Process, ScratchGoesBackWhenItHasLainIdle) {
+  EXPECT_TRUE(passes_in_child([] {
+    Scratch::release_idle();
+    const auto buffers = [before = own_status("VmSize:")] {
+      return (own_status("VmSize:") - before) * 1024 / Scratch::kLeastBytes;
+    };
+    const Index kept = 12 + 2 * Index{cpu_counts().cpus};
+    const auto crowd = [&] {
+      std::deque<Scratch> all;
+      while (std::ssize(all) < kept + 50) all.emplace_back(1);
+      EXPECT_EQ(buffers(), kept + 50);
+    };
+    crowd();
+    EXPECT_EQ(buffers(), kept) << "the last to leave gives back the surplus";
+    std::this_thread::sleep_for(1100ms);
+    EXPECT_NE(Scratch(1).data<char>(), nullptr);
+    EXPECT_EQ(buffers(), 1) << "a later borrower gives back the rest";
+    crowd();
+    run_together({2, 1'000'000'000}, [](int) {});
+    while (own_status("Threads:") > 1) std::this_thread::sleep_for(50ms);
+    EXPECT_EQ(buffers(), 0) << "and so does a worker that retires";
   }));
 }
 

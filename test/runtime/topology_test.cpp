@@ -51,6 +51,16 @@ TEST_F(FakeFiles, AVersion1ContainerSeesOnlyItsRoot) {
   EXPECT_EQ(quota(), 4);
 }
 
+TEST_F(FakeFiles, AVersion1MountMayNameItsControllersInEitherOrder) {
+  write("cpuacct,cpu/cpu.cfs_period_us", "100000");
+  write("cpuacct,cpu/cpu.cfs_quota_us", "300000");
+  write("cgroup", "4:cpu,cpuacct:/");
+  EXPECT_EQ(quota(), 3);
+  std::filesystem::rename(root / "cpuacct,cpu", root / "cpu,cpuacct");
+  write("cgroup", "4:cpuacct,cpu:/");
+  EXPECT_EQ(quota(), 3);
+}
+
 TEST_F(FakeFiles, WithoutHwlocTheKernelTellsCoresAndCaches) {
   Topology topology;
   EXPECT_FALSE(topology.read_from_sysfs(root.c_str()));

@@ -20,7 +20,8 @@ HostThreads::Blas blas_in(const Library& library) {
         {"scipy_openblas_get_num_threads", "scipy_openblas_get_parallel"},
         {"scipy_openblas_get_num_threads64_", "scipy_openblas_get_parallel64_"}}) {
     if (library.find(threading) != nullptr)
-      return {HostThreads::kOpenBlas, library.find<int()>(count), library.find<int()>(threading)};
+      return {HostThreads::kOpenBlas, library.find<int()>(count), library.find<int()>(threading),
+              library.find<void(int)>("goto_set_num_threads")};
   }
   return {HostThreads::kBlis, library.find<int()>("bli_thread_get_num_threads")};
 }

@@ -12,7 +12,8 @@ struct HostThreads {
   struct Blas {
     Kind kind = kOpenBlas;
     int (*count)() = nullptr;
-    int (*threading)() = nullptr;  // OpenBLAS's, which is 1 if it has a pool of its own.
+    int (*threading)() = nullptr;        // OpenBLAS's, which is 1 if it has a pool of its own.
+    void (*goto_setter)(int) = nullptr;  // OpenBLAS's goto_set_num_threads, which Kerf's hides.
   };
 
   // Wheels bring copies of their own, so a Python program may have several of each.
