@@ -10,8 +10,6 @@
 //   scipy_cblas_dgemm64_ Fortran    dgemm_, scipy_dgemm_             dgemm_64_, scipy_dgemm_64_
 #pragma once
 
-#include <bit>
-
 #include "driver/context.h"
 #include "interface/host/conventions.h"
 #include "interface/trace/trace.h"
@@ -79,9 +77,10 @@ inline bool plain_names_are_wide() {
   return conventions.wide_integers;
 }
 
+// Only pointers to integers change their type.
 template <class R, class... Wide, class... Passed>
 KERF_INLINE R call_as_wide(R (*entry)(Wide...), Passed... passed) {
-  return entry(std::bit_cast<Wide>(passed)...);
+  return entry((Wide)passed...);
 }
 
 template <Language kLanguage, class Int, auto& kFunction,

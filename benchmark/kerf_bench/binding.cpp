@@ -94,7 +94,8 @@ bool Binding::make_column_major() {
     if (names.size() == 2) {
       std::swap(value, call_.values[routine.find(names[1])]);
     } else if (step == "trans") {
-      value = value == 'T' || value == 'C' ? 'N' : is_hermitian || value == 'R' ? 'C' : 'T';
+      const Index transposed = is_hermitian || value == 'R' ? Index{'C'} : Index{'T'};
+      value = value == 'T' || value == 'C' ? Index{'N'} : transposed;
     } else {
       const std::string_view letters = routine.parameters[routine.find(step)].letters;
       value = static_cast<unsigned char>(letters[value == letters[0] ? 1 : 0]);

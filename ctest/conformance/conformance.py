@@ -24,8 +24,8 @@ from pathlib import Path
 SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 BLAS, LAPACK = SYSTEM / "blas", SYSTEM / "lapack"
 SIZES = "0 1 2 7 17 48 65"  # stock inputs stop at 9, under one register tile; 65 is the limit
-# The LAPACK tests that may exceed their threshold, all in lapack-full: for each group, the line that
-# reports such a test, and how many there may be. Any other is a failure.
+# The LAPACK tests that may exceed their threshold, all in lapack-full: for each group, the line
+# that reports such a test, and how many there may be. Any other is a failure.
 FORGIVEN = {
     # A solve with a random triangle of order 50, judged without regard to its condition. The ratio
     # is near 37 against a threshold of 30, and OpenBLAS fails the same groups.

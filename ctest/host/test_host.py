@@ -67,7 +67,12 @@ class OpenMp(Host):
             with self.subTest(runtime):
                 program = self.program(runtime)
                 steps = "region multiply region multiply workers nested"
-                self.assertEqual(self.output(program, *steps.split(), OMP_NUM_THREADS=2, KMP_INHERIT_FP_CONTROL=0), "0")
+                self.assertEqual(
+                    self.output(
+                        program, *steps.split(), OMP_NUM_THREADS=2, KMP_INHERIT_FP_CONTROL=0
+                    ),
+                    "0",
+                )
                 asleep = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
                 self.assertEqual(self.output(program, "share", "workers", **asleep), "shared 0")
                 self.assertEqual(self.output(program, "kerf=1", "share", **asleep), "alone")
@@ -176,14 +181,17 @@ class Threads(Host):
             void openblas_set_num_threads(int n) { openblas_set_num_threads_(&n); count = n; }""",
         )
         source = """#include <cblas.h>\n#include <stdio.h>\nextern int count;
-            int main(void) { openblas_set_num_threads(3); printf("%d %d", count, openblas_get_num_threads()); }"""
+            int main(void) { openblas_set_num_threads(3);
+                             printf("%d %d", count, openblas_get_num_threads()); }"""
         program = self.build("program", source, *linked(KERF), *linked(flexiblas))
         self.assertEqual(self.output(program), "3 3")
 
     @unittest.skipIf(len(CPUS) < 2, "a BLAS's own count would be 1")
     def test_the_count_of_a_displaced_blas_is_followed(self):
         """Each mock starts with the count of its variable, as the real one does."""
-        counted = "static int count = 3; int {}(void) {{ return count; }} void {}(int n) {{ count = n; }}"
+        counted = (
+            "static int count = 3; int {}(void) {{ return count; }} void {}(int n) {{ count = n; }}"
+        )
         openblas = counted.format("openblas_get_num_threads", "goto_set_num_threads")
         openblas += "void limit(int n) { goto_set_num_threads(n); } int openblas_get_parallel(void)"
         mkl = counted.format("MKL_Get_Max_Threads", "limit")
@@ -204,10 +212,22 @@ class Threads(Host):
 
     @unittest.skipIf(os.geteuid() != 0, "it needs a mount namespace")
     def test_it_is_quiet_without_sys(self):
-        program = self.build("program", '#include "product.h"\nint main(void) { multiply(); }', f"-I{HERE}", *linked(KERF))
+        program = self.build(
+            "program",
+            '#include "product.h"\nint main(void) { multiply(); }',
+            f"-I{HERE}",
+            *linked(KERF),
+        )
         if subprocess.run(["unshare", "--mount", "true"]).returncode != 0:
             self.skipTest("no mount namespace is allowed")
-        hidden = ("unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /sys && exec "$0"', program)
+        hidden = (
+            "unshare",
+            "--mount",
+            "sh",
+            "-c",
+            'mount -t tmpfs none /sys && exec "$0"',
+            program,
+        )
         self.assertEqual(self.output(*hidden), "")
 
 
@@ -250,7 +270,8 @@ class Handlers(Host):
 class Conventions(Host):
     RIGHT = "-3 5 -3 5 4 9 0 "
     KERFS = "kerf: cblas_dgemv{}: parameter 12 is invalid kerf: from_mkl: parameter 3 is invalid"
-    NAMES = "cdotu_ cdotc_ zdotu_ zdotc_ scopy_ dgemm_ cblas_scopy cblas_dgemv cblas_dgemm_batch cblas_xerbla"
+    NAMES = """cdotu_ cdotc_ zdotu_ zdotc_ scopy_ dgemm_
+        cblas_scopy cblas_dgemv cblas_dgemm_batch cblas_xerbla"""
 
     def mkl(self, name, more=""):
         """MKL itself with MKL_FOLDER set. Otherwise one that has only the names."""
@@ -264,13 +285,15 @@ class Conventions(Host):
         for name, flags, suffix in ("lp64", (), ""), ("ilp64", ("-DWIDE",), "_64"):
             mkl = self.mkl(f"libmkl_intel_{name}.so")
             program = self.build("program", HERE / "for_mkl.c", *flags, *mkl)
-            self.assertEqual(self.output(program, LD_PRELOAD=KERF), self.RIGHT + self.KERFS.format(suffix))
+            self.assertEqual(
+                self.output(program, LD_PRELOAD=KERF), self.RIGHT + self.KERFS.format(suffix)
+            )
             program = self.build("program", HERE / "for_mkl.c", "-DOWN_HANDLER", *flags, *mkl)
             own = f"own:cblas_dgemv{suffix}:12 own:from_mkl:3"
             self.assertEqual(self.output(program, LD_PRELOAD=KERF), self.RIGHT + own)
 
     def test_mkl_rt_follows_the_layer_that_the_program_chose(self):
-        layer = "int MKL_Set_Interface_Layer(int x) { static int set = -1; return x < 0 ? set : (set = x); }"
+        layer = "int s = -1; int MKL_Set_Interface_Layer(int x) { return x < 0 ? s : (s = x); }"
         mkl = self.mkl("libmkl_rt.so", layer)
         for flags, variables in [
             ((), {}),
@@ -291,12 +314,17 @@ class Conventions(Host):
 
     def test_debians_blas64_has_wide_integers_unless_both_sizes_are_in_use(self):
         source = """#include <stdio.h>
-            int main(void) { long n = 1 - (1L << 32), two = 2, one = 1, where = -1; double x[] = {3, 4}, y = 0;
+            int main(void) { long n = 1 - (1L << 32), two = 2, one = 1, where = -1;
+                             double x[] = {3, 4}, y = 0;
                              dcopy_(&n, x, &one, &y, &one); idamaxsub_(&two, x, &one, &where);
                              printf("%g %d %d", y, (int)where, (int)(where >> 32)); }"""
         wide = linked(SYSTEM / "blas64/libblas64.so.3")
-        self.assertEqual(self.output(self.build("wide", source, "-w", *wide), LD_PRELOAD=KERF), "0 2 0")
-        self.assertEqual(self.output(self.build("linked", source, "-w", *linked(KERF), *wide)), "0 2 0")
+        self.assertEqual(
+            self.output(self.build("wide", source, "-w", *wide), LD_PRELOAD=KERF), "0 2 0"
+        )
+        self.assertEqual(
+            self.output(self.build("linked", source, "-w", *linked(KERF), *wide)), "0 2 0"
+        )
         both = self.build("both", source, "-w", *wide, *linked(SYSTEM / "blas/libblas.so.3"))
         self.assertRegex(self.output(both, LD_PRELOAD=KERF), r"^kerf: [^:]* as 32-bit 3 2 -1$")
 
@@ -309,7 +337,9 @@ class Conventions(Host):
         source = self.folder / "static.f90"
         source.write_text("real :: a(1) = 3\ncall sscal(1, 3.0, a, 1)\nprint *, nint(a)\nend\n")
         flags = ("-static", KERF.parent / "libkerf.a", "-Wl,-u,kerf_set_num_threads")
-        self.assertEqual(self.output(self.build("static", source, *flags, compiler="gfortran")), "9")
+        self.assertEqual(
+            self.output(self.build("static", source, *flags, compiler="gfortran")), "9"
+        )
 
 
 if __name__ == "__main__":

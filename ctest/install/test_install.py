@@ -169,11 +169,15 @@ class Fetched(Outside):
 
         commands = json.loads((self.work / "fetch/compile_commands.json").read_text())
         for one in commands:
-            self.assertRegex(one["file"], r"/kerf-src/(driver|interface|kernel)/(?!cuda/(?!loader))")
+            self.assertRegex(
+                one["file"], r"/kerf-src/(driver|interface|kernel)/(?!cuda/(?!loader))"
+            )
             self.assertTrue(one["file"].endswith(".asm") or " -O2 " in one["command"], one)
         library = "fetch/_deps/kerf-build/libkerf.so"
         self.sh(f"'{SOURCE}/ctest/artifacts/footprint.sh' {library} {library[:-2]}a")
-        self.sh(f"/usr/bin/python3 '{SOURCE}/ctest/conformance/conformance.py' {library} symbols blas")
+        self.sh(
+            f"/usr/bin/python3 '{SOURCE}/ctest/conformance/conformance.py' {library} symbols blas"
+        )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import numpy
 import scipy
 from preloaded import KERF, run
 
-# Netlib's own library says which names are the BLAS's, so that one missing from Kerf is still sought.
+# Netlib's own library says which names are the BLAS's, even one that Kerf lacks.
 REFERENCE = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "blas/libblas.so.3")
 
 
@@ -22,7 +22,10 @@ def symbols(option, *files):
 class Wheels(unittest.TestCase):
     def test_every_blas_name_that_they_import_is_exported(self):
         exported = symbols("--defined-only", KERF)
-        routines = {name[:-1] for name in symbols("--defined-only", REFERENCE)} - {"lsame", "xerbla"}
+        routines = {name[:-1] for name in symbols("--defined-only", REFERENCE)} - {
+            "lsame",
+            "xerbla",
+        }
         renamed = re.compile(r"(?:scipy_)?(?:cblas_)?([a-z0-9]+?)(?:_sub)?_?(?:64_)?")
         for package in (numpy, scipy):
             imported = symbols("--undefined-only", *Path(package.__file__).parent.rglob("*.so"))

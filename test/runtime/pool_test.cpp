@@ -178,9 +178,9 @@ TEST_F(Pool, LocalCountsDoNotStarveOneAnother) {
   kerf_set_num_threads(16);
   std::atomic<int> inside{0};
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
-  std::vector<std::jthread> callers;
-  for (int caller = 0; caller < 4; ++caller) {
-    callers.emplace_back([&] {
+  std::vector<std::jthread> callers(4);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
       kerf_set_num_threads_local(4);
       run_together(demand_for(kLongJob), [&](int) {
         for (++inside; inside < 16 && std::chrono::steady_clock::now() < deadline;)

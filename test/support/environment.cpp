@@ -14,7 +14,7 @@ const char* const kRequiredSet = std::getenv("KERF_TEST_REQUIRE");
 bool ran_on_required_set = false;
 
 // This also catches a misspelt name, and a filter that matches nothing.
-class RequiredSet : public testing::EmptyTestEventListener {
+struct RequiredSet : testing::EmptyTestEventListener {
   void OnTestProgramEnd(const testing::UnitTest& /*all*/) override {
     if (kRequiredSet == nullptr || ran_on_required_set) return;
     std::printf("KERF_TEST_REQUIRE: no test ran on %s\n", kRequiredSet);

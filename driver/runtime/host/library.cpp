@@ -54,10 +54,10 @@ void* Library::address_of(const char* symbol) const {
     return matches ? at<void>(info_.dlpi_addr + one.st_value) : nullptr;
   };
   if (const auto* header = table<std::uint32_t>(DT_GNU_HASH)) {
-    // After four counts come a Bloom filter, the buckets, and each symbol's hash. The last of a
-    // bucket's hashes is odd.
+    // After four counts come a Bloom filter of 64-bit words, the buckets, and each symbol's hash.
+    // The last of a bucket's hashes is odd.
     const std::uint32_t bucket_count = header[0], first_symbol = header[1];
-    const std::uint32_t* buckets = header + 4 + header[2] * sizeof(ElfW(Addr)) / sizeof *header;
+    const std::uint32_t* buckets = header + 4 + 2 * header[2];
     std::uint32_t hash = 5381;
     for (const char letter : std::string_view(symbol)) hash = hash * 33 + letter;
     for (std::uint32_t index = buckets[hash % bucket_count]; index != 0; ++index) {

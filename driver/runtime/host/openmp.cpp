@@ -36,11 +36,14 @@ bool may_be_forked() {
     const KeepErrno keep;
     const NoCancellation no_cancellation;
     constexpr unsigned kForkedAndNotExecuted = 0x40;
-    unsigned flags = kForkedAndNotExecuted;
     SmallFile<256> stat("/proc/self/stat");
-    if (const char* after_name = std::strrchr(stat.text(), ')'))
-      std::sscanf(after_name, ") %*c %*d %*d %*d %*d %*d %u", &flags);
-    birth = (flags & kForkedAndNotExecuted) != 0 ? kFork : kExec;
+    // The flags are the seventh field after the name.
+    const char* field = std::strrchr(stat.text(), ')');
+    for (int skipped = 0; skipped < 7 && field != nullptr; ++skipped)
+      field = std::strchr(field + 1, ' ');
+    birth = field == nullptr || (std::strtoul(field, nullptr, 10) & kForkedAndNotExecuted) != 0
+                ? kFork
+                : kExec;
   }
   return birth == kFork;
 }

@@ -90,7 +90,9 @@ void Sources::walk(bool (*note)(void*, const Library&, const Standing&), void* f
   for_each_library([&](const Library& library) {
     const void* dynamic = library.dynamic_section();
     if (dynamic == nullptr || !is_ready) return;
-    if (find_object != nullptr && !(is_ready = map_of(dynamic) != nullptr)) return;
+    // Another thread may be loading this one, and then those after it too.
+    is_ready = find_object == nullptr || map_of(dynamic) != nullptr;
+    if (!is_ready) return;
     last_ = dynamic;
     if (library.contains(&walker)) {
       standing.is_passed = true;
