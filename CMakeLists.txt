@@ -78,7 +78,6 @@ add_library(kerf_objects OBJECT
   driver/runtime/pool.cpp
   driver/runtime/report.cpp
   driver/runtime/scratch.cpp
-  driver/runtime/host/survey.cpp
   driver/runtime/thread_count.cpp
   driver/runtime/workers.cpp
   interface/blas/copies.cpp
@@ -95,6 +94,7 @@ add_library(kerf_objects OBJECT
   interface/host/complex_functions.cpp
   interface/host/control.cpp
   interface/host/conventions.cpp
+  interface/host/handlers.cpp
   interface/host/lsame.cpp
   interface/host/xerbla.cpp
   interface/host/xerbla_forms.cpp
@@ -112,7 +112,8 @@ set(public_headers
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kerf>)
 
 # The two libraries differ only in that the static one never calls dlopen.
-set(own_sources driver/cuda/loader.cpp driver/runtime/topology.cpp interface/host/openblas.cpp)
+set(own_sources driver/cuda/loader.cpp driver/runtime/host/survey.cpp driver/runtime/topology.cpp
+  interface/host/openblas.cpp)
 add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 target_compile_definitions(kerf_static PRIVATE KERF_STATIC)

@@ -72,9 +72,9 @@ template <auto& kFunction, class... P>
 // Whether the callers of the names with 32-bit integers were built for a library in which they
 // take 64.
 inline bool plain_names_are_wide() {
-  const Conventions conventions = host_conventions();
-  if (conventions.are_settled) narrow_context = untraced_context.load();
-  return conventions.wide_integers;
+  const Convention wide = wide_integers();
+  if (wide.is_settled) narrow_context = untraced_context.load();
+  return wide.holds;
 }
 
 // Only pointers to integers change their type.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 
 #include "product.h"
 
@@ -19,6 +20,7 @@ void on_arena(void* arena, int count, void (*task)(void*, int), void* job) {
 
 void backwards(void* /*pool*/, int count, void (*task)(void*, int), void* job) {
   while (count-- > 0) task(job, count);
+  errno = EDOM;
 }
 
 void cancelled(void* /*pool*/, int /*count*/, void (* /*task*/)(void*, int), void* /*job*/) {}
@@ -38,8 +40,11 @@ int main() {
   } else {
     check(wait(&status) > 0 && status == 0, "a child did not go back to Kerf's threads");
   }
-  for (const kerf_parallel_for pool : {backwards, cancelled})
-    kerf_lend_pool(pool, nullptr), multiply();
+  for (const kerf_parallel_for pool : {backwards, cancelled}) {
+    kerf_lend_pool(pool, nullptr);
+    errno = 0, multiply();
+    check(errno != EDOM, "errno was changed");
+  }
   check(kerf_workers(nullptr) == 0, "Kerf started threads of its own");
   kerf_lend_pool(nullptr, nullptr);
   multiply();

@@ -46,12 +46,26 @@ static void print_whether_the_team_works(void) {
   puts(nanoseconds >= 5000000 ? "shared" : "alone");
 }
 
+static void* multiply_while_pinned(void* unused) {
+  cpu_set_t one = {0}, after;
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  multiply();
+  sched_getaffinity(0, sizeof after, &after);
+  check(CPU_EQUAL(&one, &after), "the caller's affinity was changed");
+  return unused;
+}
+
 void step(const char* word) {
+  pthread_t thread;
   cpu_set_t cpus = {0};
   int status = -1;
   if (strcmp(word, "region") == 0) region();
   if (strcmp(word, "multiply") == 0) multiply();
   if (strcmp(word, "share") == 0) print_whether_the_team_works();
+  if (strcmp(word, "pinned") == 0)
+    pthread_create(&thread, NULL, multiply_while_pinned, NULL), pthread_join(thread, NULL);
+  if (strcmp(word, "setenv") == 0) setenv("OMP_NUM_THREADS", "1", 1);
   if (strcmp(word, "refuse") == 0) threads_are_refused = 1;
   if (strcmp(word, "workers") == 0) printf("%d\n", kerf_workers(NULL));
   if (strcmp(word, "cpus") == 0) kerf_workers(&cpus), printf("%d\n", CPU_COUNT(&cpus));

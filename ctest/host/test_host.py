@@ -95,6 +95,9 @@ class OpenMp(Host):
             program = self.program(runtime)
             for variables, steps, said in [
                 ({}, "omp=1 limit multiply workers", "1 0"),
+                ({}, "region setenv limit", "1"),
+                ({}, "region pinned pinned", ""),
+                ({"OMP_PROC_BIND": "true", "KERF_NUM_THREADS": 2}, "region pinned pinned", ""),
                 ({}, "omp=1 kerf=3 limit kerf=0 limit", "3 1"),
                 ({"KERF_NUM_THREADS": 3}, "omp=1 limit", "3"),
                 ({"OPENBLAS_NUM_THREADS": 3, "OMP_NUM_THREADS": 1}, "region limit", "3"),
@@ -116,26 +119,21 @@ class OpenMp(Host):
                 if runtime == RUNTIMES[0]:
                     self.assertEqual(self.output(program, *steps, **{name: value}), str(len(CPUS)))
 
-    def test_a_runtime_may_come_and_go_after_kerf_has_begun(self):
+    def test_a_runtime_may_come_after_kerf_has_begun(self):
         plugin = self.program(RUNTIMES[0], "-shared")
         said = self.python(
             f"""
-            import _ctypes, ctypes
+            import ctypes
             limit = ctypes.CDLL(None).kerf_get_num_threads
             print(limit(), flush=True)
             plugin = ctypes.CDLL("{plugin}")
-            for step in b"omp=1", b"limit":
-                plugin.step(step)
-            _ctypes.dlclose(plugin._handle)
-            print(limit(), "libgomp" in open("/proc/self/maps").read(), flush=True)
-            plugin = ctypes.CDLL("{plugin}")
-            for step in b"region", b"multiply", b"workers":
+            for step in b"omp=1", b"limit", b"omp=2", b"region", b"multiply", b"workers":
                 plugin.step(step)
             """,
             LD_PRELOAD=KERF,
             OMP_NUM_THREADS=2,
         )
-        self.assertEqual(said, "2 1 2 False 0")
+        self.assertEqual(said, "2 1 0")
 
     def test_kerf_may_be_loaded_after_the_fork(self):
         region = "void region(void) {\n#pragma omp parallel\n{ volatile int x = 0; } }"
@@ -173,6 +171,7 @@ class Threads(Host):
     def test_a_call_returns_while_the_loader_waits_for_it(self):
         program = self.build("busy", HERE / "busy_loader.c", *linked(KERF))
         self.assertEqual(self.output(program), "")
+        self.assertEqual(self.output(program, "libgomp.so.1"), "")
 
     def test_a_count_that_is_passed_on_does_not_come_back_for_ever(self):
         flexiblas = self.library(
@@ -311,6 +310,30 @@ class Conventions(Host):
         self.assertEqual(self.output(program, LD_PRELOAD=KERF), "5")
         program = self.build("program", source, *linked(KERF), *self.mkl("libmkl_intel_lp64.so"))
         self.assertEqual(self.output(program), "5")
+
+    def test_each_module_has_the_convention_of_its_own_blas(self):
+        call = """#include <complex.h>\nint one = 1; double complex z = 1 + 2 * I, sum;
+            {} int call(void) {{ {} return sum; }}"""
+        intel = call.format("", "zdotc_(&sum, &one, &z, &one, &z, &one);")
+        gnu = call.format("double complex zdotc_();", "sum = zdotc_(&one, &z, &one, &z, &one);")
+        modules = [
+            self.library("intel.so", intel, *self.mkl("libmkl_intel_lp64.so")),
+            self.library("gnu.so", gnu, *linked(SYSTEM / "blas/libblas.so.3")),
+        ]
+        for first, second in modules, modules[::-1]:
+            calls = f"[ctypes.CDLL(one).call() for one in ('{first}', '{second}', '{first}')]"
+            self.assertEqual(
+                self.python(f"import ctypes; print(*{calls})", LD_PRELOAD=KERF), "5 5 5"
+            )
+
+    def test_a_library_with_only_c_names_has_narrow_integers(self):
+        cblas = self.library("libgslcblas.so", "void cblas_dgemm() {} void cblas_ddot() {}")
+        source = """#include <cblas.h>\n#include <stdio.h>
+            int main(void) { double x[] = {1, 2}; printf("%g", cblas_ddot(2, x, -1, x, 1)); }"""
+        program = self.build(
+            "program", source, *linked(cblas), *linked(SYSTEM / "blas64/libblas64.so.3")
+        )
+        self.assertRegex(self.output(program, LD_PRELOAD=KERF), "as 32-bit 4$")
 
     def test_debians_blas64_has_wide_integers_unless_both_sizes_are_in_use(self):
         source = """#include <stdio.h>

@@ -74,6 +74,16 @@ class Controls(unittest.TestCase):
             """).stdout
         self.assertEqual(output.split(), ["3", "3"])
 
+    def test_the_default_comes_back_after_the_openblas_setter(self):
+        output = run("""
+            import ctypes, numpy
+            process = ctypes.CDLL(None)
+            usual = process.kerf_get_num_threads()
+            process.openblas_set_num_threads(1), process.kerf_set_num_threads(0)
+            print(process.kerf_get_num_threads() - usual)
+            """).stdout
+        self.assertEqual(output.split(), ["0"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -14,6 +14,12 @@ class FloatModes {
   void adopt() const { __builtin_ia32_ldmxcsr((mxcsr_ & ~kFlags) | kNoTraps); }
   void restore() const { __builtin_ia32_ldmxcsr(mxcsr_); }
   static int raised() { return static_cast<int>(__builtin_ia32_stmxcsr()) & FE_ALL_EXCEPT; }
+  // As arithmetic would: feraiseexcept puts some flags in the x87 unit, out of reach of the above.
+  static void raise(int flags) {
+    const unsigned now = __builtin_ia32_stmxcsr(), trapped = flags & ~(now >> kFlagsToMasks);
+    if (trapped != 0) std::feraiseexcept(static_cast<int>(trapped));
+    if ((flags & ~now) != 0) __builtin_ia32_ldmxcsr(now | flags);
+  }
   // As they were when captured.
   int flags() const { return static_cast<int>(mxcsr_) & FE_ALL_EXCEPT; }
   bool traps() const { return (mxcsr_ & kNoTraps) != kNoTraps; }
@@ -28,15 +34,14 @@ class FloatModes {
   }
   void restore() const { std::fesetenv(&modes_); }
   static int raised() { return std::fetestexcept(FE_ALL_EXCEPT); }
-#endif
-
   static void raise(int flags) {
     if ((flags & ~raised()) != 0) std::feraiseexcept(flags);
   }
+#endif
 
  private:
 #ifdef __x86_64__
-  static constexpr unsigned kFlags = 0x3f, kNoTraps = 0x1f80;
+  static constexpr unsigned kFlags = 0x3f, kFlagsToMasks = 7, kNoTraps = kFlags << kFlagsToMasks;
   unsigned mxcsr_ = 0;
 #else
   std::fenv_t modes_{};

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
+#include <utility>
 
 #include "driver/runtime/cpus.h"
 #include "driver/runtime/host/host_threads.h"
@@ -16,7 +17,7 @@ constinit std::atomic<int> threads_always_allowed{8};
 
 namespace {
 
-constinit std::atomic<int> chosen_limit{0};
+constinit std::atomic<int> chosen_limit{0}, passed_to_openblas{0};
 
 // A key, plus one. A thread_local would be allocated on first use, which aborts if memory is short.
 constinit std::atomic<pthread_key_t> local_key{0};
@@ -49,14 +50,18 @@ KERF_LINK(rwlock_rdlock) KERF_LINK(rwlock_tryrdlock) KERF_LINK(rwlock_wrlock) KE
 
   // 0 if it gives none.
   int get() {
-    if (count_.load(std::memory_order_relaxed) < 0) count_ = read();
+    if (count_.load(std::memory_order_relaxed) < 0) count_ = read(true);
     return static_cast<int>(max(count_.load(std::memory_order_relaxed), 0));
   }
   void forget() { count_ = -1; }
 
+  // A library may have read it before the program changed it.
+  void remember_at_load() { at_load_ = read(false); }
+  int at_load() const { return at_load_; }
+
  private:
   // Of a list such as "4,2", the first is for the outer level.
-  int read() const {
+  int read(bool complain) const {
     static constinit std::atomic<bool> warned{false};
     const KeepErrno keep;
     const char* value = secure_getenv(name_);
@@ -67,12 +72,14 @@ KERF_LINK(rwlock_rdlock) KERF_LINK(rwlock_tryrdlock) KERF_LINK(rwlock_wrlock) KE
     end += std::strspn(end, is_list ? "0123456789, \t\r" : " \t\r");
     // Nothing, and 0, are how the default is asked for.
     if (*end == '\0' && count >= 0) return static_cast<int>(min(count, kMostThreads));
-    if (!warned.exchange(true)) report("%s=%.40s is not a thread count; ignoring it", name_, value);
+    if (complain && !warned.exchange(true))
+      report("%s=%.40s is not a thread count; ignoring it", name_, value);
     return 0;
   }
 
   const char* name_;
   std::atomic<int> count_{-1};
+  int at_load_ = 0;
 };
 
 constinit CountVariable kerf_variable("KERF_NUM_THREADS"),
@@ -84,7 +91,9 @@ void read_variables_again() {
     one->forget();
 }
 
-[[gnu::constructor(kOutermost)]] void read_again_after_forks() {
+[[gnu::constructor(kOutermost)]] void prepare_variables() {
+  for (CountVariable* one : {&openblas_variable, &mkl_variable, &openmp_variable})
+    one->remember_at_load();
   pthread_atfork(nullptr, nullptr, read_variables_again);
 }
 
@@ -97,17 +106,25 @@ int lesser(int x, int y) { return x == 0 || (y != 0 && y < x) ? y : x; }
 
 // A library cannot be asked whether the program has set its count. So a count is taken to be set
 // unless it is what the library would have by itself: its variable, or else the whole machine.
-int if_set(int count, int variable) {
-  if (count == 0 || count == variable) return 0;
+int if_set(int count, CountVariable& own_variable) {
+  // The most that common builds of OpenBLAS take, however large the machine.
+  constexpr int kUsualMost = 64;
+  if (count == 0) return 0;
   const int cores = cpu_counts().cores;
-  return count >= cores && (variable == 0 || variable > count) ? 0 : lesser(count, cores);
+  for (const auto& [own, openmp] : {std::pair{own_variable.get(), openmp_variable.get()},
+                                    {own_variable.at_load(), openmp_variable.at_load()}}) {
+    const int variable = own != 0 ? own : openmp;
+    if (count == variable || (count >= cores && variable == 0) ||
+        (count >= min(cores, kUsualMost) && variable > count))
+      return 0;
+  }
+  return lesser(count, cores);
 }
 
 int set_in_openmp(const HostThreads& host) {
   int least = 0;
   for (const OpenMp& runtime : host.runtimes)
-    if (runtime.exists())
-      least = lesser(least, if_set(runtime.max_threads(), openmp_variable.get()));
+    if (runtime.exists()) least = lesser(least, if_set(runtime.max_threads(), openmp_variable));
   return least;
 }
 
@@ -115,12 +132,14 @@ int set_in_displaced_blas(const HostThreads& host) {
   int least = 0;
   for (const HostThreads::Blas& blas : host.displaced) {
     const int count = host.count_of(blas);
+    if (count == 0 || (blas.kind == HostThreads::kOpenBlas && count == passed_to_openblas))
+      continue;
     // One that finds the main thread bound by OpenMP takes that for the whole machine.
-    if (count == 0 || (count == cpu_counts().of_main && count < cpu_counts().cpus)) continue;
-    const int own = blas.kind == HostThreads::kOpenBlas ? openblas_variable.get()
-                    : blas.kind == HostThreads::kMkl    ? mkl_variable.get()
-                                                        : 0;
-    least = lesser(least, if_set(count, own != 0 ? own : openmp_variable.get()));
+    if (blas.came_after_openmp && count == cpu_counts().of_main && count < cpu_counts().cpus)
+      continue;
+    least = lesser(least, if_set(count, blas.kind == HostThreads::kOpenBlas ? openblas_variable
+                                        : blas.kind == HostThreads::kMkl    ? mkl_variable
+                                                                            : openmp_variable));
   }
   return least;
 }
@@ -155,6 +174,8 @@ ThreadLimits thread_limits() {
   // Callers with counts of their own share the machine, not one another's counts.
   return {local, static_cast<int>(max(max(local, limits.shared), cpu_counts().cores))};
 }
+
+void note_count_passed_to_openblas(int count) { passed_to_openblas = count; }
 
 void set_thread_limit(int count) {
   if (count <= 0) read_variables_again(), count_cpus_again();

@@ -18,6 +18,8 @@ int default_thread_limit();
 
 // 0 or less restores the default.
 void set_thread_limit(int count);
+// OpenBLAS then has this count from Kerf, and not from the program.
+void note_count_passed_to_openblas(int count);
 // For the calling thread alone, over the other. 0 or less removes it. Returns the one before.
 int set_local_thread_limit(int count);
 

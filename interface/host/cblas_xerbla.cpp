@@ -1,5 +1,5 @@
 #include "driver/runtime/report.h"
-#include "interface/host/conventions.h"
+#include "interface/host/handlers.h"
 #include "interface/host/xerbla.h"
 
 namespace kerf {

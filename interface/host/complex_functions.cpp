@@ -12,12 +12,13 @@
 namespace kerf {
 namespace {
 
-bool result_comes_first() {
-  static constinit std::atomic<int> settled{-1};
-  if (const int known = settled.load(std::memory_order_relaxed); known >= 0) return known != 0;
-  const Conventions conventions = host_conventions();
-  if (conventions.are_settled) settled = conventions.result_comes_first ? 1 : 0;
-  return conventions.result_comes_first;
+// Only gfortran's convention is ever settled.
+bool caller_is_intels(const void* caller) {
+  static constinit std::atomic<bool> settled{false};
+  if (settled.load(std::memory_order_relaxed)) return false;
+  const Convention intels = result_comes_first(caller);
+  if (intels.is_settled) settled = true;
+  return intels.holds;
 }
 
 template <class T>
@@ -25,9 +26,10 @@ using Dot = T(const void* n, const void* x, const void* incx, const void* y, con
 
 // The sixth argument is in a register, which is harmless to read if the caller passed only five.
 template <class T>
-T serve(Dot<T>* dot, void* first, void* second, void* third, void* fourth, void* fifth,
-        void* sixth) {
-  if (!result_comes_first()) return dot(first, second, third, fourth, fifth);
+KERF_INLINE T serve(Dot<T>* dot, void* first, void* second, void* third, void* fourth, void* fifth,
+                    void* sixth) {
+  if (!caller_is_intels(__builtin_return_address(0)))
+    return dot(first, second, third, fourth, fifth);
   return *static_cast<T*>(first) = dot(second, third, fourth, fifth, sixth);
 }
 

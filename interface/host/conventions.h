@@ -2,29 +2,20 @@
 // for another library, so it follows that library's conventions.
 #pragma once
 
-#include <cstddef>
-
 namespace kerf {
 
-struct Conventions {
-  bool wide_integers;       // The plain names take 64-bit integers.
-  bool result_comes_first;  // Fortran's complex functions store through a first argument.
-  bool is_mkl;              // cblas_xerbla takes a name and then a position.
-  bool are_settled;         // No library that is loaded later can change them.
+struct Convention {
+  bool holds;
+  bool is_settled;  // The answer is the same for every later call.
 };
 
-Conventions host_conventions();
+// The plain names take 64-bit integers.
+Convention wide_integers();
 
-// The error handlers that one of the program's libraries defines, and that Kerf's own would hide. A
-// BLAS's or LAPACK's does not count: it is only a default, and most of them stop the program.
-struct HostHandlers {
-  using Fortran = void(const char* routine, const void* position, std::size_t routine_length);
+// For code at this address, Fortran's complex functions store through a first argument.
+Convention result_comes_first(const void* caller);
 
-  Fortran* xerbla = nullptr;
-  Fortran* xerbla_64 = nullptr;
-  void (*cblas_xerbla)() = nullptr;  // Its signature depends on the conventions.
-};
-
-HostHandlers host_handlers();
+// cblas_xerbla takes a name and then a position.
+bool has_mkls_cblas_xerbla();
 
 }  // namespace kerf

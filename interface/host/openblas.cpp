@@ -76,7 +76,9 @@ void openblas_set_num_threads(int count) {
   // FlexiBLAS reaches its own setters through the dynamic linker, which leads back here.
   static constinit std::atomic<bool> passing_on{false};
   if (!passing_on.exchange(true)) {
-    set_in_every_openblas(count > 0 ? count : kerf::default_thread_limit());
+    const int passed = count > 0 ? count : kerf::default_thread_limit();
+    set_in_every_openblas(passed);
+    kerf::note_count_passed_to_openblas(passed);
     passing_on = false;
   }
 #endif

@@ -3,7 +3,7 @@
 #include <cctype>
 
 #include "driver/runtime/report.h"
-#include "interface/host/conventions.h"
+#include "interface/host/handlers.h"
 
 [[gnu::weak]] void xerbla_(const char* routine, const int* position, std::size_t routine_length) {
   if (const auto handler = kerf::host_handlers().xerbla)

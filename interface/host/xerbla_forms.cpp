@@ -1,7 +1,7 @@
 // Other ways to reach xerbla_.
 #include <bit>
 
-#include "interface/host/conventions.h"
+#include "interface/host/handlers.h"
 #include "interface/host/xerbla.h"
 
 [[gnu::weak]] void xerbla_64_(const char* routine, const std::int64_t* position,

@@ -102,19 +102,23 @@ TEST_P(Extremes, ZeroOverZeroIsTheSameWhateverTheLeadingDimension) {
 template <class T>
 void gemmt_with_overflow(CBLAS_UPLO uplo, CBLAS_TRANSPOSE transa, int n, int k, int i, int j) {
   Dense<T> a(n, k, 1), b(k, n, 1), c(n, n);
-  a(i, 0) = b(0, j) = 4 * std::sqrt(std::numeric_limits<RealOf<T>>::max());
+  a(i, k - 1) = b(k - 1, j) = 4 * std::sqrt(std::numeric_limits<RealOf<T>>::max());
   a = op(transa, a);
   const T one = 1;
   ROUTINE(gemmt)
   (CblasColMajor, uplo, transa, CblasNoTrans, n, k, Trial<T>::pass(one), a.elements.data(),
    static_cast<int>(a.rows), b.elements.data(), k, Trial<T>::pass(one), c.elements.data(), n);
-  EXPECT_EQ(c(j, j), b(0, j) + T(RealOf<T>(k - 1)));
+  EXPECT_EQ(c(j, j), b(k - 1, j) + T(RealOf<T>(k - 1)));
 }
 
 TEST_P(Extremes, GemmtRaisesFlagsForItsOwnTriangleAlone) {
   for_all_types([]<class T>() {
-    for (const auto& [n, k] :
-         {std::pair{2, 1}, {9, 70}, {20, 3}, {20, is_light() ? 300 : 9000}, {130, 80}}) {
+    for (const auto& [n, k] : {std::pair{2, 1},
+                               {9, 70},
+                               {15, is_light() ? 300 : 20000},
+                               {20, 3},
+                               {20, is_light() ? 300 : 9000},
+                               {130, 80}}) {
       for (const CBLAS_TRANSPOSE transa : {CblasNoTrans, CblasTrans}) {
         for (const CBLAS_UPLO uplo : {CblasUpper, CblasLower}) {
           for (const int threads : {1, 3}) {

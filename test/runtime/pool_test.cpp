@@ -231,6 +231,7 @@ TEST_F(Pool, WorkersTakeTheCallersModesAndReturnTheirFlags) {
   EXPECT_NE(std::fetestexcept(FE_OVERFLOW), 0);
 #ifdef __x86_64__
   const unsigned usual = __builtin_ia32_stmxcsr();
+  EXPECT_NE(usual & FE_OVERFLOW, 0) << "where arithmetic would have left it";
   for (const unsigned flush_to_zero : {0x8000, 0}) {
     __builtin_ia32_ldmxcsr(usual | flush_to_zero);
     on_a_worker([] { result = tiny * 0x1p-30F; });

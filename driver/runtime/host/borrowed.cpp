@@ -88,6 +88,8 @@ void lend_pool(ParallelFor* parallel_for, void* pool) {
 }
 
 std::optional<int> run_on_borrowed_threads(const Job& job) {
+  const KeepErrno keep;
+  const NoCancellation no_cancellation;
   if (LentPool pool; is_lent && lent.read(pool) && pool.parallel_for != nullptr)
     return run_on_pool(job, pool);
   // A region waits for all its threads, which a short job cannot afford if each must be woken.

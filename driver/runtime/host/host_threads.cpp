@@ -26,7 +26,7 @@ HostThreads::Blas blas_in(const Library& library) {
   return {HostThreads::kBlis, library.find<int()>("bli_thread_get_num_threads")};
 }
 
-[[gnu::constructor(kOutermost)]] void survey_at_load() { Survey<HostThreads>::take(); }
+[[gnu::constructor(kOutermost)]] void survey_at_load() { Survey<HostThreads>::take_at_load(); }
 
 }  // namespace
 
@@ -37,7 +37,8 @@ HostThreads HostThreads::now() {
 }
 
 bool HostThreads::note(const Library& library, const Standing& standing) {
-  if (const OpenMp runtime(library); runtime.exists()) {
+  // Names are asked for too, so that a plugin with either inside it can still be unloaded.
+  if (const OpenMp runtime(library); runtime.exists() && library.is_named("omp")) {
     OpenMp* vacant = std::ranges::find(runtimes, false, &OpenMp::exists);
     if (vacant == std::end(runtimes)) return false;
     *vacant = runtime;
@@ -45,8 +46,11 @@ bool HostThreads::note(const Library& library, const Standing& standing) {
   }
   mkl_is_sequential |= library.is_named("libmkl_sequential");
   Blas* vacant = std::ranges::find(displaced, nullptr, &Blas::count);
-  if (!standing.is_passed || vacant == std::end(displaced)) return false;
+  const bool is_blas = library.is_named("blas") || library.is_named("lapack") ||
+                       library.is_named("mkl") || library.is_named("blis");
+  if (!is_blas || !standing.is_passed || vacant == std::end(displaced)) return false;
   *vacant = blas_in(library);
+  vacant->came_after_openmp = runtimes[0].exists() || !standing.loader_is_passed;
   return vacant->count != nullptr;
 }
 

@@ -14,6 +14,7 @@ struct HostThreads {
     int (*count)() = nullptr;
     int (*threading)() = nullptr;        // OpenBLAS's, which is 1 if it has a pool of its own.
     void (*goto_setter)(int) = nullptr;  // OpenBLAS's goto_set_num_threads, which Kerf's hides.
+    bool came_after_openmp = false;      // Or perhaps did: at start-up, the order is not known.
   };
 
   // Wheels bring copies of their own, so a Python program may have several of each.

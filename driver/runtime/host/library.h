@@ -14,7 +14,10 @@ namespace kerf {
 class Library {
  public:
   explicit Library(const dl_phdr_info& info);
+  // Without its segments, so that it contains nothing, and has no thread-local data.
+  explicit Library(const link_map& map) : info_{map.l_addr, map.l_name}, dynamic_(map.l_ld) {}
 
+  const char* path() const { return info_.dlpi_name; }
   // Without its folder. The program's own is empty.
   std::string_view name() const;
   bool is_named(std::string_view part) const { return name().find(part) != std::string_view::npos; }
@@ -46,7 +49,7 @@ class Library {
   const T* table(ElfW(Sxword) tag) const;
   void* address_of(const char* symbol) const;
 
-  const dl_phdr_info& info_;
+  dl_phdr_info info_;
   const ElfW(Dyn) * dynamic_ = nullptr;
 };
 

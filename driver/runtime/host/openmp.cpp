@@ -48,6 +48,25 @@ bool may_be_forked() {
   return birth == kFork;
 }
 
+// LLVM's runtime sets the affinity of a thread that asks it anything for the first time.
+class KeepAffinity {
+ public:
+  explicit KeepAffinity(bool wanted)
+      : kept_(wanted && sched_getaffinity(0, sizeof before_, &before_) == 0) {}
+  KeepAffinity(const KeepAffinity&) = delete;
+  KeepAffinity& operator=(const KeepAffinity&) = delete;
+  ~KeepAffinity() {
+    cpu_set_t now;
+    if (kept_ && sched_getaffinity(0, sizeof now, &now) == 0 && !CPU_EQUAL(&now, &before_))
+      sched_setaffinity(0, sizeof before_, &before_);
+  }
+
+ private:
+  KeepErrno errno_;
+  cpu_set_t before_;
+  bool kept_;
+};
+
 // libgomp has no function that tells whether a thread has a team. It keeps a pointer to one of
 // these among its thread-local data, at an offset that varies with its version.
 struct GompPool {
@@ -110,10 +129,15 @@ bool OpenMp::has_started() const {
   return exists() && (llvm_threads_ == nullptr || llvm_threads_(nullptr) > 0);
 }
 
-int OpenMp::max_threads() const { return has_started() ? max_threads_() : 0; }
+int OpenMp::max_threads() const {
+  if (!has_started()) return 0;
+  const KeepAffinity keep(llvm_threads_ != nullptr);
+  return max_threads_();
+}
 
 void OpenMp::undo_binding(cpu_set_t& cpus) const {
   if (!has_started() || cpus_in_place_ == nullptr || list_place_ == nullptr) return;
+  const KeepAffinity keep(llvm_threads_ != nullptr);
   cpu_set_t all{};
   for (int place = 0; place < places_(); ++place) {
     int listed[CPU_SETSIZE];
@@ -148,8 +172,9 @@ int OpenMp::idle_team() const {
   if (parallel_ == nullptr || !has_started() || may_be_forked() || level_() != 0) return 0;
   if (llvm_threads_ == nullptr) return idle_team_of_libgomp();
   // LLVM's runtime does not say whose its threads are, so they are taken to be the main thread's.
-  const int size = max_threads_();
-  return llvm_threads_(nullptr) >= size && gettid() == getpid() ? size : 0;
+  if (gettid() != getpid()) return 0;
+  const int size = max_threads();
+  return llvm_threads_(nullptr) >= size ? size : 0;
 }
 
 }  // namespace kerf

@@ -1,8 +1,10 @@
 #include "driver/runtime/host/survey.h"
 
+#include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "driver/runtime/system.h"
 
@@ -19,6 +21,31 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int find_object(
 
 namespace kerf {
 namespace {
+
+#ifdef KERF_STATIC
+// Without dlopen, nothing can keep a library loaded.
+bool sees_later_libraries() { return false; }
+bool keep_loaded(const char* /*path*/, const void* /*dynamic_section*/) { return false; }
+#else
+bool sees_later_libraries() { return find_object != nullptr; }
+
+// False if the library is no longer the one that was seen.
+bool keep_loaded(const char* path, const void* dynamic_section) {
+  // So that later walks need not wait for the loader. Only one walk runs at a time.
+  static constinit const void* already[24] = {};
+  if (std::ranges::count(already, dynamic_section) != 0) return true;
+  void* handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  const link_map* map = nullptr;
+  const bool kept = handle != nullptr &&
+                    dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 &&
+                    map->l_ld == dynamic_section;
+  if (handle != nullptr) dlclose(handle);
+  dlerror();  // The program must not find our failure there.
+  if (const auto vacant = std::ranges::find(already, nullptr); kept && vacant != std::end(already))
+    *vacant = dynamic_section;
+  return kept;
+}
+#endif
 
 // Null if the library has been unloaded, or is not yet ready to be called.
 const link_map* map_of(const void* dynamic_section) {
@@ -37,9 +64,9 @@ void for_each_library(Visit visit) {
       &visit);
 }
 
-// dl_iterate_phdr waits for any other thread that is inside it, and that thread may be waiting for
-// the caller: threadpoolctl's needs Python's lock. So a thread is started for the walk, and the
-// caller waits for it only so long.
+// dl_iterate_phdr and dlopen wait for any other thread that is inside them, and that thread may be
+// waiting for the caller: threadpoolctl's needs Python's lock. So a thread is started for the walk,
+// and the caller waits for it only so long.
 constexpr std::int64_t kPatienceNanoseconds = 1'000'000'000;
 constinit std::atomic<std::int64_t> walk_deadline{0};  // 0 unless one is under way.
 // These belong to whoever has set the deadline.
@@ -74,51 +101,68 @@ bool begin_a_walk() {
 
 }  // namespace
 
-void Sources::walk(bool (*note)(void*, const Library&, const Standing&), void* findings) {
+std::optional<const void*> walk_libraries(NoteLibrary* note, void* findings, bool at_load) {
   // The dynamic loader is listed after what the program names itself, and before all that is
   // opened. NOLINTNEXTLINE(performance-no-int-to-ptr)
   const auto* loader = reinterpret_cast<const void*>(getauxval(AT_BASE));
   Standing standing{};
-  bool loader_is_passed = false;
+  const auto pass = [&](const Library& library) {
+    standing.loader_is_passed |= loader != nullptr && library.contains(loader);
+  };
   for_each_library([&](const Library& library) {
-    if (library.contains(&walker)) standing = {library.name(), !loader_is_passed, false};
-    loader_is_passed |= loader != nullptr && library.contains(loader);
+    if (library.contains(&walker))
+      standing.own_name = library.name(), standing.is_from_start = !standing.loader_is_passed;
+    pass(library);
   });
-  is_from_start_ = standing.is_from_start;
-  const void** next = kept_;
+  standing.loader_is_passed = false;
+
+  struct Kept {
+    const void* dynamic_section;
+    char path[1024];
+  } kept[8];
+  Kept* next = kept;
+  const void* last = nullptr;
   bool is_ready = true;
   for_each_library([&](const Library& library) {
     const void* dynamic = library.dynamic_section();
     if (dynamic == nullptr || !is_ready) return;
     // Another thread may be loading this one, and then those after it too.
-    is_ready = find_object == nullptr || map_of(dynamic) != nullptr;
+    is_ready = at_load || map_of(dynamic) != nullptr;
     if (!is_ready) return;
-    last_ = dynamic;
+    last = dynamic;
+    pass(library);
     if (library.contains(&walker)) {
       standing.is_passed = true;
-    } else if (next < std::end(kept_) && note(findings, library, standing)) {
-      *next++ = dynamic;
+    } else if (next < std::end(kept) && note(findings, library, standing)) {
+      // What the program started with stays anyway.
+      if (!standing.loader_is_passed || (at_load && standing.is_from_start)) return;
+      next->dynamic_section = dynamic;
+      std::snprintf(next->path, sizeof next->path, "%s", library.path());
+      ++next;
     }
   });
-}
-
-bool Sources::are_loaded() const {
-  if (find_object == nullptr) return is_from_start_ || kept_[0] == nullptr;
-  return std::ranges::all_of(
-      kept_, [](const void* one) { return one == nullptr || map_of(one) != nullptr; });
+  const bool all_stay = std::all_of(
+      kept, next, [](const Kept& one) { return keep_loaded(one.path, one.dynamic_section); });
+  return all_stay ? std::optional(last) : std::nullopt;
 }
 
 // A library is always added at the end of the list.
-bool Sources::have_a_newcomer() const {
-  if (find_object == nullptr || last_ == nullptr) return false;
-  const link_map* last = map_of(last_);
-  return last == nullptr || __atomic_load_n(&last->l_next, __ATOMIC_RELAXED) != nullptr;
+bool has_a_newcomer(const void* last) {
+  if (!sees_later_libraries() || last == nullptr) return false;
+  const link_map* map = map_of(last);
+  return map == nullptr || __atomic_load_n(&map->l_next, __ATOMIC_RELAXED) != nullptr;
+}
+
+std::optional<Library> library_at(const void* address) {
+  FoundObject found;
+  if (find_object == nullptr || find_object(address, &found) != 0) return std::nullopt;
+  return Library(*found.map);
 }
 
 bool walk_without_hanging(void (*walk)()) {
   const KeepErrno keep;
   const NoCancellation no_cancellation;
-  if (find_object == nullptr || !begin_a_walk()) return false;
+  if (!sees_later_libraries() || !begin_a_walk()) return false;
   // The walker may outlive this call, so what it needs is not on the stack.
   static constinit std::atomic<void (*)()> pending{nullptr};
   static constinit std::atomic<int> unfinished{0};

@@ -1,8 +1,10 @@
-// What Kerf has found among the process's libraries, kept up to date as they come and go.
+// What Kerf has found among the process's libraries, kept up to date as more are opened.
 //
-// To learn that nothing has changed takes no lock. Only then are the libraries walked again, and in
-// a way that cannot hang the caller.
+// To learn that none has come takes no lock. Only then are the libraries walked again, and in a way
+// that cannot hang the caller.
 #pragma once
+
+#include <optional>
 
 #include "driver/runtime/host/library.h"
 #include "driver/runtime/host/published.h"
@@ -14,60 +16,57 @@ struct Standing {
   std::string_view own_name;  // Of the file that it was loaded from; empty within a program.
   bool is_from_start;         // It was linked or preloaded, and not opened later.
   bool is_passed;             // The library at hand comes after it, so Kerf's names hide its own.
+  bool loader_is_passed;      // If not, the program started with the library at hand.
 };
 
-// The libraries that some findings point into, and the last that was seen.
-class Sources {
- public:
-  static constexpr int kMost = 8;
+// Returns whether it has kept an address within the library, which it may do eight times. That
+// library then stays loaded for good, or another thread could unload it in the middle of a call.
+using NoteLibrary = bool(void* findings, const Library& library, const Standing& standing);
 
-  // Calls note(findings, library, standing) for each library but Kerf, in the order of loading. It
-  // returns whether it kept an address within that library, which it may do kMost times.
-  void walk(bool (*note)(void*, const Library&, const Standing&), void* findings);
+// Notes each library but Kerf, in the order of loading. Returns a token for the last; or nothing,
+// if the findings cannot be used.
+std::optional<const void*> walk_libraries(NoteLibrary* note, void* findings, bool at_load);
 
-  bool are_loaded() const;
-  bool have_a_newcomer() const;
-
- private:
-  const void* kept_[kMost] = {};
-  const void* last_ = nullptr;
-  bool is_from_start_ = false;
-};
+bool has_a_newcomer(const void* last);
 
 // Runs one walk at a time. False if it has not been done.
 bool walk_without_hanging(void (*walk)());
 
-// Findings has a member like `note` above, and its default value means that nothing was found.
+// The one that holds this address, which must stay loaded meanwhile.
+std::optional<Library> library_at(const void* address);
+
+// Findings has a member like NoteLibrary, and its default value means that nothing was found.
 template <class Findings>
 class Survey {
  public:
   static Findings findings() {
     Snapshot now;
-    if (is_valid(now) && !now.sources.have_a_newcomer()) return now.findings;
-    for (bool walked = walk_without_hanging(take); !is_valid(now);
-         walked = walk_without_hanging(take))
-      if (!walked) return {};
-    return now.findings;
+    if (published_.read(now) && !has_a_newcomer(now.last)) return now.findings;
+    // A read also fails while a later walk is publishing, and another walk waits for that one.
+    for (int attempt = 0; attempt < 3; ++attempt) {
+      const bool walked = walk_without_hanging([] { take(false); });
+      if (published_.read(now)) return now.findings;
+      if (!walked) break;
+    }
+    return {};
   }
 
   // For a constructor to call: while Kerf is being loaded, no other library can be.
-  static void take() {
-    Snapshot fresh;
-    fresh.sources.walk(
-        [](void* findings, const Library& library, const Standing& standing) {
-          return static_cast<Findings*>(findings)->note(library, standing);
-        },
-        &fresh.findings);
-    published_.write(fresh);
-  }
+  static void take_at_load() { take(true); }
 
  private:
   struct Snapshot {
     Findings findings;
-    Sources sources;
+    const void* last = nullptr;
   };
 
-  static bool is_valid(Snapshot& now) { return published_.read(now) && now.sources.are_loaded(); }
+  static void take(bool at_load) {
+    Findings fresh;
+    const auto note = [](void* findings, const Library& library, const Standing& standing) {
+      return static_cast<Findings*>(findings)->note(library, standing);
+    };
+    if (const auto last = walk_libraries(note, &fresh, at_load)) published_.write({fresh, *last});
+  }
 
   static inline constinit Published<Snapshot> published_;
 };
