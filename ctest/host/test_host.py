@@ -73,7 +73,7 @@ class OpenMp(Host):
                     ),
                     "0",
                 )
-                asleep = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
+                asleep = {"OMP_NUM_THREADS": 2, "GOMP_SPINCOUNT": 0, "KMP_BLOCKTIME": 0}
                 self.assertEqual(self.output(program, "share", "workers", **asleep), "shared 0")
                 self.assertEqual(self.output(program, "kerf=1", "share", **asleep), "alone")
 

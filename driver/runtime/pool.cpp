@@ -56,7 +56,7 @@ void run_together(Demand demand, void (*work)(void*, int), void* context) {
   if (job.helpers == 0) {
     work(context, 0);
   } else {
-    const std::optional<int> borrowed = run_on_borrowed_threads(job);
+    const std::optional<int> borrowed = run_on_borrowed_threads(job, demand.cycles);
     flags = borrowed ? *borrowed : run_on_workers(job, limit - 1);
   }
   threads_busy -= 1 + job.helpers;

@@ -87,13 +87,14 @@ void lend_pool(ParallelFor* parallel_for, void* pool) {
   is_being_lent = false;
 }
 
-std::optional<int> run_on_borrowed_threads(const Job& job) {
+std::optional<int> run_on_borrowed_threads(const Job& job, Index cycles) {
   const KeepErrno keep;
   const NoCancellation no_cancellation;
   if (LentPool pool; is_lent && lent.read(pool) && pool.parallel_for != nullptr)
     return run_on_pool(job, pool);
-  // A region waits for all its threads, which a short job cannot afford if each must be woken.
-  if (!job.is_long && idle_team_sleeps()) return std::nullopt;
+  // A region waits for all its threads, which only a long job can afford if each must be woken.
+  constexpr Index kCyclesWorthWakingATeam = 50'000'000;
+  if (cycles < kCyclesWorthWakingATeam && idle_team_sleeps()) return std::nullopt;
   const HostThreads host = HostThreads::now();
   for (const OpenMp& runtime : host.runtimes) {
     // Nor can any job, if they must take turns on the CPUs.

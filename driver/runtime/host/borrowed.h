@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "driver/runtime/workers.h"
+#include "kernel/index.h"
 
 namespace kerf {
 
@@ -14,6 +15,6 @@ void lend_pool(ParallelFor* parallel_for, void* pool);
 
 // Returns the floating-point flags that the threads raised; or nothing, with nothing done, if the
 // host has none to offer.
-std::optional<int> run_on_borrowed_threads(const Job& job);
+std::optional<int> run_on_borrowed_threads(const Job& job, Index cycles);
 
 }  // namespace kerf
