@@ -59,12 +59,14 @@ KERF_INLINE auto conclude(const Routine& routine, const Outcome<Value>& outcome)
   if constexpr (!std::is_same_v<Value, NoValue>) return outcome.value;
 }
 
-// The first call, and every traced one.
-template <auto& kFunction, class... P>
-[[gnu::noinline]] auto serve_traced(const Routine& routine, P... arguments) {
+// The first call, and every traced one. Routines with the same parameters share it.
+template <class Value, class... P>
+[[gnu::cold, gnu::noinline]] auto serve_traced(const Routine& routine,
+                                               Outcome<Value> (*function)(const Context&, P...),
+                                               P... arguments) {
   const Argument shown[] = {show(arguments)...};
   const TracedCall traced(routine.name, shown);
-  const auto outcome = kFunction(current_context(), arguments...);
+  const auto outcome = function(current_context(), arguments...);
   traced.finish(outcome.done);
   return conclude(routine, outcome);
 }
@@ -112,7 +114,7 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   [[gnu::cold, gnu::noinline]] static Result call_slowly(
       typename Passing<kLanguage, Int, P>::Type... passed) {
     if (!kIsWide && plain_names_are_wide()) return call_as_wide(kWide, passed...);
-    return serve_traced<kFunction>(kRoutine, Passing<kLanguage, Int, P>::read(passed)...);
+    return serve_traced(kRoutine, &kFunction, Passing<kLanguage, Int, P>::read(passed)...);
   }
 };
 

@@ -25,13 +25,14 @@ struct Argument {
   unsigned char scalar[sizeof(Complex<double>)] = {};
 };
 
+// Out of line, or each routine would carry a copy for every parameter.
 template <class T>
-Argument show(T* /*array*/) {
+[[gnu::noinline]] Argument show(T* /*array*/) {
   return {};
 }
 
 template <class P>
-Argument show(P parameter) {
+[[gnu::noinline]] Argument show(P parameter) {
   using V = typename P::Value;
   const V value = parameter.value;
   if constexpr (std::is_pointer_v<V>) {
