@@ -62,6 +62,17 @@ add_library(kerf_objects OBJECT
   driver/gemm/summation.cpp
   driver/gemm/team.cpp
   driver/gemm/threading.cpp
+  driver/lapack/bidiagonal.cpp
+  driver/lapack/block_reflector.cpp
+  driver/lapack/cholesky.cpp
+  driver/lapack/householder.cpp
+  driver/lapack/inverse.cpp
+  driver/lapack/least_squares.cpp
+  driver/lapack/lu.cpp
+  driver/lapack/pivots.cpp
+  driver/lapack/qr.cpp
+  driver/lapack/rotations.cpp
+  driver/lapack/tridiagonal.cpp
   driver/level1/vectors.cpp
   driver/level2/gemv.cpp
   driver/level2/ger.cpp
@@ -98,6 +109,10 @@ add_library(kerf_objects OBJECT
   interface/host/lsame.cpp
   interface/host/xerbla.cpp
   interface/host/xerbla_forms.cpp
+  interface/lapack/cholesky.cpp
+  interface/lapack/lu.cpp
+  interface/lapack/qr.cpp
+  interface/lapack/reductions.cpp
   interface/trace/summary.cpp
   interface/trace/trace.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)

@@ -24,6 +24,18 @@ KERF_INLINE void gemm(const Context& context, In<T> alpha, const In<Operand<T>>&
   multiply(context, Product<T>{alpha, a, b, beta, c}.by_columns());
 }
 
+// The same for real alpha and beta, with sums whose order depends on k alone. So the bits are the
+// same however the caller has cut C into parts, as it may by the threads or the memory at hand.
+template <class T>
+void gemm_part(const Context& context, Real<T> alpha, const In<Matrix<const T>>& a,
+               const In<Matrix<const T>>& b, Real<T> beta, const Matrix<T>& c) {
+  const Product<T> p = Product<T>{alpha, a, b, beta, c}.by_columns();
+  if (p.only_scales()) return paths::scale(context, p);
+  paths::blocked(context, p,
+                 {.kc = min(context.gemm<Real<T>>().blocking.kc, p.real_k()),
+                  .cycles = cycles_for<T>(context, p.m(), p.n(), p.k())});
+}
+
 // Where a recursive algorithm splits an order of 2 or more: near the middle, after a whole number
 // of the kernels' tiles. It is the same for every set, whose mr and nr all divide 48.
 constexpr Index half_in_tiles(Index order, Index small_tile = 16) {

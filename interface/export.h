@@ -156,15 +156,20 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
   names                                                                                           \
   }
 #define KERF_NAME(name, symbol) KERF_PUBLIC Self::Signature name __attribute__((alias("kerf_" #symbol)));
+#define KERF_WEAK_NAME(name, symbol) KERF_PUBLIC Self::Signature name __attribute__((weak, alias("kerf_" #symbol)));
 #define KERF_NAMES(symbol, second) KERF_NAME(symbol, symbol) KERF_NAME(second, symbol)
 
 #define KERF_CBLAS(name, ...)                                                                     \
   KERF_ENTRY(cblas_##name##_64, cblas_##name##_64, KERF_NAMES(cblas_##name##_64, cblas_##name##64_) \
              KERF_NAME(scipy_cblas_##name##64_, cblas_##name##_64), kC, Index, __VA_ARGS__)       \
   KERF_ENTRY(cblas_##name, cblas_##name##_64, KERF_NAMES(cblas_##name, scipy_cblas_##name), kC, int, __VA_ARGS__)
-#define KERF_FORTRAN_WITH(narrow_names, name, ...)                                                \
-  KERF_ENTRY(name##_64_, name##_64_, KERF_NAMES(name##_64_, scipy_##name##_64_), kFortran, Index, __VA_ARGS__) \
+#define KERF_FORTRAN_AS(narrow_names, wide_names, name, ...)                                      \
+  KERF_ENTRY(name##_64_, name##_64_, wide_names, kFortran, Index, __VA_ARGS__)                    \
   KERF_ENTRY(name##_, name##_64_, narrow_names, kFortran, int, __VA_ARGS__)
+#define KERF_FORTRAN_WITH(narrow_names, name, ...) KERF_FORTRAN_AS(narrow_names, KERF_NAMES(name##_64_, scipy_##name##_64_), name, __VA_ARGS__)
+// Weak, since a static program links a whole LAPACK too.
+#define KERF_WEAK_NAMES(symbol) KERF_WEAK_NAME(symbol, symbol) KERF_WEAK_NAME(scipy_##symbol, symbol)
+#define KERF_FORTRAN_WEAK(name, ...) KERF_FORTRAN_AS(KERF_WEAK_NAMES(name##_), KERF_WEAK_NAMES(name##_64_), name, __VA_ARGS__)
 #define KERF_FORTRAN(name, ...) KERF_FORTRAN_WITH(KERF_NAMES(name##_, scipy_##name##_), name, __VA_ARGS__)
 
 #define KERF_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, __VA_ARGS__)

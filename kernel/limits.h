@@ -26,6 +26,12 @@ constexpr Index kWidestPanelBytes = 192;
 // The largest triangle, in real numbers, that trsm and trmm may hand to their panel kernel.
 constexpr Index kLargestTrianglePanel = 128;
 
+// The same for the kernels of LU and of Cholesky's factorization.
+constexpr Index kWidestLuPanel = 96, kLargestCholeskyPanel = 64;
+
+// The largest square, in real numbers, that LAPACK keeps on the stack beside a StackBuffer.
+constexpr Index kLargestSquare = 32;
+
 template <class T, Blocking kBlocking>
 consteval Blocking checked_blocking() {
   constexpr Index kMr = kBlocking.mr, kNr = kBlocking.nr, kKc = kBlocking.kc;
@@ -49,6 +55,11 @@ consteval Tuning checked_tuning() {
   constexpr Index kOrder = max(kTuning.triangle_panel, kTuning.triangle_panel_for_few_rows);
   static_assert(kOrder <= kLargestTrianglePanel, "triangle_panel exceeds kLargestTrianglePanel");
   static_assert(kOrder * kPanelBytes <= kStackBytes, "a triangle's panel exceeds kStackBytes");
+  static_assert(kTuning.lu_panel <= kWidestLuPanel, "lu_panel exceeds kWidestLuPanel");
+  static_assert(kTuning.cholesky_panel <= kLargestCholeskyPanel,
+                "cholesky_panel exceeds kLargestCholeskyPanel");
+  static_assert(max(kTuning.inverse_panel, kTuning.reflector_block) <= kLargestSquare,
+                "inverse_panel or reflector_block exceeds kLargestSquare");
   return kTuning;
 }
 

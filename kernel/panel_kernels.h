@@ -18,6 +18,55 @@ struct PanelTriangle {
   Real<T> alpha;
 };
 
+// Q = H(0) * H(1) * ..., where H(r) = I - tau[r] * v * adjoint(v). That v is 0 above row r and 1 in
+// it, and below it is column r of `v`.
+template <class T>
+struct PanelReflectors {
+  const T* v;
+  Index ld, rows, count;
+  const T* tau;
+  bool adjoint;  // Of Q.
+};
+
+// A Hermitian matrix, in one triangle, gets A -= v * adjoint(w) + w * adjoint(v), and then
+// y += A * x. A null v or x leaves that part out. A block adds to y_rows, and its mirror image to
+// y_columns. Every vector is indexed as the matrix is.
+template <class T>
+struct TridiagonalPass {
+  T* a;
+  Index ld;
+  Uplo uplo;
+  const T *v, *w, *x;
+  T *y_rows, *y_columns;
+};
+
+// Three things are done to each column j in turn, unless their first vector is null.
+//   old_u:  column -= old_u * y[j] + x * old_row[j], only together with the next.
+//   u:      y[j] = conjugate(tau) * adjoint(u) * column, and row[j] = its first element - y[j].
+//   sums:   sums += column * conjugate(row[j]), without that first element if there is a u.
+template <class T>
+struct BidiagonalPass {
+  T* a;
+  Index ld;
+  const T *old_u, *x;
+  Strided<const T> old_row;
+  const T* u;
+  T tau;
+  T* y;
+  Strided<T> row;
+  T* sums;
+};
+
+// Each rotation makes (c * x + s * y, c * y - s * x) of a shared line x and another line y.
+template <class T>
+struct Rotations {
+  T *shared, *other;  // For the first rotation.
+  Index step, count;  // From one other line to the next, and how many they are.
+  Strided<const Real<T>> cosines, sines;
+  bool negated;  // The sines are.
+  bool moves;    // One rotation's y is the next one's x.
+};
+
 template <class T>
 struct PanelKernels {
   Index lanes;         // Elements of T in a SIMD vector.
@@ -26,6 +75,21 @@ struct PanelKernels {
   // X = alpha * X * U, or alpha * X * inverse(U). Each column of X fills so many `vectors`,
   // followed if complex by as much spare room. The next column is `step` elements further.
   void (*trxm)(const PanelTriangle<T>& u, Operation operation, T* x, Index step, Index vectors);
+
+  // P * A = L * U, for m >= n. Row j was exchanged with row pivots[j]. Returns the first pivot that
+  // is zero, from 1, or else 0.
+  Index (*lu)(T* a, Index ld, Index m, Index n, Index* pivots);
+  // A = L * adjoint(L), in the lower triangle. The columns lie in a buffer, and each has room above
+  // it to fill a whole number of vectors. Returns the order of a minor that is not positive, or 0.
+  Index (*cholesky)(T* a, Index ld, Index order);
+  // C = Q * C
+  void (*reflect)(const PanelReflectors<T>& q, T* c, Index ldc, Index columns);
+  // For a block of the triangle, which holds either all the diagonal of its columns or none of it.
+  void (*tridiagonal)(const TridiagonalPass<T>& pass, Range rows, Range columns);
+  void (*bidiagonal)(const BidiagonalPass<T>& pass, Range rows, Range columns);
+  // A complex column is rotated as a real one of twice the length.
+  void (*rotate_columns)(const Rotations<Real<T>>& rotations, Index length);
+  void (*rotate_rows)(const Rotations<T>& rotations, Index length, Index ld);
 };
 
 }  // namespace kerf

@@ -74,6 +74,9 @@ template <class R> KERF_INLINE constexpr Complex<R> conjugate(Complex<R> x, bool
 KERF_INLINE float magnitude(float x) { return __builtin_fabsf(x); }
 KERF_INLINE double magnitude(double x) { return __builtin_fabs(x); }
 template <class R> KERF_INLINE R magnitude(Complex<R> x) { return magnitude(x.re) + magnitude(x.im); }
+
+KERF_INLINE float square_root(float x) { return __builtin_sqrtf(x); }
+KERF_INLINE double square_root(double x) { return __builtin_sqrt(x); }
 // clang-format on
 
 template <class T>
@@ -83,6 +86,34 @@ using Real = decltype(real(std::remove_const_t<T>()));
 template <class T>
 KERF_INLINE constexpr T scaled(T alpha, T x) {
   return imaginary(alpha) == 0 ? real(alpha) * x : alpha * x;
+}
+
+// Whether multiplying by the inverse of x is as good as dividing by x.
+template <class T>
+KERF_INLINE bool has_safe_inverse(T x) {
+  constexpr Real<T> kLeast = 4 * std::numeric_limits<Real<T>>::min();
+  const Real<T> size = kIsComplex<T> ? Complex<Real<T>>(x).larger_part() : magnitude(real(x));
+  return !(size < kLeast || size > 1 / kLeast);
+}
+
+// 1 / x. A complex number whose square is in range takes one division, where the operator has
+// three.
+template <class T>
+KERF_INLINE T inverse_of(T x) {
+  if constexpr (kIsComplex<T>) {
+    constexpr Real<T> kMost = sizeof(Real<T>) == sizeof(float) ? 0x1p40 : 0x1p400;
+    if (const Real<T> size = x.larger_part(); x.im != 0 && size < kMost && size > 1 / kMost)
+      return (1 / (x.re * x.re + x.im * x.im)) * conjugate(x);
+  }
+  return T(1) / x;
+}
+
+// std::swap could be left out of line, which a kernel set must not do (index.h).
+template <class T>
+KERF_INLINE void exchange(T& x, T& y) {
+  const T kept = x;
+  x = y;
+  y = kept;
 }
 
 // The same memory, as real numbers.

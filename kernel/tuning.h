@@ -20,6 +20,30 @@ struct Tuning {
   Index triangle_panel = 128;
   // A B with few rows leaves the panel kernel's lanes idle, so more of the work is left to gemm.
   Index triangle_panel_for_few_rows = 48;
+
+  // LU halves its columns until there are this few,
+  Index lu_panel = 16;
+  // or until they take no more bytes than this, and so stay in L1.
+  Index lu_panel_bytes = 36 << 10;
+  // Cholesky's factorization halves a matrix until it has at most this order,
+  Index cholesky_panel = 64;
+  // and so do the inverse of a triangle and the product of two.
+  Index inverse_panel = 32;
+
+  // LU and QR of at least this order go from left to right in blocks, so that threads can look
+  // ahead.
+  Index look_ahead_order = 192;
+  // The least and the most columns in such a block of LU's.
+  Index least_lu_block = 48, most_lu_block = 192;
+
+  // Reflectors are gathered into blocks of this many, which gemm applies,
+  Index reflector_block = 32;
+  // if they have at least this many rows, and as many columns to apply to. Otherwise a kernel does
+  // it.
+  Index reflector_block_order = 128;
+
+  // A pass of sytrd or gebrd is cut into slices of at least this size, for threads to take.
+  Index reduction_slice_bytes = 128 << 10;
 };
 
 }  // namespace kerf

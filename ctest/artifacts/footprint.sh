@@ -17,11 +17,7 @@ fi
 stripped=$(mktemp)
 trap 'rm -f "$stripped"' EXIT
 strip -o "$stripped" "$shared"
-# Clang's code is a fifth larger than GCC's.
-megabytes=4
-if readelf -p .comment "$shared" | grep clang >/dev/null; then megabytes=5; fi
-expect_none "is over $megabytes MB stripped" \
-  "$(find "$stripped" -size +${megabytes}000000c -printf '%s bytes')"
+expect_none "is over 6 MB stripped" "$(find "$stripped" -size +6000000c -printf '%s bytes')"
 
 # The linker keeps one copy of a weak symbol, so a kernel set must define none outside its own
 # namespace. A set's object is one that defines a context, whatever its file is called.

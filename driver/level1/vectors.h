@@ -113,18 +113,27 @@ KERF_INLINE Real<T> asum(const Context& context, Vector<const T> x) {
   return x.size > 0 ? LongOrStrided<T>::asum(context, x.size, x.view()) : 0;
 }
 
-// One pass is enough, unless the sum shows that SquareLimits has distorted it.
+// Within SquareLimits.
 template <class T>
-KERF_INLINE Real<T> nrm2(const Context& context, Vector<const T> x) {
-  using R = Real<T>;
+KERF_INLINE Real<T> sum_of_squares(const Context& context, Vector<const T> x) {
+  if (is_small(x)) return context.vectors<T>().sum_of_squares(x.size * kParts<T>, parts_of(x.data));
+  return x.size > 0 ? LongOrStrided<T>::sum_of_squares(context, x.size, x.view()) : 0;
+}
+
+// Whether such a sum over so many elements shows that the limits made no difference to it.
+template <class R>
+KERF_INLINE bool is_undistorted(R sum, Index count) {
   using Limits = SquareLimits<R>;
-  if (x.size < 1) return 0;
-  const R sum = is_small(x)
-                    ? context.vectors<T>().sum_of_squares(x.size * kParts<T>, parts_of(x.data))
-                    : LongOrStrided<T>::sum_of_squares(context, x.size, x.view());
   constexpr R kNegligible =
       32 * Limits::kLeast * Limits::kLeast / std::numeric_limits<R>::epsilon();
-  if (sum > static_cast<R>(x.size) * kNegligible && sum < Limits::kMost * Limits::kMost) [[likely]]
+  return sum > static_cast<R>(count) * kNegligible && sum < Limits::kMost * Limits::kMost;
+}
+
+template <class T>
+KERF_INLINE Real<T> nrm2(const Context& context, Vector<const T> x) {
+  if (x.size < 1) return 0;
+  const Real<T> sum = sum_of_squares(context, x);
+  if (is_undistorted(sum, x.size)) [[likely]]
     return std::sqrt(sum);
   return LongOrStrided<T>::scaled_nrm2(x.size, x.view());
 }

@@ -87,11 +87,18 @@ void in_column_parts(const Banded<T>& a, Index passes, Work work) {
 template <class T>
 constexpr Index kLongestSums = kStackBytes / kBytes<T>;
 
+// How many slices of at least `least` a whole is cut into.
+inline Index slices_of(Index whole, Index least) {
+  constexpr Index kMostSlices = 64;
+  if (whole < 2 * least) return 1;
+  return static_cast<Index>(
+      std::bit_floor(static_cast<std::size_t>(min(whole / least, kMostSlices))));
+}
+
 template <class T>
 Index slices_of(const Banded<T>& a) {
-  constexpr Index kSliceBytes = 128 << 10, kLeastColumns = 64, kMostSlices = 64;
-  const Index most = min(min(bytes_in(a) / kSliceBytes, a.n / kLeastColumns), kMostSlices);
-  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(max(most, 1))));
+  constexpr Index kSliceBytes = 128 << 10, kLeastColumns = 64;
+  return min(slices_of(bytes_in(a), kSliceBytes), slices_of(a.n, kLeastColumns));
 }
 
 template <class T>

@@ -42,6 +42,23 @@ void transpose_square(const Context& context, const Matrix<T>& a) {
 
 }  // namespace
 
+// In strips of columns: a rectangle for the kernel, and a small triangle on the diagonal.
+template <class T>
+void copy(const Context& context, const In<Triangle<const T>>& a, const Matrix<T>& b) {
+  if (a.uplo == Uplo::kUpper) return copy<T>(context, a.transposed(), b.transposed());
+  constexpr Index kStrip = 8;
+  const View<const T> from = a.matrix.view();
+  const View<T> to = b.view();
+  const Index order = a.order(), unit = a.diag == Diag::kUnit;
+  for (Index first = 0, end = (order - 1) % kStrip + 1; first < order; first = end, end += kStrip) {
+    for (Index j = first; j < end; ++j)
+      for (Index i = j + unit; i < end; ++i) to(i, j) = from(i, j);
+    if (end < order)
+      copy(context, a.matrix.block({end, order}, {first, end}),
+           b.block({end, order}, {first, end}));
+  }
+}
+
 template <class T>
 void omatcopy(const Context& context, T alpha, const Matrix<const T>& a, const Matrix<T>& b) {
   if (b.empty()) return;
@@ -106,6 +123,7 @@ void imatcopy(const Context& context, T alpha, const Matrix<T>& a, Index ldb) {
 }
 
 #define KERF_INSTANTIATE(T)                                                            \
+  template void copy<T>(const Context&, const Triangle<const T>&, const Matrix<T>&);   \
   template void omatcopy(const Context&, T, const Matrix<const T>&, const Matrix<T>&); \
   template void imatcopy(const Context&, T, const Matrix<T>&, Index);                  \
   template void permute_in_place(const Matrix<T>&, Index);

@@ -13,6 +13,10 @@ KERF_INLINE void copy(const Context& context, const In<Matrix<const T>>& a, cons
                            as_is ? b.columns : b.rows, b.data, b.ld);
 }
 
+// The same for one triangle of A. The rest of B is not touched.
+template <class T>
+void copy(const Context& context, const In<Triangle<const T>>& a, const Matrix<T>& b);
+
 // A *= beta. With beta 0, A is not read.
 template <class T>
 void scale_by_beta(const Context& context, In<T> beta, const Matrix<T>& a) {

@@ -1,8 +1,6 @@
 // B = alpha * B * A, or alpha * B * inverse(A), for a triangular A. A is halved until its blocks on
 // the diagonal are small, and all between them is gemm's. For a small block, B goes through the
 // panel kernel a few rows at a time.
-#include <limits>
-
 #include "driver/blas.h"
 #include "driver/runtime/pool.h"
 
@@ -73,10 +71,8 @@ template <class T>
     diagonal[j] = conjugate(upper(j, j), a.matrix.conjugated);
     if (operation == Operation::kMultiply) continue;
     // The kernel multiplies by a pivot's inverse. If that is out of range, only division is safe.
-    constexpr Real<T> kLeast = 4 * std::numeric_limits<Real<T>>::min();
-    const Real<T> size = Complex<Real<T>>(diagonal[j]).larger_part();
-    if (size < kLeast || size > 1 / kLeast) return trxm_by_rows(context, operation, b, a, alpha);
-    diagonal[j] = T(1) / diagonal[j];
+    if (!has_safe_inverse(diagonal[j])) return trxm_by_rows(context, operation, b, a, alpha);
+    diagonal[j] = inverse_of(diagonal[j]);
   }
   const PanelTriangle<T> u{upper, order, a.matrix.conjugated, unit ? nullptr : diagonal, alpha};
   const Demand demand = demand_for(cycles_for<T>(context, b.rows, order, order / 2 + 16));

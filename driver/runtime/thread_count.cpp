@@ -183,6 +183,7 @@ void set_thread_limit(int count) {
 }
 
 int set_local_thread_limit(int count) {
+  const KeepErrno keep;
   const int before = local_limit();
   if (pthread_key_t none = 0, fresh = 0; local_key == 0 && pthread_key_create(&fresh, nullptr) == 0)
     if (!local_key.compare_exchange_strong(none, fresh + 1)) pthread_key_delete(fresh);

@@ -23,6 +23,18 @@ void note_count_passed_to_openblas(int count);
 // For the calling thread alone, over the other. 0 or less removes it. Returns the one before.
 int set_local_thread_limit(int count);
 
+// While it lasts, this thread's calls take no helpers: it runs one of several tasks side by side.
+class WithoutHelpers {
+ public:
+  WithoutHelpers() : before_(set_local_thread_limit(1)) {}
+  WithoutHelpers(const WithoutHelpers&) = delete;
+  WithoutHelpers& operator=(const WithoutHelpers&) = delete;
+  ~WithoutHelpers() { set_local_thread_limit(before_); }
+
+ private:
+  int before_;
+};
+
 // Threads beyond the CPUs only wait for one another, so whatever the limit, a call takes no more
 // than the CPUs, or than this. Tests raise it, to divide work as a large machine would.
 [[gnu::visibility("hidden")]] extern std::atomic<int> threads_always_allowed;

@@ -6,6 +6,11 @@
 #include "kernel/generic/gemm/merge.h"
 #include "kernel/generic/gemm/outer.h"
 #include "kernel/generic/gemm/pack_complex.h"
+#include "kernel/generic/panel/cholesky.h"
+#include "kernel/generic/panel/lu.h"
+#include "kernel/generic/panel/reductions.h"
+#include "kernel/generic/panel/reflectors.h"
+#include "kernel/generic/panel/rotations.h"
 #include "kernel/generic/panel/triangular.h"
 #include "kernel/generic/vector/level2.h"
 #include "kernel/limits.h"
@@ -52,7 +57,16 @@ constexpr VectorKernels<T> kVectorKernels = {.dot = vector_dot<T>,
                                              .trxv = trxv<T>};
 
 template <class T>
-constexpr PanelKernels<T> kPanelKernels = {kLanes<T>, kPanelVectors<T>, trxm_panel<T>};
+constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
+                                           .most_vectors = kPanelVectors<T>,
+                                           .trxm = trxm_panel<T>,
+                                           .lu = lu_panel<T>,
+                                           .cholesky = cholesky_panel<T>,
+                                           .reflect = reflect_panel<T>,
+                                           .tridiagonal = tridiagonal_pass<T>,
+                                           .bidiagonal = bidiagonal_pass<T>,
+                                           .rotate_columns = rotate_columns<Real<T>>,
+                                           .rotate_rows = rotate_rows<T>};
 
 template <Tuning kTuning = Tuning{}, class Single, class Double>
 consteval Context make_context(const char* name, Single s, Double d) {

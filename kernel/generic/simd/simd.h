@@ -47,7 +47,7 @@ using Half = Simd<Lane<V>, kLanesOf<V> / 2>;
 
 // Integer lanes of the same width, as a comparison gives them.
 template <class V>
-using Mask = decltype(V{} < V{});
+using Mask = decltype(V{} < std::declval<V>());
 
 template <class V, class T>
 KERF_INLINE V load(const T* from) {

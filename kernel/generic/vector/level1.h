@@ -171,14 +171,38 @@ double dot_in_double(Index n, const R* x, const R* y) {
 }
 
 // In every lane of an element, its magnitude.
-template <class T>
-KERF_INLINE auto magnitudes(const T* x) {
-  const auto v = absolute(Wide<T>::get(x));
+template <class T, class V>
+KERF_INLINE V magnitudes(V elements) {
+  const V v = absolute(elements);
   if constexpr (kIsComplex<T>) {
     return v + swap_parts(v);
   } else {
     return v;
   }
+}
+
+template <class T>
+KERF_INLINE auto magnitudes(const T* x) {
+  return magnitudes<T>(Wide<T>::get(x));
+}
+
+// A fresh NaN is passed over.
+constexpr auto kLarger = [](auto fresh, auto known) { return fresh > known ? fresh : known; };
+
+// The first element of this magnitude from `start` on, or -1 if another thread has changed it.
+template <class T>
+KERF_INLINE Index first_of_magnitude(Index n, const T* x, Real<T> wanted, Index start = 0) {
+  if (n < kLanes<T>) {
+    Index where = -1;
+    for (Index i = n - 1; i >= start; --i) where = magnitude(x[i]) == wanted ? i : where;
+    return where;
+  }
+  for (; start < n; start += kLanes<T>) {
+    const Index i = min(start, n - kLanes<T>);
+    const unsigned hits = equal_lanes(magnitudes(x + i), broadcast<typename Wide<T>::V>(wanted));
+    if (hits != 0) return i + __builtin_ctz(hits) / kParts<T>;
+  }
+  return -1;
 }
 
 // Finds the block that holds the largest magnitude, then looks for it there.
@@ -187,7 +211,6 @@ Index iamax(Index n, const T* x) {
   using R = Real<T>;
   using V = typename Wide<T>::V;
   constexpr Index kWide = kLanes<T>, kChains = 4, kBlock = 64 * kWide;
-  constexpr auto kLarger = [](auto fresh, auto known) { return fresh > known ? fresh : known; };
   R largest = -1;
   Index where = -1;
   if (n < kWide) {
@@ -216,14 +239,7 @@ Index iamax(Index n, const T* x) {
         kLarger(kLarger(known[0], known[1]), kLarger(known[2], known[3])), kLarger);
     if (found > largest) largest = found, where = first;
   }
-  if (where < 0) return where;
-  // Bounded even if another thread changes the vector meanwhile.
-  for (; where < n; where += kWide) {
-    const Index i = min(where, n - kWide);
-    const unsigned hits = equal_lanes(magnitudes(x + i), broadcast<V>(largest));
-    if (hits != 0) return i + __builtin_ctz(hits) / kParts<T>;
-  }
-  return -1;
+  return where < 0 ? where : first_of_magnitude(n, x, largest, where);
 }
 
 }  // namespace kerf::KERF_SET

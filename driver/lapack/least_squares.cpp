@@ -1,0 +1,79 @@
+// Least squares, and solutions of least norm, for a matrix of full rank.
+#include <cmath>
+
+#include "driver/blas.h"
+#include "driver/lapack/lapack.h"
+
+namespace kerf {
+namespace {
+
+// Of its real and imaginary parts. A NaN is passed over, unless it heads a column.
+template <class T>
+Real<T> largest_part(const Context& context, const Matrix<T>& a) {
+  Real<T> largest = 0;
+  for (Index j = 0; j < a.columns; ++j) {
+    const Vector<Real<T>> parts = parts_of(a.column(j));
+    const Real<T> own = magnitude(parts[iamax<Real<T>>(context, parts)]);
+    if (own > largest || std::isnan(own)) largest = own;
+  }
+  return largest;
+}
+
+template <class T>
+bool is_zero(const Matrix<T>& a) {
+  for (Index j = 0; j < a.columns; ++j)
+    for (Index i = 0; i < a.rows; ++i)
+      if (a(i, j) != T(0)) return false;
+  return true;
+}
+
+template <class T>
+void scale(const Context& context, Real<T> factor, const Matrix<T>& a) {
+  for (Index j = 0; factor != 1 && j < a.columns; ++j) scal(context, factor, parts_of(a.column(j)));
+}
+
+// Scales a matrix that is so near an end of the range that it would overflow, or lose digits, on
+// the way. Returns the factor.
+template <class T>
+Real<T> bring_into_range(const Context& context, const Matrix<T>& a) {
+  using Limits = std::numeric_limits<Real<T>>;
+  constexpr Real<T> kTiny = Limits::min() / Limits::epsilon();
+  const Real<T> largest = largest_part(context, a);
+  Real<T> factor = 1;
+  if (largest > 0 && largest < kTiny) factor = kTiny / largest;
+  if (largest > 1 / kTiny && std::isfinite(largest)) factor = 1 / kTiny / largest;
+  scale(context, factor, a);
+  return factor;
+}
+
+}  // namespace
+
+// Whichever of A and adjoint(A) is tall is Q * R.
+//   For least squares with it,           X = inverse(R) * adjoint(Q) * B.
+//   For the least norm with its adjoint, X = Q * inverse(adjoint(R)) * B.
+template <class T>
+Index gels(const Context& context, const Matrix<T>& a, bool adjoint, const Matrix<T>& b, T* tau) {
+  if (b.columns == 0 || is_zero(a)) return scale_by_beta(context, 0, b), 0;
+  const bool is_tall = a.rows >= a.columns, least_squares = is_tall != adjoint;
+  const Matrix<T> tall = is_tall ? a : a.adjoint(), top = b.rows_in({0, tall.columns});
+  const Real<T> a_factor = bring_into_range(context, a);
+  const Real<T> b_factor = bring_into_range(context, least_squares ? b : top);
+  is_tall ? geqrf(context, a, tau) : gelqf(context, a, tau);
+  const Reflectors<T> q{tall, tau};
+  const Triangle<T> r = upper(tall.rows_in({0, tall.columns}));
+  if (least_squares) reflect(context, q.adjoint(), b);
+  if (const Index zero = first_zero_on_diagonal(r)) return zero;
+  trsm(context, least_squares ? r : r.adjoint(), top);
+  if (!least_squares) {
+    scale_by_beta(context, 0, b.rows_in({top.rows, b.rows}));
+    reflect(context, q, b);
+  }
+  scale(context, a_factor / b_factor, least_squares ? top : b);
+  return 0;
+}
+
+#define KERF_INSTANTIATE(T) \
+  template Index gels(const Context&, const Matrix<T>&, bool, const Matrix<T>&, T*);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

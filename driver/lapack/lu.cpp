@@ -1,0 +1,111 @@
+// LU with partial pivoting, and its solve.
+#include "driver/blas.h"
+#include "driver/lapack/lapack.h"
+#include "driver/lapack/look_ahead.h"
+
+namespace kerf {
+namespace {
+
+template <class T>
+[[gnu::noinline]] Index lu_in_kernel(const Context& context, const Matrix<T>& a,
+                                     const Pivots& pivots) {
+  Index rows[kWidestLuPanel];
+  const Index info = context.panels<T>().lu(a.data, a.ld, a.rows, a.columns, rows);
+  for (Index j = 0; j < a.columns; ++j) pivots.set(j, rows[j]);
+  return info;
+}
+
+template <class T>
+bool is_lu_panel(const Tuning& tuning, const Matrix<T>& a) {
+  return a.columns <= max(1, tuning.lu_panel / kParts<T>) ||
+         (a.columns <= kWidestLuPanel && a.rows * a.columns * kBytes<T> <= tuning.lu_panel_bytes);
+}
+
+// P [A11 A12]   [L11    ] [U11 U12]
+//   [A21 A22] = [L21 L22] [    U22]     A is tall or square.
+template <class T>
+Index lu_by_halves(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
+  if (is_lu_panel(context.tuning, a)) return lu_in_kernel(context, a, pivots);
+  const Index half = half_in_tiles(a.columns, 8);
+  const auto [a11, a12, a21, a22] = a.split(half);
+  const Index first = lu_by_halves(context, a.columns_in({0, half}), pivots);
+  exchange_rows(context, a.columns_in({half, a.columns}), pivots, {0, half});
+  trsm(context, lower(a11).with_unit_diagonal(), a12);
+  gemm(context, -1, a21, a12, 1, a22);
+  const Index second = lu_by_halves(context, a22, pivots.from(half));
+  exchange_rows(context, a21, pivots.from(half), {0, a22.columns});
+  return first != 0 || second == 0 ? first : half + second;
+}
+
+// The same equation, with a narrow panel in place of the left half.
+template <class T>
+[[gnu::noinline]] Index lu_by_panels(const Context& context, const Matrix<T>& a,
+                                     const Pivots& pivots) {
+  // Wide panels suit gemm, and narrow ones leave less to trsm and to the one thread that factors.
+  const Index least = context.tuning.least_lu_block / kParts<T>;
+  const Panels panels{a.columns, min(max(round_down(a.columns / 12, least), least),
+                                     context.tuning.most_lu_block / kParts<T>)};
+  Index info = 0;
+  const auto factor = [&](Range panel) {
+    const Index zero =
+        lu_by_halves(context, a.block({panel.begin, a.rows}, panel), pivots.from(panel.begin));
+    if (info == 0 && zero != 0) info = panel.begin + zero;
+  };
+  const auto update = [&](Range panel, Range columns) {
+    const Panels blocks{columns.size(), panels.width};
+    const Matrix<T> right = a.columns_in(columns);
+    for_each_task(demand_for(cycles_for<T>(context, panel.size(), panel.size(), columns.size())),
+                  blocks.count(), [&](Index block, int) {
+                    const WithoutHelpers alone;
+                    exchange_rows(context, right.columns_in(blocks[block]), pivots, panel);
+                    trsm(context, lower(a.block(panel, panel)).with_unit_diagonal(),
+                         right.block(panel, blocks[block]));
+                  });
+    const Range below{panel.end, a.rows};
+    gemm_part(context, -1, a.block(below, panel), right.rows_in(panel), 1, right.rows_in(below));
+  };
+  const Demand demand =
+      demand_for_looking_ahead(panels, cycles_for<T>(context, a.rows, a.columns, a.columns / 3));
+  demand.threads > 1 ? factor_looking_ahead(demand, panels, factor, update)
+                     : factor_in_turn(panels, factor, update);
+  // L was still in use when the later panels' pivots were found.
+  for_each_task(demand_for(a.columns * a.columns), panels.count() - 1, [&](Index panel, int) {
+    const WithoutHelpers alone;
+    exchange_rows(context, a.columns_in(panels[panel]), pivots, {panels[panel].end, a.columns});
+  });
+  return info;
+}
+
+}  // namespace
+
+template <class T>
+Index getrf(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
+  if (a.empty()) return 0;
+  if (a.rows >= a.columns)
+    return a.columns < context.tuning.look_ahead_order ? lu_by_halves(context, a, pivots)
+                                                       : lu_by_panels(context, a, pivots);
+  const Matrix<T> square = a.columns_in({0, a.rows}), right = a.columns_in({a.rows, a.columns});
+  const Index info = getrf(context, square, pivots);
+  exchange_rows(context, right, pivots, {0, a.rows});
+  trsm(context, lower(square).with_unit_diagonal(), right);
+  return info;
+}
+
+template <class T>
+void getrs(const Context& context, const In<Matrix<const T>>& lu, const Pivots& pivots,
+           const Matrix<T>& b) {
+  if (b.empty()) return;
+  // Transposed, the factors trade places, and the exchanges come last.
+  const bool as_is = lu.by_columns();
+  if (as_is) exchange_rows(context, b, pivots, {0, b.rows});
+  trsm(context, Triangle<const T>{lu, Uplo::kLower, as_is ? Diag::kUnit : Diag::kNonUnit}, b);
+  trsm(context, Triangle<const T>{lu, Uplo::kUpper, as_is ? Diag::kNonUnit : Diag::kUnit}, b);
+  if (!as_is) exchange_rows(context, b, pivots, {0, b.rows}, Direction::kBackward);
+}
+
+#define KERF_INSTANTIATE(T)                                              \
+  template Index getrf(const Context&, const Matrix<T>&, const Pivots&); \
+  template void getrs<T>(const Context&, const Matrix<const T>&, const Pivots&, const Matrix<T>&);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

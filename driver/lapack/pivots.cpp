@@ -1,0 +1,52 @@
+#include "driver/lapack/pivots.h"
+
+#include "driver/level1/vectors.h"
+#include "driver/partition.h"
+#include "driver/runtime/pool.h"
+
+namespace kerf {
+namespace {
+
+// A few columns get all their exchanges at once, while they are in the cache.
+template <class T, int kColumns>
+void exchange_in_columns(T* a, Index ld, const Pivots pivots, Index row, Index step, Index count) {
+  for (; count > 0; --count, row += step) {
+    const Index other = pivots[row];
+    if (other == row) continue;
+#pragma GCC unroll 8
+    for (int j = 0; j < kColumns; ++j) exchange(a[j * ld + row], a[j * ld + other]);
+  }
+}
+
+}  // namespace
+
+template <class T>
+void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& pivots, Range rows,
+                   Direction direction) {
+  const Index step = direction == Direction::kForward ? 1 : -1, count = rows.size();
+  const Index first = step > 0 ? rows.begin : rows.end - 1;
+  if (!a.by_columns()) {
+    for (Index row = first, left = count; left > 0; --left, row += step)
+      if (pivots[row] != row) swap(context, a.row(row), a.row(pivots[row]));
+    return;
+  }
+  const auto in = [&](Range columns) {
+    Index j = columns.begin;
+    for (; j + 4 <= columns.end; j += 4)
+      exchange_in_columns<T, 4>(&a(0, j), a.ld, pivots, first, step, count);
+    for (; j < columns.end; ++j)
+      exchange_in_columns<T, 1>(&a(0, j), a.ld, pivots, first, step, count);
+  };
+  constexpr Index kCyclesPerExchange = 2, kLeastWorthSharing = 8192;
+  const Index exchanges = saturating_product(count, a.columns);
+  if (exchanges < kLeastWorthSharing) return in({0, a.columns});
+  const Demand demand = demand_for(saturating_product(exchanges, kCyclesPerExchange));
+  const Partition shares = Partition::into({0, a.columns}, demand.threads, 8);
+  for_each_task(demand, shares.count(), [&](Index share, int) { in(shares[share]); });
+}
+
+#define KERF_INSTANTIATE(T) \
+  template void exchange_rows(const Context&, const Matrix<T>&, const Pivots&, Range, Direction);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

@@ -1,0 +1,99 @@
+// The QR factorization, and forming its Q.
+#include "driver/blas.h"
+#include "driver/lapack/lapack.h"
+#include "driver/lapack/look_ahead.h"
+#include "driver/runtime/scratch.h"
+
+namespace kerf {
+namespace {
+
+// The kernel applies reflectors four at a time, so the last four are taken one by one.
+Index reflectors_in_left_half(Index count) {
+  return count <= 4 ? 1 : count <= 64 ? ceil_div(count, 8) * 4 : ceil_div(count, 64) * 32;
+}
+
+// [A11 A12]        [R11 R12]
+// [A21 A22] = Q1 * [    A22'], and A22' = Q2 * R22.
+template <class T>
+void qr_by_halves(const Context& context, Matrix<T> a, T* tau) {
+  while (!a.empty()) {
+    const Index half = reflectors_in_left_half(min(a.rows, a.columns));
+    const Matrix<T> left = a.columns_in({0, half});
+    if (half == 1) {
+      const Reflector<T> h = make_reflector(context, a(0, 0), a.column(0).part({1, a.rows}));
+      a(0, 0) = h.beta, *tau = h.tau;
+    } else {
+      qr_by_halves(context, left, tau);
+    }
+    reflect(context, Reflectors<T>{left, tau}.adjoint(), a.columns_in({half, a.columns}));
+    a = a.split(half).a22, tau += half;
+  }
+}
+
+// The same for a tall or square A, with a block of reflectors in place of the left half.
+template <class T>
+[[gnu::noinline]] void qr_by_panels(const Context& context, const Matrix<T>& a, T* tau) {
+  const Panels panels{a.columns, reflectors_in_a_block<T>(context)};
+  const Reflectors<T> q = Reflectors<T>{a, tau}.adjoint();
+  // Threads that look ahead need every panel's T. In turn, one will do.
+  const Demand demand =
+      demand_for_looking_ahead(panels, cycles_for<T>(context, a.rows, a.columns, a.columns));
+  const Scratch scratch(a.columns * panels.width * kBytes<T>);
+  T* const all = scratch.data<T>();
+  const auto t_of = [&](Range panel, T* own) {
+    return Matrix<T>{own, panel.size(), panel.size(), panel.size()};
+  };
+  const auto factor = [&](Range panel) {
+    qr_by_halves(context, a.block({panel.begin, a.rows}, panel), tau + panel.begin);
+    if (all != nullptr && panel.end < a.columns)
+      gather_into_block(context, q.part(panel), t_of(panel, all + panel.begin * panels.width));
+  };
+  const auto update = [&](Range panel, Range columns) {
+    const Matrix<T> right = a.block({panel.begin, a.rows}, columns);
+    if (all == nullptr) return reflect_as_block(context, q.part(panel), right);
+    reflect(context, as_block(q.part(panel), t_of(panel, all + panel.begin * panels.width)), right);
+  };
+  demand.threads > 1 && all != nullptr ? factor_looking_ahead(demand, panels, factor, update)
+                                       : factor_in_turn(panels, factor, update);
+}
+
+}  // namespace
+
+template <class T>
+void geqrf(const Context& context, const Matrix<T>& a, T* tau) {
+  const Index count = min(a.rows, a.columns);
+  if (count < context.tuning.look_ahead_order) return qr_by_halves(context, a, tau);
+  const Matrix<T> left = a.columns_in({0, count});
+  qr_by_panels(context, left, tau);
+  reflect(context, Reflectors<T>{left, tau}.adjoint(), a.columns_in({count, a.columns}));
+}
+
+// [Q11 Q12]        [I   ]
+// [Q21 Q22] = Q1 * [  Q2]     The right half is done first, while Q1's reflectors are still there.
+template <class T>
+void orgqr(const Context& context, const Reflectors<T>& q, const Matrix<T>& a) {
+  if (q.count() == 0) {
+    scale_by_beta(context, 0, a);
+    for (Index j = 0; j < a.columns; ++j) a(j, j) = 1;
+    return;
+  }
+  if (a.columns == 1) {
+    scal(context, -q.tau_of(0), a.column(0).part({1, a.rows}));
+    a(0, 0) = T(1) - q.tau_of(0);
+    return;
+  }
+  const Index half = q.count() < a.columns ? q.count() : reflectors_in_left_half(q.count());
+  const auto [a11, a12, a21, a22] = a.split(half);
+  orgqr(context, q.part({half, q.count()}), a22);
+  for (Index j = 0; j < a12.columns; ++j)
+    for (Index i = 0; i < half; ++i) a12(i, j) = 0;
+  reflect(context, q.part({0, half}), a.columns_in({half, a.columns}));
+  orgqr(context, q.part({0, half}), a.columns_in({0, half}));
+}
+
+#define KERF_INSTANTIATE(T)                                  \
+  template void geqrf(const Context&, const Matrix<T>&, T*); \
+  template void orgqr(const Context&, const Reflectors<T>&, const Matrix<T>&);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

@@ -1,0 +1,94 @@
+// What LAPACK's routines have in common: `info`, workspace queries, and their own kinds of
+// parameter.
+#pragma once
+
+#include <cmath>
+
+#include "driver/lapack/lapack.h"
+#include "interface/export.h"
+#include "interface/storage.h"
+
+namespace kerf {
+
+KERF_PARAMETER(Nrhs, Size, nrhs);
+KERF_PARAMETER(Lwork, Parameter<Index>, lwork);
+
+// The value of such a routine is its `info`.
+using Info = Outcome<Index>;
+
+// A routine with a last parameter for that. A bad argument's position is put there, negated, before
+// xerbla hears of it.
+template <class Int, auto& kFunction, class = std::remove_reference_t<decltype(kFunction)>>
+struct WithInfo;
+
+template <class Int, auto& kFunction, class... P>
+struct WithInfo<Int, kFunction, Info(const Context&, P...)> {
+  KERF_INLINE static Outcome<> call(const Context& context, P... arguments, Int* info) {
+    const Info outcome = kFunction(context, arguments...);
+    if (outcome.fault == nullptr) [[likely]]
+      return *info = static_cast<Int>(outcome.value), outcome.done;
+    *info = -position_of(kNamesOf<P...>, outcome.fault);
+    return outcome.fault;
+  }
+};
+
+#define KERF_LAPACK(name, ...) KERF_FORTRAN_WEAK(name, WithInfo<Int, __VA_ARGS__>::call)
+
+// The flags of a routine that takes N, T or C; or, if it is for an orthogonal or unitary matrix,
+// only N and the letter of that matrix's inverse.
+KERF_INLINE Fault check_trans(TransFlag trans, Trans one = Trans::kYes,
+                              Trans other = Trans::kConjugate) {
+  KERF_CHECK(trans);
+  KERF_REQUIRE(trans == Trans::kNo || trans == one || trans == other, trans,
+               "has a value that this routine does not take");
+  return nullptr;
+}
+
+template <class T>
+KERF_INLINE Fault check_adjoint(TransFlag trans) {
+  constexpr Trans kAdjoint = kIsComplex<T> ? Trans::kConjugate : Trans::kYes;
+  return check_trans(trans, kAdjoint, kAdjoint);
+}
+
+// Kerf needs no more workspace than the least that the reference accepts. But a query gets about
+// what the reference would ask for, since programs pass the same array to other libraries'
+// routines.
+template <class T>
+struct Workspace {
+  static constexpr Index kUsualBlock = 32;
+
+  T* work;
+  Lwork lwork;
+  Index least, usual;
+
+  bool is_query() const { return lwork == -1; }
+
+  // In work[0], rounded up, and never more than a 32-bit integer holds unless it must be.
+  Info finish(Index info = 0, Flops done = {}) const {
+    const Index wanted = max(max(least, 1), min(usual, Index{1} << 30));
+    auto size = static_cast<Real<T>>(wanted);
+    if (static_cast<Index>(size) < wanted) size *= 1 + std::numeric_limits<Real<T>>::epsilon();
+    work[0] = size;
+    return {info, done};
+  }
+};
+
+template <class T>
+KERF_INLINE Workspace<T> workspace(T* work, Lwork lwork, Index least, Index lines) {
+  return {work, lwork, least, saturating_product(lines, Workspace<T>::kUsualBlock)};
+}
+
+template <class T>
+KERF_INLINE Fault fault_of(Workspace<T> space) {
+  KERF_REQUIRE(space.is_query() || space.lwork >= space.least, space.lwork, "is too small");
+  return nullptr;
+}
+
+// So many times the arithmetic of LU.
+template <class T>
+KERF_INLINE Flops factorization_flops(Index times, Index m, Index n) {
+  const Index shorter = min(m, n);
+  return flops<T>(times, shorter, shorter, max(m, n) - shorter / 3);
+}
+
+}  // namespace kerf

@@ -1,0 +1,65 @@
+// LU, and what is solved with it.
+#include "interface/lapack/conventions.h"
+
+namespace kerf::routines {
+namespace {
+
+KERF_PARAMETER(K1, Parameter<Index>, k1);
+KERF_PARAMETER(K2, Parameter<Index>, k2);
+
+template <class T, class Int>
+Info getrf(const Context& context, M m, N n, T* a, Lda lda, Int* ipiv) {
+  KERF_CHECK(m, n, at_least(lda, m));
+  return {kerf::getrf<T>(context, {a, m, n, lda}, Pivots(ipiv)), factorization_flops<T>(1, m, n)};
+}
+
+template <class T, class Int>
+Info getrs(const Context& context, TransFlag trans, N n, Nrhs nrhs, const T* a, Lda lda,
+           const Int* ipiv, T* b, Ldb ldb) {
+  KERF_CHECK(check_trans(trans), n, nrhs, at_least(lda, n), at_least(ldb, n));
+  kerf::getrs<T>(context, matrix_of(Layout::kColumnMajor, a, n, n, lda, trans), Pivots(ipiv),
+                 {b, n, nrhs, ldb});
+  return flops<T>(2, n, n, nrhs);
+}
+
+template <class T, class Int>
+Info gesv(const Context& context, N n, Nrhs nrhs, T* a, Lda lda, Int* ipiv, T* b, Ldb ldb) {
+  KERF_CHECK(n, nrhs, at_least(lda, n), at_least(ldb, n));
+  const Matrix<T> lu{a, n, n, lda};
+  const Index info = kerf::getrf(context, lu, Pivots(ipiv));
+  if (info == 0) kerf::getrs<T>(context, lu, Pivots(ipiv), {b, n, nrhs, ldb});
+  return {info, flops<T>(2, n, n, n / 3 + nrhs)};
+}
+
+template <class T, class Int>
+Info getri(const Context& context, N n, T* a, Lda lda, const Int* ipiv, T* work, Lwork lwork) {
+  const Workspace<T> space = workspace(work, lwork, max(n, 1), n);
+  KERF_CHECK(n, at_least(lda, n), space);
+  if (space.is_query()) return space.finish();
+  return space.finish(kerf::getri<T>(context, {a, n, n, lda}, Pivots(ipiv)),
+                      factorization_flops<T>(2, n, n));
+}
+
+// As in the reference, nothing is checked, and the pivot of row k1 is ipiv(k1) whatever the
+// increment.
+template <class T, class Int>
+Outcome<> laswp(const Context& context, N n, T* a, Lda lda, K1 k1, K2 k2, const Int* ipiv,
+                IncX incx) {
+  if (incx == 0 || n <= 0 || k2 < k1) return {};
+  const Index stride = incx < 0 ? -incx : +incx;
+  exchange_rows<T>(context, {a, lda, n, lda}, Pivots(ipiv, stride).shifted((k1 - 1) * (1 - stride)),
+                   {k1 - 1, k2}, incx > 0 ? Direction::kForward : Direction::kBackward);
+  return {};
+}
+
+}  // namespace
+
+#define KERF_DEFINE(t, T)              \
+  KERF_LAPACK(t##getrf, getrf<T, Int>) \
+  KERF_LAPACK(t##getrs, getrs<T, Int>) \
+  KERF_LAPACK(t##gesv, gesv<T, Int>)   \
+  KERF_LAPACK(t##getri, getri<T, Int>) \
+  KERF_FORTRAN_WEAK(t##laswp, laswp<T, Int>)
+KERF_ALL_TYPES(KERF_DEFINE)
+
+}  // namespace kerf::routines
