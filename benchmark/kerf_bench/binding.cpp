@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <chrono>
 #include <cstring>
 #include <utility>
 
@@ -59,6 +60,7 @@ Binding::Binding(void* library, const Operands& operands, std::byte* memory, Pur
   }
   resolve(library);
   if (is_found() && !pack_operands(library)) function_ = nullptr;
+  if (is_found() && routine.is_lapack) hold_integer_arrays(library);
   for (const Parameter& parameter : routine.parameters) pass(parameter, purpose);
   if (!call_.is_fortran && is_complex_dot(routine))
     pass_address(memory + operands.find("r")->start);
@@ -66,6 +68,7 @@ Binding::Binding(void* library, const Operands& operands, std::byte* memory, Pur
   if (call_.is_fortran)
     for (auto letters = call_.flags().size() + routine.is_matrix_copy(); letters > 0; --letters)
       pass_word(1);
+  if (is_found() && routine.has("lwork")) provide_workspace();
 }
 
 void Binding::resolve(void* library) {
@@ -163,8 +166,10 @@ void* Binding::hold(Index bytes) {
 
 void Binding::call_and_keep_result() {
   const Operand* result = operands_.find("r");
-  if (result == nullptr || (is_complex_dot(*call_.routine) && !call_.is_fortran))
-    return invoke_often(function_, arguments_, word_count_, 1);
+  if (result == nullptr || (is_complex_dot(*call_.routine) && !call_.is_fortran)) {
+    call_once();
+    return share_integer_outputs();
+  }
   const auto as = [&]<class Result>(Result) {
     return Number(invoke<Result>(function_, arguments_, std::make_index_sequence<kMostWords>()));
   };
@@ -173,6 +178,20 @@ void Binding::call_and_keep_result() {
                        : is_complex        ? (is_double ? as(Number()) : as(std::complex<float>()))
                                            : (is_double ? as(0.0) : as(0.0F));
   store(value, memory_ + result->start, result->element);
+}
+
+void Binding::call_once() const {
+  invoke<void>(function_, arguments_, std::make_index_sequence<kMostWords>());
+}
+
+double Binding::time(Index calls) {
+  // Neither swaps nor a call without work can spoil a matrix, which may take far longer to put
+  // back.
+  if (call_.routine->is_lapack && !call_.routine->has("k1") && call_.flops() > 0)
+    return time_on_fresh_inputs(calls);
+  const auto start = std::chrono::steady_clock::now();
+  repeat(calls);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void Binding::repeat(Index calls) {

@@ -15,7 +15,7 @@ void* find_symbol(void* library, const std::string& name);
 // little-endian, a 64-bit integer reads as a 32-bit one too, by value or by address.
 class Binding {
  public:
-  static constexpr int kMostWords = 18;
+  static constexpr int kMostWords = 19;
   struct Arguments {
     std::array<std::intptr_t, kMostWords> words{};
     std::array<double, 2> reals{};
@@ -27,9 +27,12 @@ class Binding {
   bool is_found() const { return function_ != nullptr; }
   // Once, with a function's value stored as the operand r.
   void call_and_keep_result();
-  void repeat(Index calls);
+  // The seconds that so many calls take, each on inputs that are fit for it.
+  double time(Index calls);
 
  private:
+  void repeat(Index calls);
+  void call_once() const;
   void resolve(void* library);
   bool make_column_major();
   bool pack_operands(void* library);
@@ -39,6 +42,12 @@ class Binding {
   void* hold(Index bytes);
   void* hold_integer(Index value) { return new (hold(sizeof value)) Index(value); }
 
+  // In lapack/calling.cpp.
+  void hold_integer_arrays(void* library);
+  void share_integer_outputs();
+  void provide_workspace();
+  double time_on_fresh_inputs(Index calls);
+
   const Operands& operands_;
   std::byte* memory_;
   Call call_;  // As it is made, with the address of each array for its value.
@@ -46,6 +55,8 @@ class Binding {
   Arguments arguments_;
   int word_count_ = 0, real_count_ = 0;
   std::vector<std::vector<std::byte>> held_;
+  Index integer_bytes_ = 4;
+  std::vector<std::pair<const Operand*, const std::byte*>> integer_outputs_;
 };
 
 }  // namespace kerf::bench

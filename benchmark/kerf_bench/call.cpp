@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lapack/lapack.h"
 #include "text.h"
 
 namespace kerf::bench {
@@ -76,17 +77,38 @@ Index Call::size(std::string_view name) const {
   if (name == "band") return get("kl") + get("ku") + k + 1;
   if (name == "src_m") return get("identifier") == 'A' ? m : k;
   if (name == "src_n") return get("identifier") == 'A' ? k : n;
+  if (name == "other") return get("side") == 'L' ? n : m;
+  if (name == "least") return std::min(m, n);
+  if (name == "most") return std::max(m, n);
+  if (name == "widest") return std::max(size("least"), get("nrhs"));
+  if (name == "v_m") return get("storev") == 'C' ? size("order") : k;
+  if (name == "v_n") return get("storev") == 'C' ? k : size("order");
+  // laswp is not told its rows, so a pivot may be any that the leading dimension allows.
+  if (name == "reach") return std::max(get("k2"), get("lda"));
+  if (name == "swaps") return std::max<Index>(get("k2") - get("k1") + 1, 0);
+  if (name == "ipiv_n")
+    return size("swaps") == 0 ? 0 : get("k1") + size("swaps-1") * std::abs(get("incx"));
+  if (name.size() > 2 && name.ends_with("-1"))
+    return std::max<Index>(size(name.substr(0, name.size() - 2)) - 1, 0);
   return parse_number<Index>(name).value_or(get(name));
 }
 
 double Call::flops() const {
   // A complex product is four real ones. Without products, there are only twice the numbers.
   const bool multiplies = routine->formula.find(" + ") != std::string_view::npos ||
-                          routine->has("uplo") || routine->name.find("dot") != std::string::npos;
+                          routine->has("uplo") || routine->has("work") || routine->has("info") ||
+                          routine->name.find("dot") != std::string::npos;
   const bool by_reals = routine->has("s") || routine->name.ends_with("nrm2");
-  double count = !routine->element.is_complex ? 1 : multiplies && !by_reals ? 4 : 2;
-  for (const std::string_view factor : split(routine->work)) count *= double(size(factor));
-  return count;
+  double count = 0;
+  for (const std::string_view term : split(routine->work, "+")) {
+    double product = 1;
+    for (const std::string_view factor : split(term)) {
+      const auto parts = split(factor, "/");
+      product *= double(size(parts[0])) / double(parts.size() > 1 ? size(parts[1]) : 1);
+    }
+    count += product;
+  }
+  return count * (!routine->element.is_complex ? 1 : multiplies && !by_reals ? 4 : 2);
 }
 
 std::string Call::flags() const {
@@ -118,7 +140,8 @@ ParsedCall parse_call(const std::vector<std::string_view>& words) {
     return "'" + std::string(word.substr(0, 40)) + "'";
   };
   Call call{find_routine(plain_name(words[0])), !words[0].starts_with("cblas_")};
-  if (call.routine == nullptr) return {{}, quoted(words[0]) + " is not a routine"};
+  if (call.routine == nullptr || (call.routine->is_lapack && !call.is_fortran))
+    return {{}, quoted(words[0]) + " is not a routine"};
   std::size_t next = 1;
   call.values.reserve(call.routine->parameters.size());
   for (const Parameter& parameter : call.routine->parameters) {
@@ -136,6 +159,8 @@ ParsedCall parse_call(const std::vector<std::string_view>& words) {
     call.values.push_back(*value);
   }
   if (next < words.size()) return {{}, quoted(words[next]) + " follows the last argument"};
+  // Each library is given the workspace that it asks for, so all that are enough count as the same.
+  if (call.routine->has("lwork")) call.set("lwork", std::min(call.get("lwork"), least_lwork(call)));
   return {std::move(call), ""};
 }
 

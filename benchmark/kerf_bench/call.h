@@ -1,4 +1,4 @@
-// One BLAS call without its arrays, as a line of a KERF_VERBOSE trace gives it.
+// One call without its arrays, as a line of a KERF_VERBOSE trace gives it.
 #pragma once
 
 #include "routines.h"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "operands.h"
+#include "lapack/lapack.h"
 #include "text.h"
 
 namespace kerf::bench {
@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Index> sizes_of(const Call& call) {
   std::vector<Index> sizes;
-  for (const std::string_view name : split("m n k rows cols"))
+  for (const std::string_view name : split("m n k nrhs rows cols"))
     if (call.routine->has(name)) sizes.push_back(call.get(name));
   return sizes;
 }
@@ -20,6 +20,7 @@ std::vector<Index> sizes_of(const Call& call) {
 void fit_leading_dimensions(Call& call, Index padding) {
   const Operands operands(call);
   for (const Operand& array : operands.arrays) call.set(array.ld_name, array.least_ld() + padding);
+  call.set("lwork", least_lwork(call));
 }
 
 std::string Case::label() const {
@@ -32,11 +33,13 @@ std::string Case::label() const {
 
   Call usual = call;
   for (const char* name : {"alpha", "beta", "incx", "incy"}) usual.set(name, 1);
-  for (const char* name : {"kl", "ku", "stridea", "strideb", "stridec", "batch_size"})
+  for (const char* name : {"kl", "ku", "stridea", "strideb", "stridec", "batch_size", "k1", "k2"})
     usual.set(name, -1);
   Call dense = call;
+  dense.set("lda", 1);  // That of laswp gives its rows too.
   fit_leading_dimensions(dense);
-  for (const char* name : {"lda", "ldb", "ldc", "ld"}) usual.set(name, dense.get(name));
+  for (const char* name : {"lda", "ldb", "ldc", "ld", "ldv", "ldt", "ldwork"})
+    usual.set(name, dense.get(name));
   const std::string line = call.text(), usual_line = usual.text();
   const auto words = split(line), usual_words = split(usual_line);
   for (std::size_t at = 0; at < words.size(); ++at)

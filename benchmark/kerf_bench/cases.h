@@ -18,7 +18,8 @@ struct Case {
   Row empty_row() const;
 };
 
-// Sets each leading dimension to the least that is valid, and so much more.
+// Sets each leading dimension to the least that is valid, and so much more; and lwork to its
+// least.
 void fit_leading_dimensions(Call& call, Index padding = 0);
 
 std::string suite_names();

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "lapack/lapack.h"
 #include "text.h"
 
 namespace kerf::bench {
@@ -18,13 +19,13 @@ double from_bits(std::uint64_t bits) {
   return (double(bits & 0x7fff) * 0x1p-16 + 0.5) * (1 - double(bits >> 14 & 2));
 }
 
+}  // namespace
+
 Number random_at(std::uint64_t place, Element element) {
   place *= 0x9e3779b97f4a7c15;
   place = (place ^ place >> 29) * 0xbf58476d1ce4e5b9;
   return {from_bits(place >> 48), element.is_complex ? from_bits(place >> 32) : 0};
 }
-
-}  // namespace
 
 Number scalar_value(const Call& call, std::string_view name, Purpose purpose) {
   if (name == "c") return kCosine;
@@ -53,6 +54,7 @@ Number initial_value(const Operand& array, Index copy, Index i, Index j, Purpose
 }
 
 void fill(const Operands& operands, std::byte* memory, Purpose purpose) {
+  if (operands.call.routine->is_lapack) return fill_for_lapack(operands, memory);
   for (const Operand& array : operands.arrays)
     array.for_each_stored([&](Index copy, Index i, Index j) {
       store(initial_value(array, copy, i, j, purpose), memory + array.byte_of(copy, i, j),

@@ -16,6 +16,8 @@ enum class Purpose { kCheck, kTiming };
 // So many calls change the magnitudes of timing data by a small factor at most.
 constexpr Index kSteadyCalls = 1 << 22;
 
+// Each part has a magnitude between 1/2 and 1.
+Number random_at(std::uint64_t place, Element element);
 Number scalar_value(const Call& call, std::string_view name, Purpose purpose);
 Number initial_value(const Operand& array, Index copy, Index i, Index j, Purpose purpose);
 void fill(const Operands& operands, std::byte* memory, Purpose purpose);

@@ -26,11 +26,17 @@ class Dice {
   std::mt19937_64 engine_;
 };
 
-// Half are gemm, as in most programs. The extensions, which many libraries lack, are left out.
-const Routine& draw_routine(Dice& dice) {
-  const bool wants_gemm = dice.below(2) == 0;
+constexpr std::size_t kCasesPerLapack = 5;
+
+// Half of the BLAS calls are gemm, as in most programs. The extensions, which many libraries lack,
+// are left out.
+const Routine& draw_routine(Dice& dice, bool is_lapack) {
+  std::vector<const Routine*> routines;
+  for (const Routine& routine : all_routines())
+    if (routine.is_lapack == is_lapack) routines.push_back(&routine);
+  const bool wants_gemm = !is_lapack && dice.below(2) == 0;
   for (;;) {
-    const Routine& routine = all_routines()[dice.below(Index(all_routines().size()))];
+    const Routine& routine = *routines[dice.below(Index(routines.size()))];
     const bool is_extension = routine.name.find("gemm") == 1 || routine.name.ends_with("axpby");
     if (wants_gemm ? routine.name.ends_with("gemm") : routine.has("n") && !is_extension)
       return routine;
@@ -39,7 +45,8 @@ const Routine& draw_routine(Dice& dice) {
 
 Index draw_value(Dice& dice, const Routine& routine, const Parameter& parameter) {
   const std::string_view name = parameter.name;
-  const bool is_level1 = !routine.has("layout"), is_level2 = !is_level1 && routine.has("incx");
+  const bool is_level1 = !routine.has("layout") && !routine.is_lapack;
+  const bool is_level2 = routine.has("layout") && routine.has("incx");
   if (parameter.kind == Parameter::kArray) return 0;
   if (parameter.kind == Parameter::kFlag)
     return parameter.letters[dice.below(Index(parameter.letters.size()))];
@@ -54,13 +61,17 @@ Index draw_value(Dice& dice, const Routine& routine, const Parameter& parameter)
 }  // namespace
 
 std::vector<Case> fuzzed_cases(int count, std::uint64_t seed) {
-  Dice dice(seed);
+  // With dice of their own, LAPACK's calls leave a seed's BLAS calls as saved runs have them.
+  Dice blas_dice(seed), lapack_dice(~seed);
   std::vector<Case> cases;
   while (int(cases.size()) < count) {
-    const Routine& routine = draw_routine(dice);
-    Call call{&routine};
+    const bool is_lapack = (cases.size() + 1) % kCasesPerLapack == 0;
+    Dice& dice = is_lapack ? lapack_dice : blas_dice;
+    const Routine& routine = draw_routine(dice, is_lapack);
+    Call call{&routine, is_lapack};
     for (const Parameter& parameter : routine.parameters)
       call.values.push_back(draw_value(dice, routine, parameter));
+    if (call.get("k1") > call.get("k2")) call.set("k1", 1);
     fit_leading_dimensions(call, dice.one_of({0, 0, 1, 3, 8, 64}));
     const Index misalignment = dice.one_of({0, 0, 1, 2, 3}) * routine.element.bytes();
     if (obstacle_to(call).empty()) cases.push_back({call, misalignment});

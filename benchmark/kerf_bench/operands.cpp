@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "lapack/lapack.h"
 #include "text.h"
 
 namespace kerf::bench {
@@ -67,6 +68,7 @@ std::string obstacle_in_arguments(const Call& call) {
     if (value > INT_MAX || value < -INT_MAX) return name + " needs more than 32 bits";
     if (!name.starts_with("inc") && value < 0) return "negative " + name;
   }
+  if (routine.is_lapack) return obstacle_in_lapack(call);
   // Libraries differ over a lone vector that does not run forwards.
   if (!routine.has("layout") && !routine.has("incy") && call.get("incx", 1) < 1)
     return "incx is below 1";
@@ -106,6 +108,8 @@ Operands::Operands(Call of, Index misalignment) : call(std::move(of)), bytes(kPa
     arrays.push_back(array);
   }
   bytes += kPage;
+  if (call.routine->is_lapack) originals = bytes;
+  bytes += originals;
 }
 
 const Operand* Operands::find(std::string_view name) const {
@@ -115,6 +119,7 @@ const Operand* Operands::find(std::string_view name) const {
 
 std::string obstacle_to(const Call& call) {
   if (call.routine->name.ends_with("get_size")) return "a size query";
+  if (call.get("lwork") == -1) return "a workspace query";
   if (call.routine->name.ends_with("batch")) return "its groups count instead";
   if (std::string obstacle = obstacle_in_arguments(call); !obstacle.empty()) return obstacle;
   const Operands operands(call);

@@ -55,6 +55,8 @@ struct Operands {
   Call call;
   std::vector<Operand> arrays;
   Index bytes;
+  // For LAPACK, a copy of each array lies so many bytes further on, where no library writes.
+  Index originals = 0;
 };
 
 // Why a call cannot be replayed; or empty, if it can.

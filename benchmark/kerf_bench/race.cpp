@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "check.h"
+#include "lapack/lapack.h"
 #include "machine.h"
 #include "statistics.h"
 
@@ -70,7 +71,7 @@ class Race {
   }
 
   Row run() {
-    check();
+    operands_.call.routine->is_lapack ? check_residuals() : check();
     measure();
     Row calmest = row_;
     for (int attempt = 1; attempt < kMostAttempts && worst_spread(calmest) > kNoisySpread;
@@ -130,6 +131,16 @@ class Race {
         sound = std::move(outcome);
         sound_library = library;
       }
+    }
+  }
+
+  // Two sound factorizations may differ, so each stands alone.
+  void check_residuals() {
+    for (std::size_t library = 0; library < field_.workers.size(); ++library) {
+      fill(operands_, memory_, Purpose::kCheck);
+      if (!turn(library, Purpose::kCheck, 0, 1)) continue;
+      if (const std::string fault = fault_in_lapack(operands_, memory_); !fault.empty())
+        disqualify(library, Status::kWrong, fault);
     }
   }
 

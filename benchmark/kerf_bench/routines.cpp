@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lapack/lapack.h"
 #include "text.h"
 
 namespace kerf::bench {
@@ -15,12 +16,8 @@ namespace {
 //                conjugate transpose. With side=R, the two matrices of a product change places.
 //                sum, largest and smallest are of the magnitudes in x, and chosen is the one at
 //                index r.
-// work           The factors of the count of operations, in a real type.
+// work           The count of operations in a real type, as a sum of products.
 // transposition  What makes a row-major call column-major: p:q are exchanged, and p is flipped.
-struct Entry {
-  std::string_view names, parameters, operands, formula, work, transposition;
-};
-
 // clang-format off
 constexpr char kXY[] = "x:vector(n) y:vector(n)";
 constexpr char kDot[] = "x:vector(n) y:vector(n) r:number";
@@ -140,15 +137,26 @@ Parameter parameter_of(const Routine& routine, std::string_view word) {
   if (name == "diag") return flag("NU", 131);
   if (name == "side") return flag("LR", 141);
   if (name == "identifier") return flag("AB", 161);
+  if (name == "direct") return flag("FB", 0);
+  if (name == "storev") return flag("CR", 0);
+  if (name == "pivot") return flag("VTB", 0);
   if (name != word) return {name, Parameter::kScalar, {routine.element.is_double, false}};
   if (name == "alpha" || name == "beta" || name == "y1" || name == "z")
     return {name, Parameter::kScalar, routine.element};
   return {name, Parameter::kInteger};
 }
 
-Routine routine_of(const Entry& entry, const std::string& name, int type) {
-  Routine routine{name,       {type % 2 == 1, type >= 2}, {}, {}, entry.formula,
-                  entry.work, entry.transposition};
+Routine routine_of(const Entry& entry, const std::string& name, int type, bool is_lapack) {
+  Routine routine{name,
+                  {type % 2 == 1, type >= 2},
+                  {},
+                  {},
+                  entry.formula,
+                  entry.work,
+                  entry.transposition,
+                  entry.lwork,
+                  entry.ascending,
+                  is_lapack};
   for (const std::string_view operand : split(entry.operands)) {
     const auto words = split(operand, ":(,)");
     routine.operands.push_back({words[0], words[1], {words.begin() + 2, words.end()}});
@@ -158,9 +166,8 @@ Routine routine_of(const Entry& entry, const std::string& name, int type) {
   return routine;
 }
 
-std::vector<Routine> expand_table() {
-  std::vector<Routine> routines;
-  for (const Entry& entry : kTable) {
+void expand(std::span<const Entry> table, bool is_lapack, std::vector<Routine>& routines) {
+  for (const Entry& entry : table) {
     int position = 0;
     for (const std::string_view pattern : split(entry.names)) {
       const auto wild = pattern.find('?');
@@ -168,11 +175,17 @@ std::vector<Routine> expand_table() {
       for (int type = 0; type < 4; ++type) {
         if (wild != name.npos) name[wild] = "sdcz"[type];
         if (wild != name.npos || (type == position && name != "-"))
-          routines.push_back(routine_of(entry, name, type));
+          routines.push_back(routine_of(entry, name, type, is_lapack));
       }
       ++position;
     }
   }
+}
+
+std::vector<Routine> expand_tables() {
+  std::vector<Routine> routines;
+  expand(kTable, false, routines);
+  expand(lapack_table(), true, routines);
   std::ranges::sort(routines, {}, &Routine::name);
   return routines;
 }
@@ -185,7 +198,7 @@ int Routine::find(std::string_view parameter) const {
 }
 
 const std::vector<Routine>& all_routines() {
-  static const std::vector<Routine> routines = expand_table();
+  static const std::vector<Routine> routines = expand_tables();
   return routines;
 }
 

@@ -1,4 +1,4 @@
-// What the tool knows of each BLAS routine. The table in routines.cpp explains the notation.
+// What the tool knows of each routine. The table in routines.cpp explains the notation.
 #pragma once
 
 #include <cstdint>
@@ -31,12 +31,18 @@ struct OperandForm {
   std::vector<std::string_view> arguments;
 };
 
+// A row of a table of routines.
+struct Entry {
+  std::string_view names, parameters, operands, formula, work, transposition, lwork, ascending;
+};
+
 struct Routine {
   std::string name;
   Element element;
   std::vector<Parameter> parameters;
   std::vector<OperandForm> operands;
-  std::string_view formula, work, transposition;
+  std::string_view formula, work, transposition, lwork, ascending;
+  bool is_lapack = false;
 
   // The position of a parameter, or -1.
   int find(std::string_view parameter) const;

@@ -54,16 +54,14 @@ Greeting introduce(void* library) {
 }
 
 Reply answer(const Request& request, Binding& binding) {
-  using Clock = std::chrono::steady_clock;
   if (!binding.is_found()) return {false, 0};
-  binding.repeat(request.warm_up_calls);
-  const auto start = Clock::now();
-  if (request.purpose == Purpose::kCheck) {
-    binding.call_and_keep_result();
-  } else {
-    binding.repeat(request.timed_calls);
+  if (request.purpose == Purpose::kTiming) {
+    binding.time(request.warm_up_calls);
+    return {true, binding.time(request.timed_calls)};
   }
-  return {true, std::chrono::duration<double>(Clock::now() - start).count()};
+  const auto start = std::chrono::steady_clock::now();
+  binding.call_and_keep_result();
+  return {true, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }
 
 }  // namespace

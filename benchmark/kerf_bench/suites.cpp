@@ -33,20 +33,29 @@ constexpr Sweep kSweeps[] = {
      "8 32 128 512 2048"},
     {"level1", "ddot n, sdot n, daxpy n, dscal n, dnrm2 n, dasum n, idamax n, drot n",
      "16 256 4096 65536 1048576"},
+    {"lapack",
+     "dgetrf n×n, dgesv n×1, dgetri n, dpotrf L n, dposv U n×1, dpotri L n, dtrtri UN n, "
+     "dgeqrf n×n, dorgqr n×n×n, dormqr LT n×n×n, dsytrd L n, dgebrd n×n, "
+     "sgetrf n×n, zgetrf n×n, zpotrf L n, zgeqrf n×n",
+     "3 8 32 100 500"},
+    {"lapack", "dgetrf n×n, dpotrf L n, dgeqrf n×n", "1000 2000"},
+    {"lapack", "dgeqrf n×32, dgels N n×32×1, dgetrs N 100×n", "100 1000 10000"},
 };
 
 Case case_of(std::string_view shape, Index n) {
   const auto words = split(shape, " ×");
   Case made{{find_routine(words[0])}};
   Call& call = made.call;
+  call.is_fortran = call.routine->is_lapack;
   made.series = shape.substr(shape.find_first_not_of(' '));
   made.size = double(n);
-  std::size_t next_flag = 0, next_size = call.routine->has("layout") && words[1][0] < 'a' ? 2 : 1;
+  std::size_t next_flag = 0, next_size = std::isupper(words[1][0]) != 0 ? 2 : 1;
   for (const Parameter& parameter : call.routine->parameters) {
     Index& value = call.values.emplace_back(parameter.kind == Parameter::kArray ? 0 : 1);
     if (parameter.kind == Parameter::kFlag)
       value = parameter.name == "layout" ? 'C' : static_cast<unsigned char>(words[1][next_flag++]);
-    if (parameter.kind == Parameter::kInteger && parameter.name.size() == 1)
+    if (parameter.kind == Parameter::kInteger &&
+        (parameter.name.size() == 1 || parameter.name == "nrhs"))
       value = parse_number<Index>(words[next_size++]).value_or(n);
     // A scaling by 1 would do nothing.
     if (parameter.kind == Parameter::kScalar && !call.routine->has("layout")) value = kAnyScalar;

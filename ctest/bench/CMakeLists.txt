@@ -1,7 +1,7 @@
-# Libraries for kerf-bench to judge: a plain dgemm, with one flaw each.
+# Libraries for kerf-bench to judge: a plain dgemm and dgetrf, with one flaw each.
 foreach(flaw none slow erratic wrong crash hang)
   string(TOUPPER ${flaw} macro)
-  add_library(mock_${flaw} MODULE mock_blas.c)
+  add_library(mock_${flaw} MODULE mock_blas.c mock_lapack.c)
   target_compile_definitions(mock_${flaw} PRIVATE FLAW=${macro})
 endforeach()
 
@@ -15,6 +15,7 @@ function(add_renamed_kerf name pattern)
 endfunction()
 add_renamed_kerf(only_fortran "[diz]*_; c[a-z][a-km-z]*_; s[a-z][a-hj-z]*_")
 add_renamed_kerf(only_scipy "scipy_cblas_*64_")
+add_renamed_kerf(only_wide "scipy_*_64_")
 
 add_test(NAME bench.outside COMMAND /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/ctest/bench/test_bench.py)
 set_tests_properties(bench.outside PROPERTIES ENVIRONMENT

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NONE, SLOW, ERRATIC, WRONG, CRASH, HANG };
+#include "flaws.h"
 
 __attribute__((constructor)) static void tell_conditions(void) {
   cpu_set_t cpus;

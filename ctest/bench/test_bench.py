@@ -99,6 +99,15 @@ class Libraries(Bench):
             self.assertEqual(statuses(done.saved), [status, "ok", "missing"])
             self.assertEqual(statuses(done.saved, 0), ["ok"] * 3)
 
+    def test_a_factorization_is_judged_by_its_residual(self):
+        trace = "kerf: dgetrf_ m=96 n=96 lda=99\nkerf: dgetrf_ m=9 n=8 lda=9\n"
+        trace += "kerf: dpotrf_ uplo=L n=2 lda=2\n"
+        done = self.measure("--trace=-", PLAIN, mock("mock_wrong"), stdin=trace, status=1)
+        self.assertIn("mock_wrong is wrong on dgetrf_ 96x96 lda=99: P L U = A is off", done.stdout)
+        self.assertEqual(statuses(done.saved), ["wrong", "ok", "missing"])
+        self.assertEqual(statuses(done.saved, 2), ["ok", "ok", "missing"])
+        self.assertEqual(statuses(done.saved, 0), ["ok"] * 3)
+
     def test_the_first_library_is_not_taken_on_trust(self):
         words = ("--trace=-", "--kerf", mock("mock_wrong"), PLAIN)
         done = self.measure(*words, stdin=GEMM.format(96, 200), status=1)
@@ -173,6 +182,13 @@ class Traces(Bench):
         self.assertIn("Not replayed: 1 x dgemm: lda is too small\n", done.stdout)
         self.assertIn("Not replayed: 1 x sgemm_pack_get_size: a size query\n", done.stdout)
         self.assertEqual(done.stderr, "")
+
+    def test_a_query_is_left_out_and_any_workspace_is_the_same_call(self):
+        call = "kerf: dgeqrf_64_ m=9 n=4 lda=9 lwork={}\n"
+        done = self.measure("--trace=-", KERF, stdin="".join(map(call.format, (-1, 4, 128))))
+        self.assertEqual(weights(done.saved), {"dgeqrf_ 9x4": 2})
+        self.assertIn("Not replayed: 1 x dgeqrf: a workspace query\n", done.stdout)
+        self.assertEqual((statuses(done.saved), done.stderr), (["ok"], ""))
 
     def test_other_encodings_and_line_ends_read_the_same(self):
         expected = weights(self.measure("--trace", TRACE, KERF).saved)

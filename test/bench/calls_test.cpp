@@ -1,61 +1,16 @@
 // kerf-bench's table of routines, against the real library: binding, checking and repeating.
-#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <set>
 
-#include "kerf_bench/binding.h"
-#include "kerf_bench/cases.h"
-#include "kerf_bench/check.h"
-#include "kerf_bench/text.h"
+#include "trial.h"
 
 namespace kerf::bench {
 namespace {
 
-Call call_of(std::string_view line) { return parse_call(split(line)).call; }
-
-// Small and awkward, with every combination of the flags.
-std::vector<Call> calls_of(const Routine& routine) {
-  const std::map<std::string_view, Index> integers = {
-      {"m", 5},        {"n", 7},        {"k", 3},         {"kl", 1},    {"ku", 2},
-      {"rows", 4},     {"cols", 6},     {"incx", 2},      {"incy", -3}, {"stridea", 0},
-      {"strideb", 90}, {"stridec", 99}, {"batch_size", 3}};
-  std::vector<Call> calls{{&routine}};
-  for (const Parameter& parameter : routine.parameters) {
-    std::vector<Index> choices(parameter.letters.begin(), parameter.letters.end());
-    if (routine.name.ends_with("compute") && parameter.name.starts_with("trans"))
-      choices.push_back(kPackedFlag);
-    if (choices.empty())
-      choices = {integers.contains(parameter.name) ? integers.at(parameter.name) : kAnyScalar};
-    for (const Call& start : std::exchange(calls, {}))
-      for (const Index choice : choices) calls.emplace_back(start).values.push_back(choice);
-  }
-  for (Call& call : calls) fit_leading_dimensions(call, 2);
-  std::erase_if(calls, [](const Call& call) { return !obstacle_to(call).empty(); });
-  return calls;
-}
-
-struct Trial {
-  Trial(const char* library, const Call& call, Purpose purpose)
-      : operands(call),
-        memory(operands.bytes),
-        binding(dlopen(library, RTLD_LAZY), operands, (fill(operands, data(), purpose), data()),
-                purpose) {}
-
-  std::byte* data() { return memory.data(); }
-  Outcome outcome() { return {operands, data()}; }
-  void add_to(const Operand& array, Outcome::Place place, double error) {
-    std::byte* address = data() + array.byte_of(place.copy, place.i, place.j);
-    store(load(address, array.element) + error, address, array.element);
-  }
-
-  Operands operands;
-  std::vector<std::byte> memory;
-  Binding binding;
-};
-
 TEST(Check, PassesEveryRoutineUnderBothNamesAndCatchesASmallErrorInEachOutput) {
   for (const Routine& routine : all_routines()) {
+    if (routine.is_lapack) continue;
     const std::vector<Call> calls = calls_of(routine);
     EXPECT_EQ(calls.empty(), routine.operands.empty()) << routine.name;
     for (Call call : calls)
@@ -103,6 +58,7 @@ TEST(Check, FindsOneBadElementThatTheSampleMisses) {
 TEST(Binding, TurnsRowMajorCallsRoundForALibraryWithOnlyFortranNames) {
   for (const Routine& routine : all_routines())
     for (const Call& call : calls_of(routine)) {
+      if (routine.is_lapack) break;
       Trial trial(FORTRAN_ONLY_LIBRARY, call, Purpose::kCheck);
       if (trial.binding.is_found()) {
         trial.binding.call_and_keep_result();
@@ -120,7 +76,7 @@ TEST(TimingData, StaysNormalWhileARoutineIsRepeatedInPlace) {
                            "stbmv", "stpsv", "strsm", "strmm", "sgemm", "simatcopy"}) {
     const Call call = calls_of(*find_routine(name)).front();
     Trial trial(KERF_LIBRARY, call, Purpose::kTiming);
-    trial.binding.repeat(kSteadyCalls / 8);
+    trial.binding.time(kSteadyCalls / 8);
     double largest = 0;
     for (const Operand& array : trial.operands.arrays)
       array.for_each_stored([&](Index copy, Index i, Index j) {
@@ -145,6 +101,8 @@ TEST(Call, CountsTheOperationsOfItsType) {
   EXPECT_EQ(call_of("dtrsm_ side=R uplo=L transa=N diag=N m=2 n=3 alpha=1 lda=3 ldb=2").flops(),
             18);
   EXPECT_EQ(call_of("cblas_zdotc_sub_64 n=10 incx=1 incy=1").flops(), 80);
+  EXPECT_DOUBLE_EQ(call_of("dgetrf_ m=30 n=30 lda=30").flops(), 18000);
+  EXPECT_DOUBLE_EQ(call_of("zgeqrf_ m=10 n=3 lda=10 lwork=3").flops(), 4 * (180 - 18));
   EXPECT_EQ(call_of("zdscal_ n=10 alpha=3 incx=1").flops(), 20);
 }
 
@@ -158,6 +116,13 @@ TEST(Call, IsNotReplayedWithoutAReason) {
       {"dscal_ n=4 alpha=2 incx=-1", "incx is below 1"},
       {"dspr_ uplo=123 n=2 alpha=1 incx=1", "invalid uplo"},
       {"zherk_ uplo=L trans=T n=2 k=2 alpha=1 lda=2 beta=1 ldc=2", "invalid trans"},
+      {"dgeqrf_ m=4 n=2 lda=4 lwork=-1", "a workspace query"},
+      {"dgeqrf_ m=4 n=2 lda=4 lwork=1", "lwork is too small"},
+      {"dorgqr_ m=4 n=5 k=1 lda=4 lwork=9", "m is below n"},
+      {"zgels_ trans=T m=4 n=2 nrhs=1 lda=4 ldb=4 lwork=9", "invalid trans"},
+      {"zgetrs_ trans=T n=2 nrhs=1 lda=2 ldb=2", ""},
+      {"dlaswp_ n=2 lda=3 k1=1 k2=4 incx=1", "lda is too small"},
+      {"dlaswp_ n=2 lda=4 k1=1 k2=4 incx=-1", ""},
       {"ddot_64_ n=5000000000 incx=1 incy=1", "n needs more than 32 bits"},
       {"dger_ m=2147483647 n=2147483647 alpha=1 incx=1 incy=1 lda=2147483647",
        "it needs over a quarter of the memory"}};
@@ -173,8 +138,14 @@ TEST(Fuzzer, VariesEverythingAndRepeatsForASeed) {
   const std::string first = labels(1);
   EXPECT_EQ(first, labels(1));
   EXPECT_NE(first, labels(2));
-  for (const char* feature : {" row ", " TN ", " lda=", " incx=-", " offset=", " beta=0", "\nz"})
+  for (const char* feature :
+       {" row ", " TN ", " lda=", " incx=-", " offset=", " beta=0", "\nz", "trf_ "})
     EXPECT_NE(first.find(feature), first.npos) << feature;
+}
+
+TEST(Fuzzer, KeepsTheBlasCasesThatSavedRunsHave) {
+  EXPECT_EQ(fuzzed_cases(49, 7).back().label(),
+            "zgemm row CT 46x408x14 alpha=0.7 lda=54 ldb=22 ldc=416");
 }
 
 TEST(Suites, HaveValidCasesWithDistinctNames) {

@@ -1,0 +1,104 @@
+// The part of a Binding that only LAPACK needs: integer arrays, workspace, and fresh inputs.
+#include <chrono>
+#include <cstring>
+
+#include "../binding.h"
+#include "lapack.h"
+
+namespace kerf::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+// No name tells for certain, so the library is shown a 1 × 1 matrix, and writes its pivot.
+bool has_wide_pivots(void* library, const Routine& routine) {
+  void* getrf = find_symbol(library, routine.name.substr(0, 1) + "getrf_");
+  if (getrf == nullptr) return false;
+  Index one = 1, pivot = -1, info = 0;
+  Number matrix;
+  store(1, reinterpret_cast<std::byte*>(&matrix), routine.element);
+  using Getrf = void(Index*, Index*, Number*, Index*, Index*, Index*);
+  reinterpret_cast<Getrf*>(getrf)(&one, &one, &matrix, &one, &pivot, &info);
+  return pivot == 1;
+}
+
+// What two readings of the clock show with nothing between them, when nothing interrupts.
+Seconds empty_interval() {
+  constexpr int kBatches = 20, kReadings = 200;
+  Seconds least = Seconds::max();
+  for (int batch = 0; batch < kBatches; ++batch) {
+    Seconds sum{};
+    for (int reading = 0; reading < kReadings; ++reading) {
+      const auto start = Clock::now();
+      sum += Clock::now() - start;
+    }
+    least = std::min(least, sum / kReadings);
+  }
+  return least;
+}
+
+}  // namespace
+
+// In the shared memory they are doubles, which suit libraries of either width.
+void Binding::hold_integer_arrays(void* library) {
+  if (call_.routine->has("ipiv") && has_wide_pivots(library, *call_.routine))
+    integer_bytes_ = sizeof(Index);
+  for (const Operand& array : operands_.arrays) {
+    if (!array.is("index")) continue;
+    auto* held = static_cast<std::byte*>(hold((array.columns + 1) * Index(sizeof(Index))));
+    for (Index j = 0; j < array.columns; ++j) {
+      const Number shared = load(memory_ + array.byte_of(0, 0, j), array.element);
+      const Index value = array.is_output ? -1 : Index(shared.real());
+      std::memcpy(held + j * integer_bytes_, &value, integer_bytes_);
+    }
+    call_.set(array.name, reinterpret_cast<Index>(held));
+    if (array.is_output) integer_outputs_.emplace_back(&array, held);
+  }
+}
+
+void Binding::share_integer_outputs() {
+  for (const auto& [array, held] : integer_outputs_)
+    for (Index j = 0; j < array->columns; ++j) {
+      std::int32_t value = 0;
+      std::memcpy(&value, held + j * integer_bytes_, sizeof value);
+      store(value, memory_ + array->byte_of(0, 0, j), array->element);
+    }
+}
+
+// A traced lwork is what suited Kerf, and could hold another library to its unblocked code.
+void Binding::provide_workspace() {
+  const Routine& routine = *call_.routine;
+  const auto give = [&](void* work, Index lwork) {
+    arguments_.words.at(routine.find("work")) = reinterpret_cast<std::intptr_t>(work);
+    arguments_.words.at(routine.find("lwork")) =
+        reinterpret_cast<std::intptr_t>(hold_integer(lwork));
+  };
+  auto* answer = static_cast<std::byte*>(hold(sizeof(Number)));
+  give(answer, -1);
+  call_once();
+  const double asked = load(answer, routine.element).real();
+  const Index lwork = std::max(least_lwork(call_), asked > 0 && asked < 0x1p31 ? Index(asked) : 0);
+  give(hold(lwork * routine.element.bytes()), lwork);
+}
+
+double Binding::time_on_fresh_inputs(Index calls) {
+  static const Seconds overhead = empty_interval();
+  Seconds sum{};
+  for (Index made = 0; made < calls; ++made) {
+    for (const Operand& array : operands_.arrays) {
+      if (!array.is_output || array.ld_name.empty()) continue;
+      for (Index j = 0; j < array.columns; ++j) {
+        std::byte* column = memory_ + array.byte_of(0, 0, j);
+        std::memcpy(column, column + operands_.originals, array.rows * array.element.bytes());
+      }
+    }
+    const auto start = Clock::now();
+    call_once();
+    sum += Clock::now() - start - overhead;
+  }
+  // A call that the clock cannot see still took time.
+  return std::max(sum.count(), 1e-9 * double(calls));
+}
+
+}  // namespace kerf::bench

@@ -1,0 +1,58 @@
+// Valid inputs, made with no library's help and in a time that is linear in their size.
+#include "lapack.h"
+
+namespace kerf::bench {
+namespace {
+
+// Each row is swapped with itself or a later one, as getrf does on a random matrix.
+double pivot(const Operands& operands, Index position, double random) {
+  const Index first = operands.call.get("k1", 1) - 1;
+  const Index row = first + (position - first) / std::abs(operands.call.get("incx", 1));
+  const double share = 2 * std::abs(random) - 1;
+  return double(row + 1 + Index(share * double(operands.find("a")->rows - row)));
+}
+
+// I - tau v v^ is unitary if tau (v^ v) is 1 more than a number of magnitude 1.
+Number tau(const Operand& a, const std::byte* memory, bool by_rows, Index which) {
+  double squares = 1;
+  for (Index at = which + 1; at < (by_rows ? a.columns : a.rows); ++at)
+    squares += std::norm(
+        load(memory + (by_rows ? a.byte_of(0, which, at) : a.byte_of(0, at, which)), a.element));
+  return (1.0 + (a.element.is_complex ? Number(0.6, 0.8) : 1)) / squares;
+}
+
+Number matrix_element(const Operand& matrix, Index i, Index j, Number random) {
+  const double root = std::sqrt(double(std::max(matrix.rows, matrix.columns)));
+  if (i == j && (matrix.is("hermitian") || matrix.is("cholesky")))
+    return 2 * std::abs(random.real());
+  // A random matrix has a norm of about 2 root. So the diagonal outweighs the rest, which makes it
+  // definite and well conditioned, and yet the rest is large enough for its errors to show.
+  if (matrix.structure.ends_with("dominant")) return i == j ? 2.0 * random : random / (4 * root);
+  // The tail of a Householder vector is no longer than its head.
+  return matrix.structure.ends_with("reflectors") ? random / (std::sqrt(2) * root) : random;
+}
+
+Number element(const Operands& operands, const std::byte* memory, const Operand& array, Index i,
+               Index j) {
+  const Number random = random_at(array.byte_of(0, i, j), array.element);
+  if (!array.ld_name.empty()) return matrix_element(array, i, j, random);
+  if (array.is_output) return random;
+  if (array.name == "ipiv") return pivot(operands, j, random.real());
+  if (array.name == "tau") return tau(*operands.find("a"), memory, array.is("of_rows"), j);
+  const double angle = random_at(j + 1, {}).real();
+  return array.is("real_cosines") ? std::cos(angle) : std::sin(angle);
+}
+
+}  // namespace
+
+void fill_for_lapack(const Operands& operands, std::byte* memory) {
+  for (const Operand& array : operands.arrays)
+    array.for_each_stored([&](Index /*copy*/, Index i, Index j) {
+      const Number value = element(operands, memory, array, i, j);
+      std::byte* address = memory + array.byte_of(0, i, j);
+      store(value, address, array.element);
+      store(value, address + operands.originals, array.element);
+    });
+}
+
+}  // namespace kerf::bench

@@ -1,0 +1,22 @@
+// What sets LAPACK's routines apart: their inputs must mean something, and are overwritten.
+#pragma once
+
+#include <span>
+
+#include "../data.h"
+
+namespace kerf::bench {
+
+std::span<const Entry> lapack_table();
+
+Index least_lwork(const Call& call);
+// What is invalid, beyond the rules that the BLAS has too; or empty.
+std::string obstacle_in_lapack(const Call& call);
+
+// The same valid inputs for a check and for timing, in place and in the originals.
+void fill_for_lapack(const Operands& operands, std::byte* memory);
+
+// What is wrong with the outputs of one call; or empty.
+std::string fault_in_lapack(const Operands& operands, const std::byte* memory);
+
+}  // namespace kerf::bench
