@@ -1,0 +1,102 @@
+/* The routines of LAPACK that Kerf provides, with the reference's Fortran arguments and meaning.
+ *
+ * Each comes in s, d, c and z: dgetrf_ takes int, and dgetrf_64_ takes int64_t. Everything goes by
+ * address, and a flag is one letter, with no hidden length. Matrices are column-major, and rows and
+ * pivots count from 1. Complex arrays are pairs of real numbers, and a prime is their conjugate
+ * transpose. info is 0, or minus the position of a bad argument, or as told below. An lwork of -1
+ * only puts a good lwork in work[0].
+ *
+ * Another LAPACK's header declares the same names with other types, so include only one. */
+#ifndef KERF_LAPACK_H
+#define KERF_LAPACK_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* clang-format off */
+#define KERF_LAPACK_ROUTINES(x, orthogonal, symmetric, T, Real, Int, end)                          \
+  /* A = P L U, and solutions and the inverse from it. info is the first zero pivot. */            \
+  void x##getrf##end(const Int* m, const Int* n, T* a, const Int* lda, Int* ipiv, Int* info);      \
+  void x##getrs##end(const char* trans, const Int* n, const Int* nrhs, const T* a,                 \
+      const Int* lda, const Int* ipiv, T* b, const Int* ldb, Int* info);                           \
+  void x##gesv##end(const Int* n, const Int* nrhs, T* a, const Int* lda, Int* ipiv, T* b,          \
+      const Int* ldb, Int* info);                                                                  \
+  void x##getri##end(const Int* n, T* a, const Int* lda, const Int* ipiv, T* work,                 \
+      const Int* lwork, Int* info);                                                                \
+                                                                                                   \
+  /* Exchanges each of rows k1 to k2 with its pivot row: last first, if incx is negative. */       \
+  void x##laswp##end(const Int* n, T* a, const Int* lda, const Int* k1, const Int* k2,             \
+      const Int* ipiv, const Int* incx);                                                           \
+                                                                                                   \
+  /* A = L L' or U' U, and solutions and the inverse from it. info is the order of the first       \
+   * minor that is not positive. */                                                                \
+  void x##potrf##end(const char* uplo, const Int* n, T* a, const Int* lda, Int* info);             \
+  void x##potrs##end(const char* uplo, const Int* n, const Int* nrhs, const T* a,                  \
+      const Int* lda, T* b, const Int* ldb, Int* info);                                            \
+  void x##posv##end(const char* uplo, const Int* n, const Int* nrhs, T* a, const Int* lda,         \
+      T* b, const Int* ldb, Int* info);                                                            \
+  void x##potri##end(const char* uplo, const Int* n, T* a, const Int* lda, Int* info);             \
+                                                                                                   \
+  /* A triangle's inverse, solutions with it, and L' L or U U'. info is the first zero pivot. */   \
+  void x##trtri##end(const char* uplo, const char* diag, const Int* n, T* a, const Int* lda,       \
+      Int* info);                                                                                  \
+  void x##trtrs##end(const char* uplo, const char* trans, const char* diag, const Int* n,          \
+      const Int* nrhs, const T* a, const Int* lda, T* b, const Int* ldb, Int* info);               \
+  void x##lauum##end(const char* uplo, const Int* n, T* a, const Int* lda, Int* info);             \
+                                                                                                   \
+  /* A = Q R and A = L Q, with Q as Householder reflectors. */                                     \
+  void x##geqrf##end(const Int* m, const Int* n, T* a, const Int* lda, T* tau, T* work,            \
+      const Int* lwork, Int* info);                                                                \
+  void x##gelqf##end(const Int* m, const Int* n, T* a, const Int* lda, T* tau, T* work,            \
+      const Int* lwork, Int* info);                                                                \
+                                                                                                   \
+  /* orgqr and orglq, or ungqr and unglq: Q itself, from k reflectors. */                          \
+  void orthogonal##gqr##end(const Int* m, const Int* n, const Int* k, T* a, const Int* lda,        \
+      const T* tau, T* work, const Int* lwork, Int* info);                                         \
+  void orthogonal##glq##end(const Int* m, const Int* n, const Int* k, T* a, const Int* lda,        \
+      const T* tau, T* work, const Int* lwork, Int* info);                                         \
+                                                                                                   \
+  /* ormqr and ormlq, or unmqr and unmlq: C = op(Q) C or C op(Q). */                               \
+  void orthogonal##mqr##end(const char* side, const char* trans, const Int* m, const Int* n,       \
+      const Int* k, const T* a, const Int* lda, const T* tau, T* c, const Int* ldc, T* work,       \
+      const Int* lwork, Int* info);                                                                \
+  void orthogonal##mlq##end(const char* side, const char* trans, const Int* m, const Int* n,       \
+      const Int* k, const T* a, const Int* lda, const T* tau, T* c, const Int* ldc, T* work,       \
+      const Int* lwork, Int* info);                                                                \
+                                                                                                   \
+  /* Least squares, or the least solution. info is the first zero pivot of R or L. */              \
+  void x##gels##end(const char* trans, const Int* m, const Int* n, const Int* nrhs, T* a,          \
+      const Int* lda, T* b, const Int* ldb, T* work, const Int* lwork, Int* info);                 \
+                                                                                                   \
+  /* sytrd or hetrd: Q' A Q is tridiagonal. gebrd: Q' A P is bidiagonal. */                        \
+  void symmetric##trd##end(const char* uplo, const Int* n, T* a, const Int* lda, Real* d,          \
+      Real* e, T* tau, T* work, const Int* lwork, Int* info);                                      \
+  void x##gebrd##end(const Int* m, const Int* n, T* a, const Int* lda, Real* d, Real* e,           \
+      T* tauq, T* taup, T* work, const Int* lwork, Int* info);                                     \
+                                                                                                   \
+  /* Applies the block reflector I - V T V' to C, and a sequence of plane rotations to A. */       \
+  void x##larfb##end(const char* side, const char* trans, const char* direct,                      \
+      const char* storev, const Int* m, const Int* n, const Int* k, const T* v, const Int* ldv,    \
+      const T* t, const Int* ldt, T* c, const Int* ldc, T* work, const Int* ldwork);               \
+  void x##lasr##end(const char* side, const char* pivot, const char* direct, const Int* m,         \
+      const Int* n, const Real* c, const Real* s, T* a, const Int* lda);
+
+KERF_LAPACK_ROUTINES(s, sor, ssy, float, float, int, _)
+KERF_LAPACK_ROUTINES(d, dor, dsy, double, double, int, _)
+KERF_LAPACK_ROUTINES(c, cun, che, void, float, int, _)
+KERF_LAPACK_ROUTINES(z, zun, zhe, void, double, int, _)
+KERF_LAPACK_ROUTINES(s, sor, ssy, float, float, int64_t, _64_)
+KERF_LAPACK_ROUTINES(d, dor, dsy, double, double, int64_t, _64_)
+KERF_LAPACK_ROUTINES(c, cun, che, void, float, int64_t, _64_)
+KERF_LAPACK_ROUTINES(z, zun, zhe, void, double, int64_t, _64_)
+#undef KERF_LAPACK_ROUTINES
+/* clang-format on */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* KERF_LAPACK_H */

@@ -1,0 +1,146 @@
+// Every LAPACK routine in every type: against its definition, within fences, and bit for bit.
+#include <cmath>
+
+#include "kerf_lapack.h"
+#include "test/support/environment.h"
+#include "test/support/lapack_trial.h"
+
+namespace kerf::test {
+namespace {
+
+// Thresholds at which small matrices reach every branch.
+Context shrunk(Context context) {
+  context.tuning = {.triangle_panel = 4,
+                    .triangle_panel_for_few_rows = 2,
+                    .lu_panel = 2,
+                    .lu_panel_bytes = 256,
+                    .cholesky_panel = 6,
+                    .inverse_panel = 4,
+                    .look_ahead_order = 12,
+                    .least_lu_block = 4,
+                    .most_lu_block = 8,
+                    .reflector_block = 8,
+                    .reflector_block_order = 10,
+                    .reduction_slice_bytes = 512};
+  return context;
+}
+
+struct Sweep {
+  std::vector<Index> sizes;
+  Index others;
+  int calls;         // For each routine, type, size and tuning.
+  int light_one_in;  // How far KERF_TEST_LIGHT thins them out.
+  std::string only;  // The families, if not all.
+  bool shrinks = true;
+};
+
+std::vector<Index> up_to(Index last) {
+  std::vector<Index> sizes;
+  for (Index size = 0; size <= last; ++size) sizes.push_back(size);
+  return sizes;
+}
+
+// `adjust` changes each setup from the ordinary.
+void run(const Sweep& sweep, const std::function<void(LapackSetup&)>& adjust = {}) {
+  const Context &own = current_context(), small = shrunk(own);
+  unsigned seed = 0;
+  for (const Index size : sweep.sizes) {
+    for (int turn = 0; turn < sweep.calls * (sweep.shrinks ? 2 : 1); ++turn) {
+      SCOPED_TRACE(turn < sweep.calls ? "the set's tuning" : "the shrunk tuning");
+      use_context(turn < sweep.calls ? &own : &small);
+      for (const LapackFamily& family : lapack_families()) {
+        if (!sweep.only.empty() && sweep.only.find(family.name) == std::string::npos) continue;
+        for (int type = 0; type < 4 && !testing::Test::HasFailure(); ++type) {
+          LapackSetup setup{size, sweep.others, ++seed};
+          if (!is_sampled(sweep.light_one_in)) continue;
+          const unsigned bits = seed * 2654435761U >> 16;
+          setup.conditions[0] = {.spare = bits % 3,
+                                 .placement = {bits / 3 % 3 != 0},
+                                 .queries_lwork = bits / 9 % 4 == 0,
+                                 .wide_integers = bits / 36 % 4 == 0};
+          if (adjust) adjust(setup);
+          family.run(type, setup);
+        }
+      }
+    }
+  }
+  use_context(&own);
+}
+
+const std::vector<Index> kAssorted = {1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 24, 33, 50, 70};
+
+KERF_SUITE_ON_EVERY_SET(LapackTails);
+
+TEST_P(LapackTails, EverySmallSizeIsRightAndInBounds) {
+  run({up_to(12), 5, 3, 8});
+  run({up_to(36), 36, 2, 16});
+}
+
+KERF_SUITE_ON_EVERY_SET(LapackBlocks);
+
+TEST_P(LapackBlocks, LargeSizesAreRightAndInBounds) {
+  const auto on_threads = [](LapackSetup& setup) {
+    setup.conditions[0].threads = 1 + setup.seed % 3;
+  };
+  run({{48, 63, 64, 65, 97, 130}, 100, 1, 8}, on_threads);
+  run({{271}, 271, 1, 12, "", false}, on_threads);
+}
+
+KERF_SUITE_ON_EVERY_SET(LapackValues);
+
+TEST_P(LapackValues, TheFirstOfEqualPivotsWins) {
+  run({kAssorted, 70, 4, 8, "getrf gesv"}, [](LapackSetup& setup) { setup.data = Data::kSpecial; });
+}
+
+TEST_P(LapackValues, AReducedColumnGetsNoReflector) {
+  run({kAssorted, 40, 3, 8, "geqrf gelqf sytrd gebrd"},
+      [](LapackSetup& setup) { setup.data = Data::kSpecial; });
+}
+
+TEST_P(LapackValues, InfoTellsOfTheFirstBadPivot) {
+  run({kAssorted, 20, 2, 8, "getrf gesv getri potrf posv potri trtri trtrs gels"},
+      [](LapackSetup& setup) { setup.data = Data::kSingular; });
+}
+
+TEST_P(LapackValues, TinyAndHugeEntriesLoseNoAccuracy) {
+  for (const Scale scale : {Scale::kSubnormal, Scale::kSmall, Scale::kLarge, Scale::kHuge})
+    run({{1, 2, 3, 6, 17, 45},
+         30,
+         1,
+         8,
+         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd"},
+        [=](LapackSetup& setup) { setup.scale = scale; });
+}
+
+TEST_P(LapackValues, NanPropagatesAndNoPivotLeavesTheMatrix) {
+  for (const Data data : {Data::kNan, Data::kInfinite})
+    run({{1, 2, 3, 5, 9, 18, 41}, 30, 1, 8}, [=](LapackSetup& setup) { setup.data = data; });
+}
+
+KERF_SUITE_ON_EVERY_SET(LapackArguments);
+
+TEST_P(LapackArguments, TheFirstBadOneIsReportedAndNothingIsWritten) {
+  run({{0, 1, 3}, 4, 2, 8, "", false}, [](LapackSetup& setup) { setup.with_mistakes = true; });
+}
+
+KERF_SUITE_ON_EVERY_SET(LapackBits);
+
+TEST_P(LapackBits, AnyLayoutWorkspaceOrSizeOfInteger) {
+  run({{2, 7, 19, 40, 75}, 50, 1, 8}, [](LapackSetup& setup) {
+    setup.conditions = {{},
+                        {.spare = 1 + setup.seed % 8,
+                         .placement = {false, setup.seed % 13},
+                         .queries_lwork = true,
+                         .wide_integers = true,
+                         .lower_case = true}};
+  });
+}
+
+TEST_P(LapackBits, AnyThreadCount) {
+  run({{290}, 290, 1, 12, "", false}, [](LapackSetup& setup) {
+    setup.conditions = {{}, {.threads = 2 + static_cast<int>(setup.seed % 3)}};
+  });
+}
+
+}  // namespace
+}  // namespace kerf::test
