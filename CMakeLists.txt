@@ -45,7 +45,9 @@ target_compile_options(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fasynchronous-unwind-tables>"
   # Merged loads of fields that were just stored one by one stall, and double a tiny call's time.
-  "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>"
+  # The source says which loops to unroll or vectorize. Clang would enlarge all the others too.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-unroll-loops;-fno-vectorize>")
 target_compile_definitions(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:KERF_VERSION=\"${PROJECT_VERSION}\">")
 
@@ -72,6 +74,8 @@ add_library(kerf_objects OBJECT
   driver/lapack/pivots.cpp
   driver/lapack/qr.cpp
   driver/lapack/rotations.cpp
+  driver/lapack/tiny_factorizations.cpp
+  driver/lapack/tiny_solves.cpp
   driver/lapack/tridiagonal.cpp
   driver/level1/vectors.cpp
   driver/level2/gemv.cpp

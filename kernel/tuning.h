@@ -21,6 +21,9 @@ struct Tuning {
   // A B with few rows leaves the panel kernel's lanes idle, so more of the work is left to gemm.
   Index triangle_panel_for_few_rows = 48;
 
+  // LAPACK does without the kernels up to this order, or to the limits in driver/lapack/tiny.h.
+  Index tiny_order = 12;
+
   // LU halves its columns until there are this few,
   Index lu_panel = 16;
   // or until they take no more bytes than this, and so stay in L1.

@@ -1,6 +1,7 @@
 // Cholesky's factorization, and its solve.
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
+#include "driver/lapack/tiny.h"
 
 namespace kerf {
 namespace {
@@ -21,6 +22,7 @@ template <class T>
 // [A21 A22] = [L21 L22] [     L22']
 template <class T>
 Index cholesky(const Context& context, const Matrix<T>& a) {
+  if (tiny::can_factor(context, a)) return tiny::potrf(a);
   if (a.rows <= max(1, context.tuning.cholesky_panel / kParts<T>))
     return cholesky_on_stack(context, a);
   const auto [a11, a12, a21, a22] = a.split(half_in_tiles(a.rows));

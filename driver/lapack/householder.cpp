@@ -3,11 +3,26 @@
 #include <cmath>
 
 #include "driver/blas.h"
+#include "driver/lapack/tiny.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/system.h"
 
 namespace kerf {
 namespace {
+
+// sum_of_squares, without the kernel.
+template <class T>
+KERF_INLINE Real<T> sum_of_few_squares(Vector<T> x) {
+  using Limits = SquareLimits<Real<T>>;
+  const auto square = [](Real<T> part) {
+    const Real<T> size = Limits::clamp(magnitude(part), Limits::kLeast, Limits::kMost);
+    return size * size;
+  };
+  Real<T> sum = 0;
+  for (Index i = 0; i < x.size; ++i)
+    sum += kIsComplex<T> ? square(real(x[i])) + square(imaginary(x[i])) : square(real(x[i]));
+  return sum;
+}
 
 // `length` is the norm of (alpha, x). Beta gets the sign that keeps alpha - beta from cancelling.
 template <class T>
@@ -15,7 +30,11 @@ KERF_INLINE Reflector<T> reflector_of_length(const Context& context, T alpha, Ve
                                              Real<T> length) {
   const Real<T> beta = -std::copysign(length, real(alpha));
   const T scale = inverse_of(alpha - beta);
-  scal(context, scale, x);
+  if (x.size < tiny::kMostRows<T>) {
+    for (Index i = 0; i < x.size; ++i) x[i] = scale * x[i];
+  } else {
+    scal(context, scale, x);
+  }
   if constexpr (kIsComplex<T>) {
     return {{(beta - alpha.re) / beta, -alpha.im / beta}, beta, scale};
   } else {
@@ -95,7 +114,10 @@ void reflect_in_kernel(const Context& context, const Reflectors<T>& q, const Mat
 template <class T>
 Reflector<T> make_reflector(const Context& context, T alpha, Vector<T> x) {
   using Limits = SquareLimits<Real<T>>;
-  const Real<T> sum = sum_of_squares<T>(context, x), size = Complex<Real<T>>(alpha).larger_part();
+  if (x.size == 0 && imaginary(alpha) == 0) return {0, real(alpha), 1};
+  const Real<T> sum =
+      x.size < tiny::kMostRows<T> ? sum_of_few_squares(x) : sum_of_squares<T>(context, x);
+  const Real<T> size = Complex<Real<T>>(alpha).larger_part();
   if (!is_undistorted(sum, x.size) || !(size < Limits::kMost)) [[unlikely]]
     return make_extreme_reflector(context, alpha, x);
   return reflector_of_length(context, alpha, x, square_root(real(alpha * conjugate(alpha)) + sum));
@@ -104,6 +126,7 @@ Reflector<T> make_reflector(const Context& context, T alpha, Vector<T> x) {
 template <class T>
 void reflect(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
   if (c.empty() || q.count() == 0) return;
+  if (tiny::can_factor(context, c)) return tiny::reflect(q, c);
   const Index block = reflectors_in_a_block<T>(context);
   const bool has_kernel =
       q.v.by_columns() && c.by_columns() && !q.v.conjugated && !q.tau_conjugated;

@@ -5,6 +5,7 @@
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/square.h"
+#include "driver/lapack/tiny.h"
 
 namespace kerf {
 namespace {
@@ -31,6 +32,7 @@ template <class T>
 //        ([    U22])   [      X22                     ]
 template <class T>
 void invert(const Context& context, const Triangle<T>& u) {
+  if (tiny::can_invert<T>(context, u.order())) return tiny::trtri(u.matrix, u.diag);
   if (fits_a_square<T>(context, u.order()) && invert_on_stack(context, u)) return;
   const Range one{0, half_in_tiles(u.order())}, two{one.end, u.order()};
   const Matrix<T> u12 = u.matrix.block(one, two);
@@ -62,6 +64,7 @@ template <class T>
 // triangle.
 template <class T>
 void multiply_triangles(const Context& context, const Matrix<T>& a, bool hermitian) {
+  if (hermitian && tiny::can_invert<T>(context, a.rows)) return tiny::lauum(a);
   if (fits_a_square<T>(context, a.rows)) return multiply_on_stack(context, a, hermitian);
   const auto [a11, a12, a21, a22] = a.split(half_in_tiles(a.rows));
   multiply_triangles(context, a11, hermitian);
@@ -105,6 +108,7 @@ template <class T>
 Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots) {
   const Index zero = first_zero_on_diagonal(upper(lu));
   if (zero != 0 || lu.empty()) return zero;
+  if (tiny::can_invert<T>(context, lu.rows)) return tiny::getri(lu, pivots), 0;
   if (fits_a_square<T>(context, lu.rows)) {
     invert_factors_on_stack(context, lu);
   } else {

@@ -2,6 +2,7 @@
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/look_ahead.h"
+#include "driver/lapack/tiny.h"
 
 namespace kerf {
 namespace {
@@ -81,6 +82,7 @@ template <class T>
 template <class T>
 Index getrf(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
   if (a.empty()) return 0;
+  if (tiny::can_factor(context, a)) return tiny::getrf(a, pivots);
   if (a.rows >= a.columns)
     return a.columns < context.tuning.look_ahead_order ? lu_by_halves(context, a, pivots)
                                                        : lu_by_panels(context, a, pivots);
@@ -97,6 +99,7 @@ void getrs(const Context& context, const In<Matrix<const T>>& lu, const Pivots& 
   if (b.empty()) return;
   // Transposed, the factors trade places, and the exchanges come last.
   const bool as_is = lu.by_columns();
+  if (as_is && tiny::can_solve(context, b) && tiny::getrs(lu, pivots, b)) return;
   if (as_is) exchange_rows(context, b, pivots, {0, b.rows});
   trsm(context, Triangle<const T>{lu, Uplo::kLower, as_is ? Diag::kUnit : Diag::kNonUnit}, b);
   trsm(context, Triangle<const T>{lu, Uplo::kUpper, as_is ? Diag::kNonUnit : Diag::kUnit}, b);

@@ -2,6 +2,7 @@
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/look_ahead.h"
+#include "driver/lapack/tiny.h"
 #include "driver/runtime/scratch.h"
 
 namespace kerf {
@@ -17,6 +18,7 @@ Index reflectors_in_left_half(Index count) {
 template <class T>
 void qr_by_halves(const Context& context, Matrix<T> a, T* tau) {
   while (!a.empty()) {
+    if (tiny::can_factor(context, a)) return tiny::geqrf(context, a, tau);
     const Index half = reflectors_in_left_half(min(a.rows, a.columns));
     const Matrix<T> left = a.columns_in({0, half});
     if (half == 1) {

@@ -12,6 +12,7 @@ namespace {
 Context shrunk(Context context) {
   context.tuning = {.triangle_panel = 4,
                     .triangle_panel_for_few_rows = 2,
+                    .tiny_order = 0,
                     .lu_panel = 2,
                     .lu_panel_bytes = 256,
                     .cholesky_panel = 6,

@@ -81,23 +81,6 @@ constexpr auto choose_rows() {
 template <class T, int kRows>
 using RowsFor = typename decltype(choose_rows<T, kRows>())::type;
 
-template <class Entry, int kCount>
-struct Table {
-  Entry entries[kCount];
-};
-
-template <class Make, int... kIndex>
-constexpr auto table_by_size(Make make, std::integer_sequence<int, kIndex...> /*indices*/) {
-  using Entry = decltype(make.template operator()<1>());
-  return Table<Entry, sizeof...(kIndex)>{{make.template operator()<kIndex + 1>()...}};
-}
-
-// Element i is make.operator()<i + 1>(): a table of functions, indexed by a size less one.
-template <int kCount, class Make>
-constexpr auto table_by_size(Make make) {
-  return table_by_size(make, std::make_integer_sequence<int, kCount>());
-}
-
 // A size cut into whole tiles and up to two last ones. A narrow tile has too few sums to keep the
 // multiply-add pipes busy, so a short remainder and the last whole tile become two of medium size.
 struct Cut {

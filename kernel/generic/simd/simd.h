@@ -7,9 +7,7 @@
 #include <utility>
 
 #include "kernel/index.h"
-
-// Tiles live in registers only if every loop over them is unrolled.
-#define KERF_UNROLL _Pragma("GCC unroll 32")
+#include "kernel/unrolling.h"
 
 namespace kerf::KERF_SET {
 
