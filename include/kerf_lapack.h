@@ -72,10 +72,22 @@ extern "C" {
       const Int* lda, T* b, const Int* ldb, T* work, const Int* lwork, Int* info);                 \
                                                                                                    \
   /* sytrd or hetrd: Q' A Q is tridiagonal. gebrd: Q' A P is bidiagonal. */                        \
-  void symmetric##trd##end(const char* uplo, const Int* n, T* a, const Int* lda, Real* d,          \
+  void x##symmetric##trd##end(const char* uplo, const Int* n, T* a, const Int* lda, Real* d,       \
       Real* e, T* tau, T* work, const Int* lwork, Int* info);                                      \
   void x##gebrd##end(const Int* m, const Int* n, T* a, const Int* lda, Real* d, Real* e,           \
       T* tauq, T* taup, T* work, const Int* lwork, Int* info);                                     \
+                                                                                                   \
+  /* ormbr or unmbr: the same as ormqr, with gebrd's Q or P. */                                    \
+  void orthogonal##mbr##end(const char* vect, const char* side, const char* trans, const Int* m,   \
+      const Int* n, const Int* k, const T* a, const Int* lda, const T* tau, T* c, const Int* ldc,  \
+      T* work, const Int* lwork, Int* info);                                                       \
+                                                                                                   \
+  /* lange, and lansy or lanhe: the largest modulus (M), the largest sum of those in a column      \
+   * (1 or O) or a row (I), or the Frobenius norm (F or E). work is for the sums of rows. */       \
+  Real x##lange##end(const char* norm, const Int* m, const Int* n, const T* a, const Int* lda,     \
+      Real* work);                                                                                 \
+  Real x##lan##symmetric##end(const char* norm, const char* uplo, const Int* n, const T* a,        \
+      const Int* lda, Real* work);                                                                 \
                                                                                                    \
   /* Applies the block reflector I - V T V' to C, and a sequence of plane rotations to A. */       \
   void x##larfb##end(const char* side, const char* trans, const char* direct,                      \
@@ -84,14 +96,14 @@ extern "C" {
   void x##lasr##end(const char* side, const char* pivot, const char* direct, const Int* m,         \
       const Int* n, const Real* c, const Real* s, T* a, const Int* lda);
 
-KERF_LAPACK_ROUTINES(s, sor, ssy, float, float, int, _)
-KERF_LAPACK_ROUTINES(d, dor, dsy, double, double, int, _)
-KERF_LAPACK_ROUTINES(c, cun, che, void, float, int, _)
-KERF_LAPACK_ROUTINES(z, zun, zhe, void, double, int, _)
-KERF_LAPACK_ROUTINES(s, sor, ssy, float, float, int64_t, _64_)
-KERF_LAPACK_ROUTINES(d, dor, dsy, double, double, int64_t, _64_)
-KERF_LAPACK_ROUTINES(c, cun, che, void, float, int64_t, _64_)
-KERF_LAPACK_ROUTINES(z, zun, zhe, void, double, int64_t, _64_)
+KERF_LAPACK_ROUTINES(s, sor, sy, float, float, int, _)
+KERF_LAPACK_ROUTINES(d, dor, sy, double, double, int, _)
+KERF_LAPACK_ROUTINES(c, cun, he, void, float, int, _)
+KERF_LAPACK_ROUTINES(z, zun, he, void, double, int, _)
+KERF_LAPACK_ROUTINES(s, sor, sy, float, float, int64_t, _64_)
+KERF_LAPACK_ROUTINES(d, dor, sy, double, double, int64_t, _64_)
+KERF_LAPACK_ROUTINES(c, cun, he, void, float, int64_t, _64_)
+KERF_LAPACK_ROUTINES(z, zun, he, void, double, int64_t, _64_)
 #undef KERF_LAPACK_ROUTINES
 /* clang-format on */
 

@@ -49,7 +49,8 @@ constexpr bool is_valid(Enum flag) {
 template <class Enum>
 constexpr Enum flag_from_letter(char letter) {
   unsigned index = 0;
-  while (index < kValuesOf<Enum> && FlagTraits<Enum>::kLetters[index] != (letter & ~0x20)) ++index;
+  while (index < kValuesOf<Enum> && (FlagTraits<Enum>::kLetters[index] & ~0x20) != (letter & ~0x20))
+    ++index;
   return static_cast<Enum>(FlagTraits<Enum>::kFirst + index);
 }
 

@@ -60,6 +60,8 @@ consteval Tuning checked_tuning() {
                 "cholesky_panel exceeds kLargestCholeskyPanel");
   static_assert(max(kTuning.inverse_panel, kTuning.reflector_block) <= kLargestSquare,
                 "inverse_panel or reflector_block exceeds kLargestSquare");
+  static_assert(kTuning.reduction_sums_bytes <= kStackBytes,
+                "reduction_sums_bytes exceeds kStackBytes");
   return kTuning;
 }
 

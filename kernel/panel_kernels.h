@@ -25,7 +25,17 @@ struct PanelReflectors {
   const T* v;
   Index ld, rows, count;
   const T* tau;
+  bool tau_conjugated;
   bool adjoint;  // Of Q.
+};
+
+// One such H, whose v may be conjugated. v[0] stands for 1.
+template <class T>
+struct RowReflector {
+  Strided<const T> v;
+  bool conjugated;
+  Index rows;
+  T tau;
 };
 
 // A Hermitian matrix, in one triangle, gets A -= v * adjoint(w) + w * adjoint(v), and then
@@ -84,6 +94,8 @@ struct PanelKernels {
   Index (*cholesky)(T* a, Index ld, Index order);
   // C = Q * C
   void (*reflect)(const PanelReflectors<T>& q, T* c, Index ldc, Index columns);
+  // C = H * C, for a row-major C.
+  void (*reflect_rows)(const RowReflector<T>& h, T* c, Index ldc, Index columns);
   // For a block of the triangle, which holds either all the diagonal of its columns or none of it.
   void (*tridiagonal)(const TridiagonalPass<T>& pass, Range rows, Range columns);
   void (*bidiagonal)(const BidiagonalPass<T>& pass, Range rows, Range columns);

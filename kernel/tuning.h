@@ -47,6 +47,8 @@ struct Tuning {
 
   // A pass of sytrd or gebrd is cut into slices of at least this size, for threads to take.
   Index reduction_slice_bytes = 128 << 10;
+  // The sums of such a slice take at most this much, so that the stack can hold them.
+  Index reduction_sums_bytes = 32 << 10;
 };
 
 }  // namespace kerf

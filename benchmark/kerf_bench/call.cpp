@@ -51,7 +51,9 @@ std::optional<Index> parse_value(std::string_view text, const Routine& routine,
 
 std::string text_of(Index value, const Parameter& parameter) {
   if (parameter.kind == Parameter::kFlag)
-    return value == kPackedFlag ? "151" : std::string(1, static_cast<char>(value));
+    return value == kPackedFlag && parameter.name != "vect"
+               ? "151"
+               : std::string(1, static_cast<char>(value));
   if (parameter.kind == Parameter::kInteger) return std::to_string(value);
   return (value == kAnyScalar ? "0.7" : std::to_string(value)) +
          (parameter.element.is_complex ? "+0i" : "");
@@ -83,6 +85,9 @@ Index Call::size(std::string_view name) const {
   if (name == "widest") return std::max(size("least"), get("nrhs"));
   if (name == "v_m") return get("storev") == 'C' ? size("order") : k;
   if (name == "v_n") return get("storev") == 'C' ? k : size("order");
+  if (name == "lines") return std::min(size("order"), k);
+  if (name == "br_m") return size(get("vect") == 'Q' ? "order" : "lines");
+  if (name == "br_n") return size(get("vect") == 'Q' ? "lines" : "order");
   // laswp is not told its rows, so a pivot may be any that the leading dimension allows.
   if (name == "reach") return std::max(get("k2"), get("lda"));
   if (name == "swaps") return std::max<Index>(get("k2") - get("k1") + 1, 0);

@@ -139,6 +139,8 @@ Parameter parameter_of(const Routine& routine, std::string_view word) {
   if (name == "identifier") return flag("AB", 161);
   if (name == "direct") return flag("FB", 0);
   if (name == "storev") return flag("CR", 0);
+  if (name == "vect") return flag("QP", 0);
+  if (name == "norm") return flag("MOIF1E", 0);
   if (name == "pivot") return flag("VTB", 0);
   if (name != word) return {name, Parameter::kScalar, {routine.element.is_double, false}};
   if (name == "alpha" || name == "beta" || name == "y1" || name == "z")

@@ -60,6 +60,40 @@ class Wheels(unittest.TestCase):
                 self.assertIn(name.replace("?", letter), served)
         self.assertLessEqual({"cblas_ddot_64", "cblas_zdotc_sub_64", "idamax_"}, served)
 
+    def test_kerf_serves_their_solvers_and_is_right(self):
+        trace = run(
+            """
+            import numpy as np
+            import scipy.linalg
+            random = np.random.default_rng(1)
+            for kind in "fdFD":
+                a = random.normal(size=(70, 70)) + 30 * np.eye(70)
+                a = (a + 1j * random.normal(size=(70, 70)) if kind in "FD" else a).astype(kind)
+                h, eye = a + a.conj().T, np.eye(70)
+
+                def check(x, y):
+                    assert abs(x - y).max() < 300 * np.finfo(kind).eps * abs(y).max()
+
+                for linalg in np.linalg, scipy.linalg:
+                    check(a @ linalg.solve(a, h), h)
+                    check(a @ linalg.inv(a), eye)
+                    check(a @ linalg.lstsq(a, h, 1e-5)[0], h)
+                    check(np.matmul(*linalg.qr(a)), a)
+                    u, s, v = linalg.svd(a)
+                    check(u * s @ v, a)
+                    w, q = linalg.eigh(h)
+                    check(q * w @ q.conj().T, h)
+                for factor in np.linalg.cholesky(h), scipy.linalg.cholesky(h, lower=True):
+                    check(factor @ factor.conj().T, h)
+            """,
+            KERF_VERBOSE="1",
+        ).stderr
+        served = set(re.findall(r"^kerf: (\w+)", trace, re.M))
+        # NumPy has 64-bit integers, and SciPy 32. The reductions are called from inside the wheels.
+        for name in "dpotrf zpotrf dgeqrf dorgqr zungqr dsytrd zhetrd dgebrd zgebrd dormbr".split():
+            self.assertLessEqual({f"{name}_64_", f"{name}_"}, served)
+        self.assertLessEqual({"dgesv_64_", "sgetrf_", "cgebrd_"}, served)
+
 
 if __name__ == "__main__":
     unittest.main()

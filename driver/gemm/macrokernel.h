@@ -93,10 +93,11 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const GemmKernel
   }
 }
 
-// Tiles that the diagonal crosses are summed aside, and merged within the mask.
+// Tiles that the diagonal crosses are summed aside, and merged within the mask. Out of line, so
+// that other products do not carry its buffer on the stack.
 template <class T>
-void multiply_on_diagonal(const BlockProduct<T>& p, TriangleMask mask, const Plan& plan,
-                          const GemmKernels<T>& kernels) {
+[[gnu::noinline]] void multiply_on_diagonal(const BlockProduct<T>& p, TriangleMask mask,
+                                            const Plan& plan, const GemmKernels<T>& kernels) {
   alignas(kCacheLine) T sums[kDiagonalBufferRows * kDiagonalBufferColumns];
   const BlockProduct<T> aside{p.m, p.n, p.k, 1, 0, p.a, p.b, {sums, 1, kDiagonalBufferRows}};
   // The first panel may begin with whole vectors above the diagonal.

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "driver/lapack/lapack.h"
+#include "driver/lapack/tiny.h"
 #include "driver/level2/blocks.h"
 
 namespace kerf {
@@ -123,7 +124,8 @@ class Reduction {
   [[gnu::noinline]] void add_in_second_pass(Range rows, const Partition& parts,
                                             Vector<T> total) const {
     scale_by_beta(context_, 0, total);
-    for (const Range band : Partition::by(rows, kLongestSums<T>, kBlockUnit)) {
+    const Index longest = context_.tuning.reduction_sums_bytes / kBytes<T>;
+    for (const Range band : Partition::by(rows, longest, kBlockUnit)) {
       const Vector<T> own = total.part({band.begin - rows.begin, band.end - rows.begin});
       add_slices_on_stack(context_, parts.count(), own, [&](Index slice, T* sums) {
         scale_by_beta<T>(context_, 0, {sums, own.size});
@@ -159,6 +161,8 @@ template <class T>
 void gebrd(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T* tauq, T* taup,
            T* work) {
   if (a.empty()) return;
+  if (tiny::can_factor(context, a) && tiny::can_factor(context, a.transposed()))
+    return tiny::gebrd(context, a, d, e, tauq, taup);
   if (a.rows >= a.columns)
     return reduce(context, a, d, e, tauq, taup, Reduction<T>(context, a, work, taup, tauq));
   // A wide matrix begins with a row. After that it is the same, with d and e in each other's place.

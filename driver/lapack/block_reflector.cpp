@@ -28,14 +28,18 @@ Matrix<T> workspace_for(const BlockReflector<T>& h, const Matrix<T>& c, T* data)
   return {data, count, c.columns, c.by_columns() ? count : c.columns, c.layout};
 }
 
+// The stack holds T already, and will hold a product's buffers, so W gets only so many columns.
+template <class T>
+constexpr Index kColumnsOnStack = sizeof(T) == sizeof(float) ? 32 : 16;
+
 template <class T>
 [[gnu::noinline]] void reflect_on_stack(const Context& context, const BlockReflector<T>& h,
                                         const Matrix<T>& c, Index unit) {
-  const Square<T> space(0, 0);
+  alignas(kCacheLine) T space[Square<T>::kLargestOrder * kColumnsOnStack<T>];
   const Panels blocks{c.columns, unit};
   for (Index block = 0; block < blocks.count(); ++block) {
     const Matrix<T> own = c.columns_in(blocks[block]);
-    reflect(context, h, own, workspace_for(h, own, space.matrix.data), unit);
+    reflect(context, h, own, workspace_for(h, own, space), unit);
   }
 }
 
@@ -51,7 +55,8 @@ BlockReflector<T> gather_into_block(const Context& context, const Reflectors<T>&
     for (Index i = 0; i < t.rows; ++i)
       t(i, j) = i > j ? conjugate(q.v(i, j), q.v.conjugated) : T(i == j);
   trmm(context, h.triangle.adjoint(), t);
-  herk(context, 1, h.rest.adjoint(), 1, upper(t));
+  // Only the upper triangle is wanted, but herk would take more of the stack.
+  gemm(context, 1, h.rest.adjoint(), h.rest, 1, t);
   for (Index j = 0; j < t.columns; ++j) {
     const Vector<T> above = t.column(j).part({0, j});
     t(j, j) = q.tau_of(j);
@@ -93,12 +98,12 @@ void reflect_as_block(const Context& context, const Reflectors<T>& q, const Matr
 // C is taken in parts that stay in the cache from the first product to the second.
 template <class T>
 void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>& c) {
-  constexpr Index kLeastUnits = 4, kMostColumns = 4096;
-  const Index unit = reflectors_in_a_block<T>(context);
+  constexpr Index kLeastBlocks = 4, kMostColumns = 4096;
+  const Index block = reflectors_in_a_block<T>(context), unit = min(block, kColumnsOnStack<T>);
   const Demand demand = demand_for(cycles_for<T>(context, c.rows, c.columns, 2 * h.t.order()));
-  const Index cached = max(caches().l2 / 2 / (c.rows * kBytes<T>), kLeastUnits * unit);
+  const Index cached = max(caches().l2 / 2 / (c.rows * kBytes<T>), kLeastBlocks * block);
   const Index parts = round_up(ceil_div(c.columns, min(cached, kMostColumns)), demand.threads);
-  const Partition shares = Partition::into({0, c.columns}, parts, unit);
+  const Partition shares = Partition::into({0, c.columns}, parts, block);
   const auto finish = [&](Index share, int seat) {
     const Matrix<T> own = c.columns_in(shares[share]);
     if (own.columns > unit) {
@@ -109,12 +114,9 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
     reflect_on_stack(context, h, own, unit);
   };
   // With too few parts for the threads, they share each product instead.
-  if (demand.threads == 1 || shares.count() < demand.threads)
-    return for_each_task({1, 0}, shares.count(), finish);
-  for_each_task(demand, shares.count(), [&](Index share, int seat) {
-    const WithoutHelpers alone;
-    finish(share, seat);
-  });
+  if (demand.threads > 1 && shares.count() >= demand.threads)
+    return each_on_one_thread(demand, shares.count(), finish);
+  for (Index share = 0; share < shares.count(); ++share) finish(share, 0);
 }
 
 #define KERF_INSTANTIATE(T)                                                               \

@@ -67,7 +67,8 @@ template <class T>
   return {h.tau, h.beta / factor, 0};
 }
 
-// One reflector, in any layouts: w = transpose(adjoint(v) * C), and C -= tau * v * transpose(w).
+// One reflector on a column-major C: w = transpose(adjoint(v) * C), and C -= tau * v *
+// transpose(w).
 template <class T>
 [[gnu::noinline]] void reflect_by_one(const Context& context, const Reflectors<T>& h,
                                       const Matrix<T>& c) {
@@ -89,24 +90,48 @@ template <class T>
       w[j] = tau * conjugate(w[j], turned);
       top[j] = top[j] - w[j];
     }
-    const OuterProduct<T> product{-1, v, h.v.conjugated, sums, false};
-    const OuterProduct<T> term = c.by_columns() ? product : product.transposed();
+    const OuterProduct<T> term{-1, v, h.v.conjugated, sums, false};
     if (!rest.empty()) ger_in_blocks(context, &term, 1, BandMatrix<T>(rest).stored);
+  }
+}
+
+// A row-major C gets all the reflectors in one band of columns, while that is in L1.
+template <class T>
+void reflect_in_bands(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
+  const PanelKernels<T>& kernels = context.panels<T>();
+  const Index width = 4 * kernels.lanes * max(1, 64 / c.rows);
+  for (Index first = 0; first < c.columns; first += width) {
+    for (Index turn = 0; turn < q.count(); ++turn) {
+      const Index r = q.in_turn(turn);
+      const RowReflector<T> h{q.v.column(r).view().from(r), q.v.conjugated, c.rows - r,
+                              conjugate(q.tau_of(r), q.is_adjoint)};
+      if (h.tau != T(0)) kernels.reflect_rows(h, &c(r, first), c.ld, min(width, c.columns - first));
+    }
   }
 }
 
 // The columns of C are independent, so threads share them.
 template <class T>
 void reflect_in_kernel(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
-  const PanelReflectors<T> panel{q.v.data, q.v.ld, c.rows, q.count(), q.tau, q.is_adjoint};
-  const auto kernel = context.panels<T>().reflect;
-  if (c.columns <= 4 || c.rows * c.columns * q.count() < 32768)
-    return kernel(panel, c.data, c.ld, c.columns);
+  const auto finish = [&](Range columns) {
+    if (!c.by_columns()) return reflect_in_bands(context, q, c.columns_in(columns));
+    context.panels<T>().reflect(
+        {q.v.data, q.v.ld, c.rows, q.count(), q.tau, q.tau_conjugated, q.is_adjoint},
+        &c(0, columns.begin), c.ld, columns.size());
+  };
+  if (c.columns <= 4 || c.rows * c.columns * q.count() < 32768) return finish({0, c.columns});
   const Demand demand = demand_for(cycles_for<T>(context, c.rows, c.columns, 4 * q.count()));
-  const Partition shares = Partition::into({0, c.columns}, demand.threads, 4);
-  for_each_task(demand, shares.count(), [&](Index share, int) {
-    kernel(panel, &c(0, shares[share].begin), c.ld, shares[share].size());
-  });
+  const Partition shares = Partition::into({0, c.columns}, demand.threads, c.by_columns() ? 4 : 32);
+  for_each_task(demand, shares.count(), [&](Index share, int) { finish(shares[share]); });
+}
+
+// Whether a kernel can apply them, and sooner than gemm would a block.
+template <class T>
+bool suits_a_kernel(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
+  const Index least_order = context.tuning.reflector_block_order / kParts<T>;
+  if (!c.by_columns()) return q.count() < 4 || c.rows < least_order / 2;
+  if (!q.v.by_columns() || q.v.conjugated) return false;
+  return q.count() < reflectors_in_a_block<T>(context) || min(c.rows, c.columns) < least_order;
 }
 
 }  // namespace
@@ -127,13 +152,9 @@ template <class T>
 void reflect(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
   if (c.empty() || q.count() == 0) return;
   if (tiny::can_factor(context, c)) return tiny::reflect(q, c);
+  if (suits_a_kernel(context, q, c)) return reflect_in_kernel(context, q, c);
   const Index block = reflectors_in_a_block<T>(context);
-  const bool has_kernel =
-      q.v.by_columns() && c.by_columns() && !q.v.conjugated && !q.tau_conjugated;
-  if (has_kernel && (q.count() < block ||
-                     min(c.rows, c.columns) * kParts<T> < context.tuning.reflector_block_order))
-    return reflect_in_kernel(context, q, c);
-  const bool one_by_one = !has_kernel && min(q.count(), c.columns) < min(4, block);
+  const bool one_by_one = c.by_columns() && min(q.count(), c.columns) < min(4, block);
   const Partition parts = Partition::by({0, q.count()}, one_by_one ? 1 : block, 8);
   for (Index turn = 0; turn < parts.count(); ++turn) {
     const Range part = parts[q.is_adjoint ? turn : parts.count() - 1 - turn];

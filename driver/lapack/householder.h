@@ -28,6 +28,8 @@ struct Reflectors {
 
   Index count() const { return v.columns; }
   T tau_of(Index r) const { return kerf::conjugate(tau[r], tau_conjugated); }
+  // The one that acts on C in this turn.
+  Index in_turn(Index turn) const { return is_adjoint ? turn : count() - 1 - turn; }
   // Some of them, which act on the rows from their first.
   Reflectors part(Range range) const {
     return {v.block({range.begin, v.rows}, range), tau + range.begin, tau_conjugated, is_adjoint};

@@ -8,6 +8,15 @@
 
 namespace kerf {
 
+// for_each_task, for tasks that call the BLAS. Out of line, as it takes room on the stack.
+template <class Task>
+[[gnu::noinline]] void each_on_one_thread(Demand demand, Index count, Task task) {
+  for_each_task(demand, count, [&](Index index, int seat) {
+    const WithoutHelpers alone;
+    task(index, seat);
+  });
+}
+
 // Blocks of `width` columns. They depend on the shape alone, and so do the bits.
 struct Panels {
   Index columns, width;
@@ -43,7 +52,7 @@ template <class Factor, class Update>
   constexpr Index kMostGroups = 64, kGroupsPerThread = 6;
   const Index each = ceil_div(panels.count(), min(kMostGroups, kGroupsPerThread * demand.threads));
   const Index groups = ceil_div(panels.count(), each);
-  Progress factored, steps_done[kMostGroups];
+  RareProgress factored, steps_done[kMostGroups];
   factor(panels[0]);
   factored.advance();
   OrderedTasks tasks((panels.count() - 1) * (1 + groups));

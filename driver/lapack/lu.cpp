@@ -55,13 +55,13 @@ template <class T>
   const auto update = [&](Range panel, Range columns) {
     const Panels blocks{columns.size(), panels.width};
     const Matrix<T> right = a.columns_in(columns);
-    for_each_task(demand_for(cycles_for<T>(context, panel.size(), panel.size(), columns.size())),
-                  blocks.count(), [&](Index block, int) {
-                    const WithoutHelpers alone;
-                    exchange_rows(context, right.columns_in(blocks[block]), pivots, panel);
-                    trsm(context, lower(a.block(panel, panel)).with_unit_diagonal(),
-                         right.block(panel, blocks[block]));
-                  });
+    each_on_one_thread(
+        demand_for(cycles_for<T>(context, panel.size(), panel.size(), columns.size())),
+        blocks.count(), [&](Index block, int) {
+          exchange_rows(context, right.columns_in(blocks[block]), pivots, panel);
+          trsm(context, lower(a.block(panel, panel)).with_unit_diagonal(),
+               right.block(panel, blocks[block]));
+        });
     const Range below{panel.end, a.rows};
     gemm_part(context, -1, a.block(below, panel), right.rows_in(panel), 1, right.rows_in(below));
   };
@@ -70,8 +70,7 @@ template <class T>
   demand.threads > 1 ? factor_looking_ahead(demand, panels, factor, update)
                      : factor_in_turn(panels, factor, update);
   // L was still in use when the later panels' pivots were found.
-  for_each_task(demand_for(a.columns * a.columns), panels.count() - 1, [&](Index panel, int) {
-    const WithoutHelpers alone;
+  each_on_one_thread(demand_for(a.columns * a.columns), panels.count() - 1, [&](Index panel, int) {
     exchange_rows(context, a.columns_in(panels[panel]), pivots, {panels[panel].end, a.columns});
   });
   return info;

@@ -13,12 +13,32 @@ Index reflectors_in_left_half(Index count) {
   return count <= 4 ? 1 : count <= 64 ? ceil_div(count, 8) * 4 : ceil_div(count, 64) * 32;
 }
 
+// The kernels are quickest down contiguous columns, so a small row-major matrix is copied. It must
+// have too few columns for a block of reflectors, which would need the stack too.
+template <class T>
+bool is_worth_copying(const Context& context, const Matrix<T>& a) {
+  return !a.by_columns() && a.rows * a.columns * kBytes<T> <= kStackBytes &&
+         a.columns * kParts<T> < context.tuning.reflector_block_order;
+}
+
+template <class T, class Work>
+[[gnu::noinline]] void on_column_major_copy(const Context& context, const Matrix<T>& a, Work work) {
+  StackBuffer<T> buffer;
+  const Matrix<T> copied{buffer.data, a.rows, a.columns, a.rows};
+  copy(context, a, copied);
+  work(copied);
+  copy(context, copied, a);
+}
+
 // [A11 A12]        [R11 R12]
 // [A21 A22] = Q1 * [    A22'], and A22' = Q2 * R22.
 template <class T>
 void qr_by_halves(const Context& context, Matrix<T> a, T* tau) {
   while (!a.empty()) {
     if (tiny::can_factor(context, a)) return tiny::geqrf(context, a, tau);
+    if (is_worth_copying(context, a))
+      return on_column_major_copy(context, a,
+                                  [&](Matrix<T> copied) { qr_by_halves(context, copied, tau); });
     const Index half = reflectors_in_left_half(min(a.rows, a.columns));
     const Matrix<T> left = a.columns_in({0, half});
     if (half == 1) {
@@ -84,6 +104,10 @@ void orgqr(const Context& context, const Reflectors<T>& q, const Matrix<T>& a) {
     a(0, 0) = T(1) - q.tau_of(0);
     return;
   }
+  if (is_worth_copying(context, a) && !tiny::can_factor(context, a))
+    return on_column_major_copy(context, a, [&](Matrix<T> copied) {
+      orgqr<T>(context, {copied.columns_in({0, q.count()}), q.tau, q.tau_conjugated}, copied);
+    });
   const Index half = q.count() < a.columns ? q.count() : reflectors_in_left_half(q.count());
   const auto [a11, a12, a21, a22] = a.split(half);
   orgqr(context, q.part({half, q.count()}), a22);

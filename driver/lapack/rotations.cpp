@@ -4,12 +4,28 @@
 #include "driver/runtime/pool.h"
 
 namespace kerf {
+namespace {
+
+// For the sweeps of the QR iterations, on a matrix too small for the kernels.
+template <class T>
+KERF_INLINE void rotate_neighbors(const Real<T>* cosines, const Real<T>* sines, Index first,
+                                  Index step, const Matrix<T>& a) {
+  const View<T> view = a.view();
+  for (Index turn = 0, i = first; turn + 1 < a.rows; ++turn, i += step) {
+    const Real<T> c = cosines[i], s = sines[i];
+    if (c == 1 && s == 0) continue;
+    for (Index j = 0; j < a.columns; ++j) {
+      const T x = view(i, j), y = view(i + 1, j);
+      view(i, j) = c * x + s * y, view(i + 1, j) = c * y - s * x;
+    }
+  }
+}
 
 template <class T>
-void lasr(const Context& context, Plane plane, Direction direction, const Real<T>* cosines,
-          const Real<T>* sines, const Matrix<T>& a) {
+[[gnu::noinline]] void rotate_in_kernels(const Context& context, Plane plane, Direction direction,
+                                         const Real<T>* cosines, const Real<T>* sines,
+                                         const Matrix<T>& a) {
   const Index count = a.rows - 1;
-  if (count <= 0 || a.columns == 0) return;
   // Where the shared row is the lower of the two, the rotation is the kernel's with its sine
   // negated.
   const bool forward = direction == Direction::kForward, moves = plane == Plane::kVariable;
@@ -35,6 +51,19 @@ void lasr(const Context& context, Plane plane, Direction direction, const Real<T
       demand_for_traffic(a.rows * a.columns * kBytes<T> * (a.by_columns() ? 4 : 1));
   const Partition shares = Partition::into({0, a.columns}, demand.threads, 16);
   for_each_task(demand, shares.count(), [&](Index share, int) { rotate(shares[share]); });
+}
+
+}  // namespace
+
+template <class T>
+void lasr(const Context& context, Plane plane, Direction direction, const Real<T>* cosines,
+          const Real<T>* sines, const Matrix<T>& a) {
+  if (a.rows <= 1 || a.columns == 0) return;
+  if (plane != Plane::kVariable ||
+      (a.rows - 1) * a.columns * kParts < T >> context.tuning.tiny_order)
+    return rotate_in_kernels(context, plane, direction, cosines, sines, a);
+  const bool forward = direction == Direction::kForward;
+  rotate_neighbors(cosines, sines, forward ? 0 : a.rows - 2, forward ? 1 : -1, a);
 }
 
 #define KERF_INSTANTIATE(T)                                                               \

@@ -75,6 +75,8 @@ Index potrf(const Matrix<T>& a);
 template <class T>
 void geqrf(const Context& context, const Matrix<T>& a, T* tau);
 template <class T>
+void gebrd(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T* tauq, T* taup);
+template <class T>
 void reflect(const Reflectors<T>& q, const Matrix<T>& c);
 
 // For column-major matrices. If it gives up, B is unchanged.

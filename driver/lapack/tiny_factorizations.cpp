@@ -1,5 +1,5 @@
-// LU, Cholesky and QR of tiny matrices. A step is compiled for the rows that it has left, so the
-// code for the largest size serves all the others.
+// LU, Cholesky, QR and the bidiagonal form of tiny matrices. A step is compiled for the rows that
+// it has left, so the code for the largest size serves all the others.
 #include "driver/lapack/tiny.h"
 
 namespace kerf::tiny {
@@ -129,6 +129,16 @@ KERF_INLINE void reflect_by(Vector<const T> v, bool conjugated, T tau, const Mat
     KERF_SIZED(reflect_by, kMostRows<T>, v.size)(v.view(), conjugated, tau, c.view(), c.columns);
 }
 
+// Reflects A so that its first column is zero below the top, and leaves the reflector there.
+template <class T>
+KERF_INLINE Real<T> reduce_column(const Context& context, const Matrix<T>& a, T& tau) {
+  const Vector<T> v = a.column(0);
+  const Reflector<T> h = make_reflector(context, v[0], v.part({1, v.size}));
+  v[0] = h.beta, tau = h.tau;
+  reflect_by<T>(v, false, conjugate(h.tau), a.columns_in({1, a.columns}));
+  return h.beta;
+}
+
 }  // namespace
 
 template <class T>
@@ -170,27 +180,38 @@ Index potrf(const Matrix<T>& a) {
 
 template <class T>
 void geqrf(const Context& context, const Matrix<T>& a, T* tau) {
-  for (Index j = 0; j < min(a.rows, a.columns); ++j) {
-    const Vector<T> v = a.column(j).part({j, a.rows});
-    const Reflector<T> h = make_reflector(context, v[0], v.part({1, v.size}));
-    v[0] = h.beta, tau[j] = h.tau;
-    reflect_by<T>(v, false, conjugate(h.tau), a.block({j, a.rows}, {j + 1, a.columns}));
+  for (Index j = 0; j < min(a.rows, a.columns); ++j) reduce_column(context, a.split(j).a22, tau[j]);
+}
+
+// A row is reduced as a column of the transpose, whose reflector is the conjugate of LAPACK's.
+template <class T>
+void gebrd(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T* tauq, T* taup) {
+  const bool is_tall = a.rows >= a.columns;
+  const Matrix<T> tall = is_tall ? a : a.transposed();
+  T *const down = is_tall ? tauq : taup, *const across = is_tall ? taup : tauq;
+  for (Index j = 0; j < tall.columns; ++j) {
+    const Matrix<T> rest = tall.split(j).a22;
+    d[j] = reduce_column(context, rest, down[j]), across[j] = 0;
+    if (rest.columns > 1)
+      e[j] = reduce_column(context, rest.columns_in({1, rest.columns}).transposed(), across[j]);
+    taup[j] = conjugate(taup[j]);
   }
 }
 
 template <class T>
 void reflect(const Reflectors<T>& q, const Matrix<T>& c) {
   for (Index turn = 0; turn < q.count(); ++turn) {
-    const Index j = q.is_adjoint ? turn : q.count() - 1 - turn;
+    const Index j = q.in_turn(turn);
     reflect_by(q.v.column(j).part({j, c.rows}), q.v.conjugated,
                conjugate(q.tau_of(j), q.is_adjoint), c.rows_in({j, c.rows}));
   }
 }
 
-#define KERF_INSTANTIATE(T)                                  \
-  template Index getrf(const Matrix<T>&, const Pivots&);     \
-  template Index potrf(const Matrix<T>&);                    \
-  template void geqrf(const Context&, const Matrix<T>&, T*); \
+#define KERF_INSTANTIATE(T)                                                             \
+  template Index getrf(const Matrix<T>&, const Pivots&);                                \
+  template Index potrf(const Matrix<T>&);                                               \
+  template void geqrf(const Context&, const Matrix<T>&, T*);                            \
+  template void gebrd<T>(const Context&, const Matrix<T>&, Real<T>*, Real<T>*, T*, T*); \
   template void reflect(const Reflectors<T>&, const Matrix<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 

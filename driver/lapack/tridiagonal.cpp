@@ -21,7 +21,8 @@ void run_pass(const Context& context, const TridiagonalPass<T>& pass, Range all)
   if (pass.x == nullptr || bytes < context.tuning.reduction_slice_bytes)
     return kernel(pass, all, all);
   const bool lower = pass.uplo == Uplo::kLower;
-  const Partition blocks = Partition::by(all, kLongestSums<T>, kBlockUnit);
+  const Partition blocks =
+      Partition::by(all, context.tuning.reduction_sums_bytes / kBytes<T>, kBlockUnit);
   for (Index j = 0; j < blocks.count(); ++j) {
     for (Index i = j; i < blocks.count(); ++i) {
       const Range rows = blocks[lower ? i : j], columns = blocks[lower ? j : i];
@@ -60,6 +61,10 @@ void reduce(const Context& context, const Triangle<T>& triangle, Real<T>* d, Rea
     const Range beyond = lower ? Range{next + 1, n} : Range{0, next};
     d[j] = real(a(j, j)), a(j, j) = d[j];
     const Reflector<T> h = make_reflector(context, a(next, j), a.column(j).part(beyond));
+    if (step == 0 && h.tau == T(0)) {  // As in every real matrix of order 2.
+      e[min(j, next)] = h.beta, tau[min(j, next)] = 0;
+      continue;
+    }
     a(next, j) = 1;
 
     T* const y = spare != nullptr ? spare + step % 2 * apart : lower ? tau - 1 : tau;

@@ -29,7 +29,7 @@ class alignas(kCacheLine) OrderedTasks {
 
 // How one task waits for others: they count the steps that they finish, and what they wrote before
 // is visible once the count is seen.
-class alignas(kCacheLine) Progress {
+class RareProgress {
  public:
   void advance() { steps_.fetch_add(1, std::memory_order_release); }
   void wait_for(Index steps) const {
@@ -39,5 +39,8 @@ class alignas(kCacheLine) Progress {
  private:
   std::atomic<Index> steps_{0};
 };
+
+// The same for short steps, at which counters in one cache line would slow each other.
+class alignas(kCacheLine) Progress : public RareProgress {};
 
 }  // namespace kerf

@@ -1,8 +1,15 @@
 // QR and LQ, and least squares. LQ is QR of the adjoint, so each routine is written once for both.
 #include "interface/lapack/conventions.h"
 
+namespace kerf {
+enum class Vect { kQ = 211, kP };
+KERF_FLAG(Vect, 211, "QP")
+}  // namespace kerf
+
 namespace kerf::routines {
 namespace {
+
+KERF_PARAMETER(VectFlag, Flag<Vect>, vect);
 
 enum Form { kQr, kLq };
 
@@ -37,24 +44,62 @@ Info orgqr(const Context& context, M m, N n, K k, T* a, Lda lda, const T* tau, T
   return space.finish(0, reflector_flops<T>(tall.rows - k / 6, k, tall.columns - k / 2));
 }
 
+// The C of a routine that applies reflectors, turned so that they act from its left.
+template <class T>
+struct Reflected {
+  KERF_INLINE Reflected(Side side, const Matrix<T>& given)
+      : is_left(side == Side::kLeft), matrix(is_left ? given : given.transposed()) {}
+
+  // The reference keeps a block's T in the workspace too.
+  KERF_INLINE Workspace<T> space(T* work, Lwork lwork) const {
+    constexpr Index kLinesForT = 130;
+    return workspace(work, lwork, max(matrix.columns, 1), matrix.columns + kLinesForT);
+  }
+  // So many vectors, which lie in the columns or the rows of A.
+  KERF_INLINE Matrix<const T> vectors(Form form, const T* a, Index count, Index lda) const {
+    return matrix_of(Layout::kColumnMajor, a, matrix.rows, count, lda,
+                     form == kQr ? Trans::kNo : Trans::kConjugate);
+  }
+  // Q acts on the last rows.
+  KERF_INLINE Flops apply(const Context& context, const Reflectors<T>& q) const {
+    reflect(context, is_left ? q : q.adjoint().conjugate(),
+            matrix.rows_in({matrix.rows - q.v.rows, matrix.rows}));
+    return reflector_flops<T>(q.v.rows, q.count(), matrix.columns);
+  }
+
+  bool is_left;
+  Matrix<T> matrix;
+};
+
 template <class T, Form kForm>
 Info ormqr(const Context& context, SideFlag side, TransFlag trans, M m, N n, K k, const T* a,
            Lda lda, const T* tau, T* c, Ldc ldc, T* work, Lwork lwork) {
-  // The reference keeps a block's T in the workspace too.
-  constexpr Index kLinesForT = 130;
-  const bool left = side == Side::kLeft;
-  const Matrix<T> given{c, m, n, ldc}, reflected = left ? given : given.transposed();
-  const Matrix<const T> v = matrix_of(Layout::kColumnMajor, a, reflected.rows, k, lda,
-                                      kForm == kQr ? Trans::kNo : Trans::kConjugate);
-  const Workspace<T> space =
-      workspace(work, lwork, max(reflected.columns, 1), reflected.columns + kLinesForT);
+  const Reflected<T> target(side, {c, m, n, ldc});
+  const Matrix<const T> v = target.vectors(kForm, a, k, lda);
+  const Workspace<T> space = target.space(work, lwork);
   KERF_CHECK(side, check_adjoint<T>(trans), m, n);
   KERF_REQUIRE(k >= 0 && k <= v.rows, k, "is out of range");
   KERF_CHECK(holds(lda, v), at_least(ldc, m), space);
   if (space.is_query()) return space.finish();
   const auto q = Reflectors<T>{v, tau}.adjoint(kForm == kLq).adjoint(trans != Trans::kNo);
-  reflect(context, left ? q : q.adjoint().conjugate(), reflected);
-  return space.finish(0, reflector_flops<T>(v.rows, k, reflected.columns));
+  return space.finish(0, target.apply(context, q));
+}
+
+// For gebrd's Q or P, where k is the other dimension of the matrix that it reduced. The reflectors
+// that made the second diagonal begin one place further on.
+template <class T>
+Info ormbr(const Context& context, VectFlag vect, SideFlag side, TransFlag trans, M m, N n, K k,
+           const T* a, Lda lda, const T* tau, T* c, Ldc ldc, T* work, Lwork lwork) {
+  const Reflected<T> target(side, {c, m, n, ldc});
+  const Index order = target.matrix.rows;
+  const Matrix<const T> all = target.vectors(vect == Vect::kQ ? kQr : kLq, a, min(order, k), lda);
+  const Workspace<T> space = target.space(work, lwork);
+  KERF_CHECK(vect, side, check_adjoint<T>(trans), m, n, k, holds(lda, all), at_least(ldc, m),
+             space);
+  if (space.is_query() || order == 0) return space.finish();
+  const bool is_shifted = vect == Vect::kQ ? order < k : order <= k;
+  const Reflectors<T> q{is_shifted ? all.block({1, order}, {0, order - 1}) : all, tau};
+  return space.finish(0, target.apply(context, q.adjoint(trans != Trans::kNo)));
 }
 
 template <class T>
@@ -79,6 +124,7 @@ Info gels(const Context& context, TransFlag trans, M m, N n, Nrhs nrhs, T* a, Ld
   KERF_LAPACK(t##generate##lq, orgqr<T, kLq>) \
   KERF_LAPACK(t##multiply##qr, ormqr<T, kQr>) \
   KERF_LAPACK(t##multiply##lq, ormqr<T, kLq>) \
+  KERF_LAPACK(t##multiply##br, ormbr<T>)      \
   KERF_LAPACK(t##gels, gels<T>)
 #define KERF_DEFINE_REAL(t, T) KERF_DEFINE(t, T, org, orm)
 #define KERF_DEFINE_COMPLEX(t, T) KERF_DEFINE(t, T, ung, unm)

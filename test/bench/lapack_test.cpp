@@ -101,7 +101,9 @@ TEST(LapackTraceDeathTest, ReadsBackAsTheCallThatWasMade) {
       Trial(KERF_LIBRARY, call, Purpose::kCheck).binding.call_and_keep_result();
       const std::string trace = testing::internal::GetCapturedStderr();
       const auto lines = split(trace, "\n");
-      if (!lines.empty() && call_of(lines.back().substr(std::strlen("kerf: "))) == call) continue;
+      if (!lines.empty() &&
+          call_of(lines.back().substr(std::strlen("kerf: "))).text() == call.text())
+        continue;
       std::fprintf(stderr, "%s was traced as\n%s", call.text().c_str(), trace.c_str());
       return 1;
     }

@@ -1,5 +1,6 @@
-// The internal BLAS, as a factorization would use it.
+// The internal BLAS, as a factorization uses it.
 #include "driver/blas.h"
+#include "driver/lapack/lapack.h"
 #include "test/support/trial.h"
 
 namespace kerf::test {
@@ -16,44 +17,6 @@ Matrix<Element<T>> view_of(const Fenced<T>& x) {
   return {reinterpret_cast<Element<T>*>(a.data), a.rows, a.columns, a.ld, a.layout};
 }
 
-namespace lapack {
-
-// A context with the two things that a factorization adds: a threshold, and a panel kernel.
-struct Context : kerf::Context {
-  struct {
-    Index cholesky_panel = 1;
-  } tuning;
-
-  template <class T>
-  struct Panels {
-    Index cholesky(Matrix<T> a) const {
-      if (!(real(a(0, 0)) > 0)) return 1;
-      a(0, 0) = std::sqrt(real(a(0, 0)));
-      return 0;
-    }
-  };
-  template <class T>
-  Panels<T> panels() const {
-    return {};
-  }
-};
-
-// [A11    ]   [L11    ] [L11' L21']
-// [A21 A22] = [L21 L22] [     L22']
-// Returns the order of the first minor that is not positive, or 0.
-template <class T>
-Index cholesky(const Context& context, Matrix<T> a) {
-  if (a.rows <= context.tuning.cholesky_panel) return context.panels<T>().cholesky(a);
-  const auto [a11, a12, a21, a22] = a.split(half_in_tiles(a.rows));
-  if (const Index bad = cholesky(context, a11)) return bad;
-  trsm(context, a21, lower(a11).adjoint());
-  herk(context, -1, a21, 1, lower(a22));
-  const Index bad = cholesky(context, a22);
-  return bad == 0 ? 0 : a11.rows + bad;
-}
-
-}  // namespace lapack
-
 // With small whole numbers and pivots of 2, every step is exact.
 template <class T>
 Dense<T> random_factor(Index order, std::minstd_rand& random) {
@@ -62,8 +25,8 @@ Dense<T> random_factor(Index order, std::minstd_rand& random) {
   return l;
 }
 
-TEST_P(InternalBlas, ARecursiveCholeskyIsRightInEitherLayout) {
-  const lapack::Context context{current_context()};
+TEST_P(InternalBlas, CholeskyIsRightInEitherLayout) {
+  const Context& context = current_context();
   for_all_types([&]<class T>() {
     std::minstd_rand random;
     for (const Index order : {1, 2, 7, 17, 50, 211}) {
@@ -71,11 +34,11 @@ TEST_P(InternalBlas, ARecursiveCholeskyIsRightInEitherLayout) {
       Dense<T> a = Trial<T>::within({order, 0}, l * op(CblasConjTrans, l));
       for (const bool by_columns : {true, false}) {
         const Fenced<T> matrix(a, by_columns, order % 2, {});
-        EXPECT_EQ(lapack::cholesky(context, view_of(matrix)), 0);
+        EXPECT_EQ(potrf(context, lower(view_of(matrix))), 0);
         EXPECT_TRUE(same_values(matrix.result(), l)) << "order " << order;
       }
       a(order / 2, order / 2) -= 4;
-      EXPECT_EQ(lapack::cholesky(context, view_of(Fenced<T>(a, true, 0, {}))), order / 2 + 1);
+      EXPECT_EQ(potrf(context, lower(view_of(Fenced<T>(a, true, 0, {})))), order / 2 + 1);
     }
   });
 }

@@ -8,24 +8,6 @@
 namespace kerf::test {
 namespace {
 
-// Thresholds at which small matrices reach every branch.
-Context shrunk(Context context) {
-  context.tuning = {.triangle_panel = 4,
-                    .triangle_panel_for_few_rows = 2,
-                    .tiny_order = 0,
-                    .lu_panel = 2,
-                    .lu_panel_bytes = 256,
-                    .cholesky_panel = 6,
-                    .inverse_panel = 4,
-                    .look_ahead_order = 12,
-                    .least_lu_block = 4,
-                    .most_lu_block = 8,
-                    .reflector_block = 8,
-                    .reflector_block_order = 10,
-                    .reduction_slice_bytes = 512};
-  return context;
-}
-
 struct Sweep {
   std::vector<Index> sizes;
   Index others;
@@ -85,12 +67,23 @@ TEST_P(LapackBlocks, LargeSizesAreRightAndInBounds) {
   };
   run({{48, 63, 64, 65, 97, 130}, 100, 1, 8}, on_threads);
   run({{271}, 271, 1, 12, "", false}, on_threads);
+  run({{3, 21}, 4500, 1, 8, "geqrf gelqf orgqr orglq gebrd lange", false}, on_threads);
 }
 
 KERF_SUITE_ON_EVERY_SET(LapackValues);
 
 TEST_P(LapackValues, TheFirstOfEqualPivotsWins) {
   run({kAssorted, 70, 4, 8, "getrf gesv"}, [](LapackSetup& setup) { setup.data = Data::kSpecial; });
+}
+
+// A fused multiply-add would leave a pivot of 1e-16 in these, where the reference finds a zero.
+TEST_P(LapackValues, TextbookMatricesAreSingular) {
+  for (std::vector<double> a : {std::vector<double>{1, 3, 2, 6}, {1, 2, 3, 4, 5, 6, 7, 8, 9}}) {
+    const int n = a.size() == 4 ? 2 : 3;
+    int pivots[3], info = 0;
+    dgetrf_(&n, &n, a.data(), &n, pivots, &info);
+    EXPECT_EQ(info, n);
+  }
 }
 
 TEST_P(LapackValues, AReducedColumnGetsNoReflector) {
@@ -109,7 +102,7 @@ TEST_P(LapackValues, TinyAndHugeEntriesLoseNoAccuracy) {
          30,
          1,
          8,
-         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd"},
+         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd lange lanhe"},
         [=](LapackSetup& setup) { setup.scale = scale; });
 }
 
@@ -138,9 +131,11 @@ TEST_P(LapackBits, AnyLayoutWorkspaceOrSizeOfInteger) {
 }
 
 TEST_P(LapackBits, AnyThreadCount) {
-  run({{290}, 290, 1, 12, "", false}, [](LapackSetup& setup) {
+  const auto on_threads = [](LapackSetup& setup) {
     setup.conditions = {{}, {.threads = 2 + static_cast<int>(setup.seed % 3)}};
-  });
+  };
+  run({{290}, 290, 1, 12}, on_threads);
+  run({{450}, 450, 1, 24, "getrf geqrf gelqf sytrd gebrd", false}, on_threads);
 }
 
 }  // namespace

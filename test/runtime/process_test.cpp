@@ -14,6 +14,7 @@
 #include "driver/runtime/scratch.h"
 #include "test/support/child.h"
 #include "test/support/gemm_call.h"
+#include "test/support/lapack_trial.h"
 #include "test/support/trial.h"
 
 namespace {
@@ -69,6 +70,21 @@ void expect_every_family_right(const decltype(TrialSetup::around)& around, unsig
       TrialSetup setup = threaded_setup(family, seed);
       setup.around = around;
       family.run(setup);
+    }
+  }
+}
+
+// Each LAPACK routine gives the same bits inside `around` as outside it.
+void expect_lapack_unmoved(const decltype(Conditions::around)& around,
+                           std::initializer_list<Index> sizes, int threads = 4) {
+  unsigned seed = 0;
+  for (const LapackFamily& family : lapack_families()) {
+    for (const Index size : sizes) {
+      for (int type = 0; type < 4; ++type) {
+        LapackSetup setup{size, size, ++seed};
+        setup.conditions = {{.threads = threads, .around = around}, {.threads = threads}};
+        family.run(type, setup);
+      }
     }
   }
 }
@@ -236,6 +252,10 @@ TEST_F(Process, NoMemoryLeftGivesTheSameBits) {
         EXPECT_TRUE(family.run(starved) == family.run(setup)) << family.name << ", seed " << seed;
       }
     }
+    expect_lapack_unmoved(call_without_memory, {290});
+    const Context small = shrunk(current_context());
+    use_context(&small);
+    expect_lapack_unmoved(call_without_memory, {150});
   }));
 }
 
@@ -247,13 +267,21 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
     pthread_attr_setguardsize(&attributes, 1 << 20);  // Too wide for a large frame to step over.
     pthread_t thread;
     const auto run = [](void* function) -> void* {
-      return (*static_cast<std::function<void()>*>(function))(), nullptr;
+      volatile char callers_own[4096]{};
+      (*static_cast<std::function<void()>*>(function))();
+      return callers_own[0] == 0 ? nullptr : function;
     };
     ASSERT_EQ(pthread_create(&thread, &attributes, run, const_cast<std::function<void()>*>(&call)),
               0);
     pthread_join(thread, nullptr);
   };
   EXPECT_TRUE(passes_in_child([&] { expect_every_family_right(on_small_stack, 4); }));
+  // LAPACK's deepest calls are those that find no memory, and put their buffers on the stack too.
+  EXPECT_TRUE(passes_in_child([&] {
+    expect_lapack_unmoved(on_small_stack, {30, 60, 120, 420});
+    expect_lapack_unmoved(
+        [&](const auto& call) { on_small_stack([&] { call_without_memory(call); }); }, {290});
+  }));
 }
 
 TEST_F(Process, WorkersBlockEverySignal) {
@@ -279,13 +307,13 @@ TEST_F(Process, CallsLeaveErrnoAndAffinityAlone) {
   EXPECT_TRUE(passes_in_child([] {
     cpu_set_t before, after;
     sched_getaffinity(0, sizeof before, &before);
-    expect_every_family_right(
-        [](const auto& call) {
-          errno = EDOM;
-          call();
-          EXPECT_EQ(errno, EDOM);
-        },
-        1);
+    const auto keeps_errno = [](const std::function<void()>& call) {
+      errno = EDOM;
+      call();
+      EXPECT_EQ(errno, EDOM);
+    };
+    expect_every_family_right(keeps_errno, 1);
+    expect_lapack_unmoved(keeps_errno, {200});
     sched_getaffinity(0, sizeof after, &after);
     EXPECT_TRUE(CPU_EQUAL(&before, &after));
   }));

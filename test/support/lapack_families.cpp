@@ -465,6 +465,31 @@ void ormqr(LapackTrial& t) {
                  adjoint(goes_back ? c : x, on_right));
 }
 
+// The reflectors that made gebrd's second diagonal begin one place further on.
+void ormbr(LapackTrial& t) {
+  const bool on_right = t.one_in(2), is_adjoint = t.one_in(2), is_p = t.one_in(2);
+  const Index order = on_right ? t.n : t.m, k = t.one_in(3) ? order : t.k, lines = min(order, k);
+  const Index shift = order > 0 && (is_p ? order <= k : order < k) ? 1 : 0;
+  const Wide v = unit_lower(t.values(order, lines), lines - shift, shift), c = t.values(t.m, t.n);
+  Wide tau = taus_for(t, v), a = adjoint(cut(v, order, lines), is_p), x = c;
+  const auto in_v = [=](Index i, Index j) { return is_p ? j > i + shift : i > j + shift; };
+  const Index info = t.call(LAPACK_OR(ormbr, unmbr), {is_p ? 'P' : 'Q',
+                                                      on_right ? 'R' : 'L',
+                                                      trans_argument(t, is_adjoint),
+                                                      t.m,
+                                                      t.n,
+                                                      k,
+                                                      {a, in_v},
+                                                      {kElements, tau},
+                                                      x,
+                                                      {kWork, on_right ? t.m : t.n}});
+  t.expect(info == 0, "info is 0");
+  if (!t.is_judged()) return;
+  const bool goes_back = on_right != is_adjoint;
+  t.expect_close("op(Q) is applied", reflected(v, tau, adjoint(goes_back ? x : c, on_right)),
+                 adjoint(goes_back ? c : x, on_right));
+}
+
 void gels(LapackTrial& t) {
   const bool is_adjoint = t.one_in(2), is_lq = t.m < t.n;
   const Index longer = max(t.m, t.n), shorter = min(t.m, t.n);
@@ -615,6 +640,51 @@ void lasr(LapackTrial& t) {
     t.expect_close("the rotations are applied in order", adjoint(a, on_right), wanted);
 }
 
+// ---- Norms ----
+
+double norm_of(char letter, const Wide& a) {
+  const Wide by_columns = adjoint(a, letter == 'I');
+  double result = 0;
+  for (Index j = 0; j < by_columns.columns; ++j) {
+    double total = 0;
+    for (Index i = 0; i < by_columns.rows; ++i)
+      total = abs(by_columns(i, j)) + (letter == 'M' ? 0 : total), result = std::max(result, total);
+  }
+  if (letter != 'F' && letter != 'E') return result;
+  double total = 0;
+  for (Index j = 0; j < a.columns; ++j) total += squares(a, j);
+  return std::sqrt(total);
+}
+
+template <bool kHermitian>
+void lange(LapackTrial& t) {
+  const char letter = t.pick({'M', 'M', 'O', '1', 'I', 'F', 'E'});
+  const Triangle triangle(t, false);
+  Wide a = kHermitian ? hermitian(t.values(t.size(), t.size())) : t.values(t.m, t.n);
+  const bool is_spoiled = (t.has(Data::kNan) || t.has(Data::kInfinite)) && !a.elements.empty();
+  Wide stored = scaled(kHermitian ? with_junk(t, a) : a, t.exponent);
+  if (is_spoiled) {
+    const Index i = t.below(a.rows), j = t.below(a.columns);
+    stored(i, j).real(t.has(Data::kNan) ? NAN : -INFINITY);
+    if (kHermitian) stored(j, i) = stored(i, j);
+  }
+  const bool sums_rows = letter == 'I' || (kHermitian && (letter == 'O' || letter == '1'));
+  Wide work = unwritten(sums_rows ? a.rows : 0);
+  const Argument norm(letter, {});
+  if constexpr (kHermitian) {
+    t.call(LAPACK_OR(lansy, lanhe),
+           {norm, triangle.uplo(), a.rows, {stored, triangle.part()}, {kReals, work}});
+  } else {
+    t.call(LAPACK(lange), {norm, t.m, t.n, stored, {kReals, work}});
+  }
+  if (is_spoiled)
+    t.expect(t.has(Data::kNan) ? std::isnan(t.returned) : t.returned == INFINITY,
+             "NaN and Inf reach the norm");
+  if (t.is_judged())
+    t.expect_close("the norm", scaled(Wide(1, 1, t.returned), -t.exponent),
+                   Wide(1, 1, norm_of(letter, a)));
+}
+
 }  // namespace
 
 const std::vector<LapackFamily>& lapack_families() {
@@ -637,11 +707,14 @@ const std::vector<LapackFamily>& lapack_families() {
                                                      {"orglq", orgqr<true>},
                                                      {"ormqr", ormqr<false>},
                                                      {"ormlq", ormqr<true>},
+                                                     {"ormbr", ormbr},
                                                      {"gels", gels},
                                                      {"sytrd", sytrd},
                                                      {"gebrd", gebrd},
                                                      {"larfb", larfb},
-                                                     {"lasr", lasr}};
+                                                     {"lasr", lasr},
+                                                     {"lange", lange<false>},
+                                                     {"lanhe", lange<true>}};
   return families;
 }
 

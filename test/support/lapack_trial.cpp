@@ -90,7 +90,9 @@ auto LapackTrial::cells_of(const Declared& routine, const std::vector<Argument>&
   bool is_empty = false;
   for (const Argument& one : arguments) {
     if (one.kind == Argument::kLetter) {
-      add(Cell::kLetter, one.value + (conditions.lower_case ? 'a' - 'A' : 0), one.mistakes);
+      add(Cell::kLetter,
+          conditions.lower_case ? std::tolower(static_cast<int>(one.value)) : one.value,
+          one.mistakes);
     } else if (one.kind == Argument::kInteger) {
       add(Cell::kNumber, one.value, one.mistakes);
       is_empty |= one.value == 0;
@@ -144,7 +146,7 @@ void LapackTrial::invoke(const Declared& routine, Cells& cells, const Conditions
   int raised = 0;
   conditions.around([&] {
     std::feclearexcept(FE_ALL_EXCEPT);
-    routine.invoke(routine.function, addresses.data());
+    returned = routine.invoke(routine.function, addresses.data());
     raised = std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO);
   });
   if (exponent == 0 && !has(Data::kNan) && !has(Data::kInfinite))
@@ -216,10 +218,11 @@ Index LapackTrial::call(const Forms& forms, const std::vector<Argument>& argumen
       (has(Data::kNan) || has(Data::kInfinite)) && spoil(forms[type_], arguments);
   take_rejections();
   Cells first;
+  double first_returned = 0;
   for (const Conditions& conditions : setup_.conditions) {
     const Declared& routine = forms[type_ + 4 * conditions.wide_integers];
     Cells cells = cells_of(routine, arguments, conditions);
-    // The reference's larfb and laswp check nothing.
+    // The reference's larfb, laswp and norms check nothing.
     if (setup_.with_mistakes &&
         (cells.back().role == Cell::kInfo || std::strstr(routine.name, "lasr")))
       try_mistakes(routine, cells, conditions);
@@ -235,7 +238,9 @@ Index LapackTrial::call(const Forms& forms, const std::vector<Argument>& argumen
         expect(same_bits(cells[at].values, first[at].values),
                "a parameter has the bits that the first call gave it", at + 1);
     }
-    if (first.empty()) first = std::move(cells);
+    if (first.empty()) first = std::move(cells), first_returned = returned;
+    expect(same_bits(Wide(1, 1, returned), Wide(1, 1, first_returned)),
+           "the value has the same bits");
   }
   const Index info = first.back().role == Cell::kInfo ? first.back().number() : 0;
   bool shows_nan = false;

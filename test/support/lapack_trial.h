@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "kernel/context.h"
 #include "test/support/matrix.h"
 
 namespace kerf::test {
@@ -77,16 +78,20 @@ struct Declared {
     std::size_t bytes;  // 0 for void.
   };
 
-  template <class... P>
-  Declared(const char* symbol, void (*declared)(P*...))
+  template <class Result, class... P>
+  Declared(const char* symbol, Result (*declared)(P*...))
       : name(symbol), function(reinterpret_cast<void (*)()>(declared)) {
     static constexpr Parameter kParameters[] = {{std::is_const_v<P>, bytes_of<P>()}...};
     parameters = kParameters;
     invoke = [](void (*erased)(), void* const* addresses) {
-      [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
-        reinterpret_cast<void (*)(P * ...)>(erased)(static_cast<P*>(addresses[kAt])...);
+      const auto call = [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
+        return reinterpret_cast<Result (*)(P * ...)>(erased)(static_cast<P*>(addresses[kAt])...);
+      };
+      if constexpr (std::is_void_v<Result>) {
+        return call(std::index_sequence_for<P...>()), 0.0;
+      } else {
+        return double{call(std::index_sequence_for<P...>())};
       }
-      (std::index_sequence_for<P...>());
     };
   }
 
@@ -97,7 +102,7 @@ struct Declared {
 
   const char* name;
   void (*function)();
-  void (*invoke)(void (*)(), void* const*);
+  double (*invoke)(void (*)(), void* const*);
   std::span<const Parameter> parameters;
 };
 
@@ -109,8 +114,9 @@ class LapackTrial {
   // `type` is 0 to 3, for s, d, c and z.
   LapackTrial(int type, const LapackSetup& setup);
 
-  Index m, n, k;  // One of m and n, or both, is the setup's size.
-  int exponent;   // The power of two that the setup's scale stands for.
+  Index m, n, k;        // One of m and n, or both, is the setup's size.
+  int exponent;         // The power of two that the setup's scale stands for.
+  double returned = 0;  // By the last call.
 
   Index size() const { return setup_.size; }
   bool is_complex() const { return type_ >= 2; }
@@ -166,6 +172,25 @@ struct LapackFamily {
 };
 
 const std::vector<LapackFamily>& lapack_families();
+
+// Thresholds at which small matrices reach every branch.
+inline Context shrunk(Context context) {
+  context.tuning = {.triangle_panel = 4,
+                    .triangle_panel_for_few_rows = 2,
+                    .tiny_order = 0,
+                    .lu_panel = 2,
+                    .lu_panel_bytes = 256,
+                    .cholesky_panel = 6,
+                    .inverse_panel = 4,
+                    .look_ahead_order = 12,
+                    .least_lu_block = 4,
+                    .most_lu_block = 8,
+                    .reflector_block = 8,
+                    .reflector_block_order = 10,
+                    .reduction_slice_bytes = 512,
+                    .reduction_sums_bytes = 512};
+  return context;
+}
 
 inline double largest(const Wide& x) {
   double most = 0;

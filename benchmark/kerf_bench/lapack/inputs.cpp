@@ -13,9 +13,12 @@ double pivot(const Operands& operands, Index position, double random) {
 }
 
 // I - tau v v^ is unitary if tau (v^ v) is 1 more than a number of magnitude 1.
-Number tau(const Operand& a, const std::byte* memory, bool by_rows, Index which) {
+Number tau(const Operands& operands, const std::byte* memory, Index which) {
+  const Operand& a = *operands.find("a");
+  const bool by_rows = operands.find("tau")->is("of_rows") || operands.call.get("vect") == 'P';
   double squares = 1;
-  for (Index at = which + 1; at < (by_rows ? a.columns : a.rows); ++at)
+  for (Index at = which + 1 + shift_of_reflectors(operands.call);
+       at < (by_rows ? a.columns : a.rows); ++at)
     squares += std::norm(
         load(memory + (by_rows ? a.byte_of(0, which, at) : a.byte_of(0, at, which)), a.element));
   return (1.0 + (a.element.is_complex ? Number(0.6, 0.8) : 1)) / squares;
@@ -38,7 +41,7 @@ Number element(const Operands& operands, const std::byte* memory, const Operand&
   if (!array.ld_name.empty()) return matrix_element(array, i, j, random);
   if (array.is_output) return random;
   if (array.name == "ipiv") return pivot(operands, j, random.real());
-  if (array.name == "tau") return tau(*operands.find("a"), memory, array.is("of_rows"), j);
+  if (array.name == "tau") return tau(operands, memory, j);
   const double angle = random_at(j + 1, {}).real();
   return array.is("real_cosines") ? std::cos(angle) : std::sin(angle);
 }

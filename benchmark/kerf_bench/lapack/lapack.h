@@ -9,6 +9,8 @@ namespace kerf::bench {
 
 std::span<const Entry> lapack_table();
 
+// How far beyond the diagonal they begin: 1 for those that made the second diagonal of gebrd.
+Index shift_of_reflectors(const Call& call);
 Index least_lwork(const Call& call);
 // What is invalid, beyond the rules that the BLAS has too; or empty.
 std::string obstacle_in_lapack(const Call& call);

@@ -48,7 +48,8 @@ class Residuals {
       {"ungqr", &Residuals::orgqr}, {"unglq", &Residuals::orglq}, {"unmqr", &Residuals::ormqr},
       {"ormlq", &Residuals::ormlq}, {"sytrd", &Residuals::sytrd}, {"gebrd", &Residuals::gebrd},
       {"unmlq", &Residuals::ormlq}, {"hetrd", &Residuals::sytrd}, {"larfb", &Residuals::larfb},
-      {"lasr", &Residuals::lasr}};
+      {"ormbr", &Residuals::ormbr}, {"unmbr", &Residuals::ormbr}, {"lasr", &Residuals::lasr},
+      {"lange", &Residuals::lange}, {"lansy", &Residuals::lange}, {"lanhe", &Residuals::lange}};
     // clang-format on
     if (call_.routine->has("info") && at("INFO")(0, 0) != 0.0)
       return format("info is %.0f", at("INFO")(0, 0).real());
@@ -62,7 +63,7 @@ class Residuals {
   void getrf() {
     for (Index j = 0; j < least_; ++j) {
       const double pivot = at("IPIV")(0, j).real();
-      if (pivot <= double(j) || pivot > double(m_))
+      if (!(pivot > double(j) && pivot <= double(m_)))
         return require(false, format("pivot %ld is %.0f", j + 1, pivot));
     }
     // A complex pivot has the greatest sum of parts, which is not always the greatest magnitude.
@@ -148,6 +149,33 @@ class Residuals {
     equal("Q B P^ = A", unitary(q) * b * unitary(p).adjoint(), whole("a"));
     equal("the copy of B in A", matrix(m_, n_, at("A"), below, above), b);
   }
+  void ormbr() {
+    const Index shift = shift_of_reflectors(call_);
+    const Elements vectors = call_.get("vect") == 'Q' ? at("a") : adjoint_of(at("a"));
+    applied(
+        "C",
+        op(reflectors(order_, call_.size("lines") - shift, below_ones(vectors, shift), at("tau"))),
+        "c");
+  }
+  void lange() {
+    const Index letter = call_.get("norm");
+    const Elements a = call_.routine->has("uplo") ? mirrored("a") : at("a");
+    std::vector<double> rows(m_), columns(n_);
+    double largest = 0, squares = 0;
+    for (Index j = 0; j < n_; ++j)
+      for (Index i = 0; i < m_; ++i) {
+        const double size = std::abs(a(i, j));
+        rows[i] += size, columns[j] += size, squares += size * size,
+            largest = std::max(largest, size);
+      }
+    const double norm = letter == 'M'                    ? largest
+                        : letter == 'I'                  ? std::ranges::max(rows)
+                        : letter == 'O' || letter == '1' ? std::ranges::max(columns)
+                                                         : std::sqrt(squares);
+    // The reference sums all the squares in one chain.
+    require(std::abs(at("R")(0, 0) - norm) <= norm * epsilon_ * (kRoundingUnits + double(m_ + n_)),
+            "the norm is wrong");
+  }
   void larfb() {
     const Elements stored = call_.get("storev") == 'C' ? at("v") : adjoint_of(at("v"));
     const Map v =
@@ -187,11 +215,13 @@ class Residuals {
     return matrix(n_, n_, call_.get("diag") == 'U' ? with_ones(at(name)) : at(name),
                   is_lower_ ? n_ : 0, is_lower_ ? 0 : n_);
   }
-  Map hermitian(const char* name, Index diagonals = kAllDiagonals) const {
-    const auto either = [a = at(name), is_lower = is_lower_](Index i, Index j) {
+  Elements mirrored(const char* name) const {
+    return [a = at(name), is_lower = is_lower_](Index i, Index j) {
       return i == j || (i > j) == is_lower ? a(i, j) : std::conj(a(j, i));
     };
-    return matrix(n_, n_, either, diagonals, diagonals);
+  }
+  Map hermitian(const char* name, Index diagonals = kAllDiagonals) const {
+    return matrix(n_, n_, mirrored(name), diagonals, diagonals);
   }
   Map cholesky(const char* name) const {
     return is_lower_ ? triangle(name) : triangle(name).adjoint();
@@ -228,9 +258,8 @@ class Residuals {
   }
   void equal(const std::string& what, const Map& left, const Map& right) {
     if (!fault_.empty()) return;
-    const double epsilon = call_.routine->element.is_double ? DBL_EPSILON : FLT_EPSILON;
     const double units = kRoundingUnits + kUnitsPerRoot * std::sqrt(double(std::max(m_, n_)));
-    const std::string found = difference(left, right, units * epsilon);
+    const std::string found = difference(left, right, units * epsilon_);
     require(found.empty(), what + " is " + found);
   }
   Map unitary(const Map& q) {
@@ -260,6 +289,7 @@ class Residuals {
   const Index least_ = std::min(m_, n_), order_ = call_.size("order");
   const bool is_lower_ = call_.get("uplo") == 'L', is_left_ = call_.get("side") == 'L';
   const bool is_forward_ = call_.get("direct") == 'F';
+  const double epsilon_ = call_.routine->element.is_double ? DBL_EPSILON : FLT_EPSILON;
   std::string fault_;  // The first.
 };
 

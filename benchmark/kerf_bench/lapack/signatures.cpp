@@ -66,6 +66,11 @@ constexpr Entry kTable[] = {
   {"?gebrd", "m n a lda d e tauq taup work lwork info",
    "a:general(m,n) d:real(least) e:real(least-1) tauq:vector(least) taup:vector(least) work:vector(0) info:index",
    "A D E TAUQ TAUP INFO", "4 most least least + -4/3 least least least", "", "most"},
+  {"sormbr dormbr cunmbr zunmbr", "vect side trans m n k a lda tau c ldc work lwork info",
+   "a:general_reflectors(br_m,br_n) tau:of_lines(lines) c:general(m,n) work:vector(0) info:index",
+   "C INFO", "4 m n lines + -2 other lines lines", "", "other"},
+  {"?lange", "norm m n a lda work", "a:general(m,n) work:real(m) r:real", "R", "m n"},
+  {"slansy dlansy clanhe zlanhe", "norm uplo n a lda work", "a:hermitian(n,n) work:real(n) r:real", "R", "n n"},
   {"?larfb", "side trans direct storev m n k v ldv t ldt c ldc work ldwork",
    "v:general_reflectors(v_m,v_n) t:general_dominant(k,k) c:general(m,n) work:general(other,k)",
    "C", "4 m n k + -1 other k k", "", "", "k order"},
@@ -77,6 +82,11 @@ constexpr Entry kTable[] = {
 }  // namespace
 
 std::span<const Entry> lapack_table() { return kTable; }
+
+Index shift_of_reflectors(const Call& call) {
+  if (!call.routine->has("vect")) return 0;
+  return call.size("order") < call.get("k") + (call.get("vect") == 'P' ? 1 : 0) ? 1 : 0;
+}
 
 Index least_lwork(const Call& call) {
   Index sum = 0;

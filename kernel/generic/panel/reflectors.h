@@ -1,4 +1,4 @@
-// Householder reflectors applied from the left, a few at a time, with no workspace. One sweep takes
+// Householder reflectors applied from the left, with no workspace. One sweep takes
 // their dot products with some columns, and a second subtracts their multiples.
 #pragma once
 
@@ -45,7 +45,7 @@ template <class T, int kDepth>
   T tau[kDepth], overlaps[kDepth][kDepth];  // overlaps[s][r] is adjoint(v(r)) * v(s), for r > s.
   KERF_UNROLL
   for (int s = 0; s < kDepth; ++s) {
-    tau[s] = conjugate(h.tau[first + s], h.adjoint);
+    tau[s] = conjugate(h.tau[first + s], h.adjoint != h.tau_conjugated);
     KERF_UNROLL
     for (int r = 0; r < kDepth; ++r) {
       overlaps[s][r] = r > s ? v[s * ldv + r] : T(0);
@@ -116,6 +116,52 @@ void reflect_panel(const PanelReflectors<T>& h, T* c, Index ldc, Index columns) 
     for (Index r = grouped; r > 0;)
       reflect_by_group<T, kTerms<T>>(h, r -= kTerms<T>, c, ldc, columns);
   }
+}
+
+// For kCount registers of each row of a row-major C. A lane is a column, so nothing is summed
+// across lanes, and a column has the same bits at any width.
+template <class T, class E, int kCount>
+KERF_INLINE void reflect_lanes(const RowReflector<T>& h, T* c, Index ldc) {
+  using V = typename E::V;
+  const Strided<const T> v = h.v;
+  const Index rows = h.rows;
+  const bool conjugated = h.conjugated;
+  V w[kCount];
+  KERF_UNROLL
+  for (int j = 0; j < kCount; ++j) w[j] = E::get(c + j * E::kSize);
+  for (Index i = 1; i < rows; ++i) {
+    const T factor = -conjugate(v[i], !conjugated);
+    KERF_UNROLL
+    for (int j = 0; j < kCount; ++j)
+      w[j] = Multiplicand<T, V>(E::get(c + i * ldc + j * E::kSize)).taken_from(w[j], factor);
+  }
+  Multiplicand<T, V> taken[kCount];
+  KERF_UNROLL
+  for (int j = 0; j < kCount; ++j) {
+    taken[j] = Multiplicand<T, V>(times(h.tau, w[j]));
+    E::put(c + j * E::kSize, E::get(c + j * E::kSize) - taken[j].v);
+  }
+  for (Index i = 1; i < rows; ++i) {
+    const T factor = conjugate(v[i], conjugated);
+    KERF_UNROLL
+    for (int j = 0; j < kCount; ++j) {
+      T* const own = c + i * ldc + j * E::kSize;
+      E::put(own, taken[j].taken_from(E::get(own), factor));
+    }
+  }
+}
+
+template <class T>
+void reflect_rows(const RowReflector<T>& h, T* c, Index ldc, Index columns) {
+  const Index whole = columns / kLanes<T>;
+  for_each_group<4, 2, 1>(
+      {0, whole}, KERF_GROUP(Index vector) {
+        reflect_lanes<T, Wide<T>, kCount>(h, c + vector * kLanes<T>, ldc);
+      });
+  sweep<T>(
+      {whole * kLanes<T>, columns}, KERF_STEP(Index j) {
+        if constexpr (E::kSize < kLanes<T>) reflect_lanes<T, E, 1>(h, c + j, ldc);
+      });
 }
 
 }  // namespace kerf::KERF_SET
