@@ -71,6 +71,7 @@ add_library(kerf_objects OBJECT
   driver/lapack/inverse.cpp
   driver/lapack/least_squares.cpp
   driver/lapack/lu.cpp
+  driver/lapack/norms.cpp
   driver/lapack/pivots.cpp
   driver/lapack/qr.cpp
   driver/lapack/rotations.cpp
@@ -115,6 +116,7 @@ add_library(kerf_objects OBJECT
   interface/host/xerbla_forms.cpp
   interface/lapack/cholesky.cpp
   interface/lapack/lu.cpp
+  interface/lapack/norms.cpp
   interface/lapack/qr.cpp
   interface/lapack/reductions.cpp
   interface/trace/summary.cpp
@@ -155,6 +157,9 @@ target_link_libraries(kerf PRIVATE ${CMAKE_DL_LIBS})
 # -X drops the labels inside the assembly, which would hide its functions' names in a backtrace.
 target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,-z,noexecstack,-z,now,-X)
 
+if(KERF_INSTALL)
+  include(cmake/lapack.cmake)
+endif()
 if(KERF_CUDA)
   include(cmake/cuda.cmake)
 endif()
@@ -176,7 +181,7 @@ endif()
 
 # All that is installed.
 add_custom_target(kerf_products)
-foreach(product kerf kerf_static kerf_cuda kerf-bench)
+foreach(product kerf kerf_static kerf_lapack kerf_cuda kerf-bench)
   if(TARGET ${product})
     add_dependencies(kerf_products ${product})
   endif()

@@ -26,7 +26,7 @@ install: all
 
 deb: override PREFIX = /usr
 deb:
-	@scripts/require $(TOOLS) $(BENCH_TOOLS) dpkg-dev file
+	@scripts/require $(TOOLS) $(BENCH_TOOLS) liblapack-dev dpkg-dev file
 	$(CONFIGURE) -DKERF_INSTALL_PYTHONDIR=lib/python3/dist-packages
 	$(COMPILE) --target kerf_products
 	cd $(BUILD) && cpack
@@ -40,7 +40,7 @@ demo:
 	$(BUILD)/venv/bin/python -B benchmark/demo.py $(BUILD)/libkerf.so
 
 test:
-	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test pkgconf dpkg-dev file git \
+	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test liblapack-dev pkgconf dpkg-dev file git \
 	  libomp5 libblas64-3 \
 	  python3-numpy python3-scipy python3-sklearn python3-pytest python3-hypothesis
 	$(CONFIGURE) -DKERF_TESTS=ON

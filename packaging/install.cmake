@@ -25,6 +25,11 @@ file(CREATE_LINK ../libkerf.so.0 ${staged}/kerf/libblas.so SYMBOLIC)
 file(CREATE_LINK ../libkerf.a ${staged}/kerf/libblas.a SYMBOLIC)
 install(DIRECTORY ${staged}/kerf DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
+if(TARGET kerf_lapack)
+  install(TARGETS kerf_lapack LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/kerf)
+  install(FILES ${KERF_LAPACK_NOTICE} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kerf RENAME netlib-lapack-copyright)
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kerf)
 install(EXPORT Kerf NAMESPACE Kerf:: FILE KerfConfig.cmake DESTINATION ${package_folder})
 # Whatever was written against one release works with every later one.

@@ -32,7 +32,8 @@ class Outside(unittest.TestCase):
         cls.work = Path(tempfile.mkdtemp(prefix="kerf-user-"))
         cls.addClassCleanup(shutil.rmtree, cls.work)
         shutil.copytree(SOURCE / "ctest/install", cls.work / "mine")
-        shutil.copy(SOURCE / "ctest/callers/fortran_caller.f90", cls.work)
+        for caller in (SOURCE / "ctest/callers").glob("*.f90"):
+            shutil.copy(caller, cls.work)
 
     @classmethod
     def sh(cls, command, **variables):
@@ -76,7 +77,7 @@ class Installed(Outside):
         self.assertEqual(list(self.lib.glob("libblas*")), [])
         self.assertIn("[libkerf.so.0]", self.sh(f"readelf -d {self.lib}/libkerf.so | grep SONAME"))
         text = self.sh(f"cat {self.lib}/pkgconfig/* {self.lib}/cmake/Kerf/*")
-        text += self.sh(f"readelf -d {self.prefix}/bin/* {self.lib}/*.so")
+        text += self.sh(f"readelf -d {self.prefix}/bin/* {self.lib}/*.so {self.lib}/kerf/*.so")
         for place in SOURCE, BUILD, self.work / "stage":
             self.assertNotIn(str(place), text)
 
@@ -98,6 +99,44 @@ class Installed(Outside):
     def test_in_place_of_libblas(self):
         self.sh("gfortran fortran_caller.f90 -l:libblas.so.3 -o app")
         self.assert_runs_on_kerf("./app", LD_LIBRARY_PATH=self.lib / "kerf")
+
+    def assert_solves_on_kerf(self, program, **variables):
+        trace = self.sh(program, KERF_VERBOSE=1, **variables)
+        for routine in "dgesv", "dsytrd":
+            self.assertIn(f"kerf: {routine}_ ", trace)
+
+    def test_beside_a_whole_lapack_in_either_order(self):
+        netlib = Path("/usr/lib", self.sh("cc -print-multiarch").strip(), "lapack")
+        for kind, options in ("so", f"-Wl,-rpath,{self.lib}:{netlib}"), ("a", "-static"):
+            kerf, lapack = f"{self.lib}/libkerf.{kind}", f"{netlib}/liblapack.{kind}"
+            whole = "-Wl,--whole-archive {} -Wl,--no-whole-archive".format
+            # The first library to have a routine serves it.
+            for libraries, served in (
+                (f"{whole(kerf)} {lapack}", "dgesv_ .* dsytrd_"),
+                (f"{kerf} {lapack} {kerf}", "dgesv_"),
+                (f"{lapack} {kerf}", "dtrsm_"),
+                (f"{whole(lapack)} {whole(kerf)}", "dtrsm_"),
+            ):
+                with self.subTest(libraries):
+                    self.sh(f"gfortran lapack_caller.f90 {options} {libraries} -o app")
+                    self.assertRegex(self.sh("./app", KERF_VERBOSE=1), f"(?s)kerf: {served} ")
+
+    def test_in_place_of_liblapack(self):
+        ours = self.lib / "kerf/liblapack.so.3"
+        exports = "nm -D --defined-only -j {} | sort"
+        missing = f"comm -23 <({exports.format('/usr/lib/*/lapack/liblapack.so.3')}) <({exports.format(ours)})"
+        self.assertEqual(self.sh(missing), "")
+        self.assertIn("University of Tennessee", (self.prefix / "share/doc/kerf/netlib-lapack-copyright").read_text())
+        self.sh("gfortran lapack_caller.f90 -l:liblapack.so.3 -o app")
+        self.assert_solves_on_kerf("./app", LD_LIBRARY_PATH=ours.parent)
+        self.sh(f"gfortran lapack_caller.f90 -L{ours.parent} -Wl,-rpath,{ours.parent} -llapack -o app")
+        self.assert_solves_on_kerf("./app")
+        script = "import numpy.linalg as l; l.solve([[2, 1], [1, 3]], [1, 1]); l.eigh([[2, 1], [1, 3]])"
+        self.assert_solves_on_kerf(f"/usr/bin/python3 -c '{script}'", LD_LIBRARY_PATH=ours.parent)
+        script = f"""from ctypes import *
+address = lambda library: cast(CDLL(library).dgesv_, c_void_p).value
+assert address("{ours}") == address("{self.lib}/libkerf.so")"""
+        self.sh(f"/usr/bin/python3 -c '{script}'")
 
     def test_find_package(self):
         found = f"-DCMAKE_PREFIX_PATH={self.prefix}"
