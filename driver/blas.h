@@ -28,8 +28,9 @@ KERF_INLINE void gemm(const Context& context, In<T> alpha, const In<Operand<T>>&
 // same however the caller has cut C into parts, as it may by the threads or the memory at hand.
 template <class T>
 void gemm_part(const Context& context, Real<T> alpha, const In<Matrix<const T>>& a,
-               const In<Matrix<const T>>& b, Real<T> beta, const Matrix<T>& c) {
-  const Product<T> p = Product<T>{alpha, a, b, beta, c}.by_columns();
+               const In<Matrix<const T>>& b, Real<T> beta, const Matrix<T>& c,
+               Uplo uplo = Uplo::kAll) {
+  const Product<T> p = Product<T>{alpha, a, b, beta, c, uplo}.by_columns();
   if (p.only_scales()) return paths::scale(context, p);
   paths::blocked(context, p,
                  {.kc = min(context.gemm<Real<T>>().blocking.kc, p.real_k()),

@@ -33,11 +33,11 @@ struct Tuning {
   // and so do the inverse of a triangle and the product of two.
   Index inverse_panel = 32;
 
-  // LU and QR of at least this order go from left to right in blocks, so that threads can look
-  // ahead.
+  // Factorizations of at least this order go from left to right in panels, so that threads can
+  // look ahead.
   Index look_ahead_order = 192;
-  // The least and the most columns in such a block of LU's.
-  Index least_lu_block = 48, most_lu_block = 192;
+  // The least and the most columns in such a panel, for LU and Cholesky.
+  Index narrowest_panel = 48, widest_panel = 192;
 
   // Reflectors are gathered into blocks of this many, which gemm applies,
   Index reflector_block = 32;

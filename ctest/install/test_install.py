@@ -126,12 +126,19 @@ class Installed(Outside):
         exports = "nm -D --defined-only -j {} | sort"
         missing = f"comm -23 <({exports.format('/usr/lib/*/lapack/liblapack.so.3')}) <({exports.format(ours)})"
         self.assertEqual(self.sh(missing), "")
-        self.assertIn("University of Tennessee", (self.prefix / "share/doc/kerf/netlib-lapack-copyright").read_text())
+        self.assertIn(
+            "University of Tennessee",
+            (self.prefix / "share/doc/kerf/netlib-lapack-copyright").read_text(),
+        )
         self.sh("gfortran lapack_caller.f90 -l:liblapack.so.3 -o app")
         self.assert_solves_on_kerf("./app", LD_LIBRARY_PATH=ours.parent)
-        self.sh(f"gfortran lapack_caller.f90 -L{ours.parent} -Wl,-rpath,{ours.parent} -llapack -o app")
+        self.sh(
+            f"gfortran lapack_caller.f90 -L{ours.parent} -Wl,-rpath,{ours.parent} -llapack -o app"
+        )
         self.assert_solves_on_kerf("./app")
-        script = "import numpy.linalg as l; l.solve([[2, 1], [1, 3]], [1, 1]); l.eigh([[2, 1], [1, 3]])"
+        script = (
+            "import numpy.linalg as l; l.solve([[2, 1], [1, 3]], [1, 1]); l.eigh([[2, 1], [1, 3]])"
+        )
         self.assert_solves_on_kerf(f"/usr/bin/python3 -c '{script}'", LD_LIBRARY_PATH=ours.parent)
         script = f"""from ctypes import *
 address = lambda library: cast(CDLL(library).dgesv_, c_void_p).value

@@ -5,6 +5,8 @@
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/thread_count.h"
+#include "kernel/scalar.h"
+#include "kernel/tuning.h"
 
 namespace kerf {
 
@@ -25,6 +27,14 @@ struct Panels {
   Range span(Index first, Index end) const { return {first * width, min(end * width, columns)}; }
   Range operator[](Index panel) const { return span(panel, panel + 1); }
 };
+
+// For LU and Cholesky. Wide panels suit gemm, and narrow ones leave less to trsm and to the one
+// thread that factors.
+template <class T>
+Panels elimination_panels(const Tuning& tuning, Index columns) {
+  const Index least = tuning.narrowest_panel / kParts<T>, most = tuning.widest_panel / kParts<T>;
+  return {columns, min(max(round_down(columns / 12, least), least), most)};
+}
 
 // factor(panel) and update(panel, columns) take ranges of columns, the last being whole blocks. The
 // bits must not depend on how many of those there are in one update.

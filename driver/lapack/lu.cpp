@@ -42,10 +42,7 @@ Index lu_by_halves(const Context& context, const Matrix<T>& a, const Pivots& piv
 template <class T>
 [[gnu::noinline]] Index lu_by_panels(const Context& context, const Matrix<T>& a,
                                      const Pivots& pivots) {
-  // Wide panels suit gemm, and narrow ones leave less to trsm and to the one thread that factors.
-  const Index least = context.tuning.least_lu_block / kParts<T>;
-  const Panels panels{a.columns, min(max(round_down(a.columns / 12, least), least),
-                                     context.tuning.most_lu_block / kParts<T>)};
+  const Panels panels = elimination_panels<T>(context.tuning, a.columns);
   Index info = 0;
   const auto factor = [&](Range panel) {
     const Index zero =

@@ -135,7 +135,7 @@ TEST_P(LapackBits, AnyThreadCount) {
     setup.conditions = {{}, {.threads = 2 + static_cast<int>(setup.seed % 3)}};
   };
   run({{290}, 290, 1, 12}, on_threads);
-  run({{450}, 450, 1, 24, "getrf geqrf gelqf sytrd gebrd", false}, on_threads);
+  run({{450}, 450, 1, 24, "getrf potrf geqrf gelqf sytrd gebrd", false}, on_threads);
 }
 
 }  // namespace
