@@ -48,15 +48,15 @@ def main(library: Path) -> None:
         (run_jobs(REPEATS)[0], run_jobs(REPEATS, LD_PRELOAD=str(library))[0]) for _ in range(ROUNDS)
     ]
 
-    print(f"{'job':16}{'alone':>10}{'with Kerf':>12}{'speed-up':>10}")
+    print(f"{'job':18}{'alone':>10}{'with Kerf':>12}{'speed-up':>10}")
     gains = []
     for job in rounds[0][0]:
         if not all(math.isclose(a[job][1], b[job][1], rel_tol=1e-3) for a, b in rounds):
             sys.exit(f"The results of {job} differ.")
         alone, preloaded = (min(pair[side][job][0] for pair in rounds) for side in (0, 1))
         gains.append(alone / preloaded)
-        print(f"{job:16}{alone * 1e3:7.0f} ms{preloaded * 1e3:9.0f} ms{gains[-1]:10.2f}")
-    print(f"{'geometric mean':38}{statistics.geometric_mean(gains):10.2f}")
+        print(f"{job:18}{alone * 1e3:7.0f} ms{preloaded * 1e3:9.0f} ms{gains[-1]:10.2f}")
+    print(f"{'geometric mean':40}{statistics.geometric_mean(gains):10.2f}")
     print(f"\nThe results agree, and Kerf served {served[1]} calls in each pass.")
 
 

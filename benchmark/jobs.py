@@ -12,6 +12,8 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier
 
@@ -21,6 +23,8 @@ features = random.normal(size=(6000, 400)) + 0.2 * random.normal(size=(10, 400))
 singles = features.astype(np.float32)
 stack = random.normal(size=(2000, 12, 12)) / 4
 square = random.normal(size=(1000, 1000))
+definite = square @ square.T / 1000 + np.eye(1000)
+systems = random.normal(size=(50_000, 3, 3)) + 6 * np.eye(3)
 
 
 def perceptron() -> float:
@@ -41,6 +45,41 @@ def regression() -> float:
     ridge = Ridge().fit(features, labels)
     logistic = LogisticRegression(C=1e-3, max_iter=30).fit(features, labels)
     return float(np.abs(ridge.coef_).sum() + np.abs(logistic.coef_).sum())
+
+
+def gaussian_process() -> float:
+    model = GaussianProcessRegressor(RBF(2.0), alpha=0.1, optimizer=None)
+    model.fit(features[:800, :4], labels[:800])
+    return float(model.predict(features[800:1600, :4], return_std=True)[1].sum())
+
+
+def solve() -> float:
+    orders = [30] * 300 + [100] * 60 + [300] * 6 + [1000]
+    return float(sum(np.abs(np.linalg.solve(square[:n, :n], labels[:n])).sum() for n in orders))
+
+
+def inv() -> float:
+    orders = [30] * 200 + [100] * 30 + [600]
+    return float(sum(np.trace(np.linalg.inv(definite[:n, :n])) for n in orders))
+
+
+def cholesky() -> float:
+    orders = [30] * 400 + [100] * 100 + [300] * 10 + [1000]
+    return float(sum(np.trace(np.linalg.cholesky(definite[:n, :n])) for n in orders))
+
+
+def lstsq() -> float:
+    return float(np.abs(np.linalg.lstsq(features[:, :200], labels, rcond=None)[0]).sum())
+
+
+def eigh() -> float:
+    orders = [30] * 50 + [100] * 10 + [500]
+    return float(sum(np.linalg.eigh(definite[:n, :n])[0][-1] for n in orders))
+
+
+def small_solves() -> float:
+    solutions = np.linalg.solve(systems, systems[:, :, :1] + 1)
+    return float(np.abs(solutions).sum() + np.linalg.slogdet(stack)[1].sum())
 
 
 def qr() -> float:
@@ -74,5 +113,7 @@ def measure(job: Callable[[], float], repeats: int) -> tuple[float, float]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The fits are cut short on purpose.
-    jobs = (perceptron, pca, k_means, regression, qr, svd, small_products, large_products)
+    models = perceptron, pca, k_means, regression, gaussian_process
+    solvers = solve, inv, cholesky, lstsq, qr, eigh, svd, small_solves
+    jobs = *models, *solvers, small_products, large_products
     print(json.dumps({job.__name__: measure(job, int(sys.argv[1])) for job in jobs}))
