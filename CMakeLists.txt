@@ -46,8 +46,9 @@ target_compile_options(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fasynchronous-unwind-tables>"
   # Merged loads of fields that were just stored one by one stall, and double a tiny call's time.
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>"
-  # The source says which loops to unroll or vectorize. Clang would enlarge all the others too.
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-unroll-loops;-fno-vectorize>")
+  # The source says which loops to unroll or vectorize. Clang would enlarge all the others too, and
+  # warn of each that it fails to unroll.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-unroll-loops;-fno-vectorize;-Wno-pass-failed>")
 target_compile_definitions(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:KERF_VERSION=\"${PROJECT_VERSION}\">")
 

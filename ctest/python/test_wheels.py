@@ -90,7 +90,8 @@ class Wheels(unittest.TestCase):
         ).stderr
         served = set(re.findall(r"^kerf: (\w+)", trace, re.M))
         # NumPy has 64-bit integers, and SciPy 32. The reductions are called from inside the wheels.
-        for name in "dpotrf zpotrf dgeqrf dorgqr zungqr dsytrd zhetrd dgebrd zgebrd dormbr".split():
+        in_both = "dpotrf zpotrf dgeqrf dorgqr zungqr dsytrd zhetrd dgebrd zgebrd dormbr"
+        for name in in_both.split():
             self.assertLessEqual({f"{name}_64_", f"{name}_"}, served)
         self.assertLessEqual({"dgesv_64_", "sgetrf_", "cgebrd_"}, served)
 
