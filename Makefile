@@ -14,7 +14,7 @@ TOOLS = g++ cmake libhwloc-dev $(if $(filter ON,$(PORTABLE_ONLY)),,nasm)
 BENCH_TOOLS = libbenchmark-dev nlohmann-json3-dev
 TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev libtbb-dev python3-venv
 
-.PHONY: all install deb demo test test-applications gpu-check bench lint format clean
+.PHONY: all install deb wheel demo test test-applications gpu-check bench lint format clean
 
 all:
 	$(CONFIGURE)
@@ -32,12 +32,20 @@ deb:
 	cd $(BUILD) && cpack
 	$(CONFIGURE) -UKERF_INSTALL_PYTHONDIR
 
+wheel:
+	@scripts/require $(TOOLS) python3-venv
+	scripts/wheel $(BUILD)
+
+# It installs Kerf as a user would, but compiles only the kernel set that this CPU runs best.
+demo: SET = $(shell grep -owE 'avx|avx2|avx512vl' /proc/cpuinfo | sort | tail -n 1 | cut -c 1-6)
 demo:
 	@scripts/require $(TOOLS) python3-venv
-	$(CONFIGURE)
-	$(COMPILE) --target kerf
-	@scripts/venv $(BUILD)/venv
-	$(BUILD)/venv/bin/python -B benchmark/demo.py $(BUILD)/libkerf.so
+	@PIP_COMPILE=false scripts/venv $(BUILD)/demo/venv
+	@echo "Building Kerf, which takes two minutes on two cores."
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(BUILD)/demo/venv/bin/pip install --quiet . \
+	  --config-settings=build-dir=$(BUILD)/demo/wheel --config-settings=cmake.define.KERF_SETS=$(SET) \
+	  --config-settings=cmake.define.KERF_PORTABLE_ONLY=$(PORTABLE_ONLY)
+	$(BUILD)/demo/venv/bin/python benchmark/demo.py
 
 test:
 	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test liblapack-dev pkgconf dpkg-dev file git \

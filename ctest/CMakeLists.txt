@@ -87,6 +87,16 @@ endforeach()
 set_tests_properties(install.Installed install.Debian PROPERTIES RUN_SERIAL ON)
 set_tests_properties(install.Fetched PROPERTIES COST 200)
 
+add_test(NAME pip.wheel COMMAND sh -c "command -v micromamba || exit 77; exec \"$0\" \"$1\""
+  ${PROJECT_SOURCE_DIR}/scripts/wheel ${PROJECT_BINARY_DIR})
+set_tests_properties(pip.wheel PROPERTIES FIXTURES_SETUP wheel SKIP_RETURN_CODE 77 COST 300)
+foreach(way FromGit FromWheel OnDebians OnCondas)
+  add_test(NAME pip.${way} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_pip.py ${way})
+  set_tests_properties(pip.${way} PROPERTIES COST 100
+    ENVIRONMENT KERF_BUILD=${PROJECT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+endforeach()
+set_tests_properties(pip.FromWheel pip.OnDebians pip.OnCondas PROPERTIES FIXTURES_REQUIRED wheel)
+
 add_test(NAME footprint
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)
 

@@ -15,9 +15,13 @@ namespace portable { extern const Context kContext; }
 
 std::span<const Candidate> candidates() {
   static constexpr Candidate kCandidates[] = {
-#ifdef KERF_X86
+#ifdef KERF_SET_avx512
       {&avx512::kContext, x86::has_avx512},
+#endif
+#ifdef KERF_SET_avx2
       {&avx2::kContext, x86::has_avx2},
+#endif
+#ifdef KERF_SET_avx
       {&avx::kContext, x86::has_avx},
 #endif
       {&portable::kContext, [] { return true; }},

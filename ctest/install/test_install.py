@@ -1,61 +1,16 @@
-"""Each way to adopt Kerf, tried from outside the checkout as a new user would.
-
-KERF_BUILD is a build folder whose products are made. The Makefile may configure it anew.
-"""
+"""Each way to adopt Kerf from C and Fortran, tried from outside the checkout."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["KERF_BUILD"])
+from outside import BUILD, CLEAN, SOURCE, Outside, cached
+
 SETS = r"^(portable|avx|avx2|avx512)\n$"
-CLEAN = {
-    name: value
-    for name, value in os.environ.items()
-    if not re.match(r"KERF_|LD_|PKG_CONFIG|MAKE|MFLAGS|DESTDIR|PREFIX", name)
-}
-
-
-def cached(name):
-    return re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
-
-
-class Outside(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.work = Path(tempfile.mkdtemp(prefix="kerf-user-"))
-        cls.addClassCleanup(shutil.rmtree, cls.work)
-        shutil.copytree(SOURCE / "ctest/install", cls.work / "mine")
-        for caller in (SOURCE / "ctest/callers").glob("*.f90"):
-            shutil.copy(caller, cls.work)
-
-    @classmethod
-    def sh(cls, command, **variables):
-        """Returns stdout and stderr together."""
-        done = subprocess.run(
-            ["bash", "-euo", "pipefail", "-c", command],
-            cwd=cls.work,
-            env=CLEAN | {name: str(value) for name, value in variables.items()},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        assert done.returncode == 0, f"{command}\n{done.stdout}"
-        return done.stdout
-
-    @classmethod
-    def make(cls, arguments):
-        kept = [f"{name}={cached('KERF_' + name)}" for name in ("CUDA", "PORTABLE_ONLY", "WERROR")]
-        cls.sh(f"make -C '{SOURCE}' BUILD='{BUILD}' {' '.join(kept)} {arguments}")
-
-    def assert_runs_on_kerf(self, program, **variables):
-        self.assertRegex(self.sh(program, KERF_VERBOSE=1, **variables), r"kerf: (cblas_)?dgemm")
 
 
 class Installed(Outside):
@@ -100,6 +55,20 @@ class Installed(Outside):
         self.sh("gfortran fortran_caller.f90 -l:libblas.so.3 -o app")
         self.assert_runs_on_kerf("./app", LD_LIBRARY_PATH=self.lib / "kerf")
 
+    def test_in_place_of_libcblas(self):
+        self.sh("echo | cc -xc - -shared -Wl,-soname,libcblas.so.3 -o libcblas.so")
+        self.sh(
+            f"cc mine/app.c -I{self.prefix}/include/kerf -Wl,--no-as-needed libcblas.so"
+            " -shared -fPIC -o app.so"
+        )
+        script = "import ctypes; ctypes.CDLL('./app.so').main()"
+        self.assert_runs_on_kerf(
+            f'/usr/bin/python3 -c "{script}"', LD_LIBRARY_PATH=self.lib / "kerf"
+        )
+
+    def test_it_has_its_licence(self):
+        self.assertIn("The Kerf authors", (self.prefix / "share/doc/kerf/LICENSE").read_text())
+
     def assert_solves_on_kerf(self, program, **variables):
         trace = self.sh(program, KERF_VERBOSE=1, **variables)
         for routine in "dgesv", "dsytrd":
@@ -124,7 +93,8 @@ class Installed(Outside):
     def test_in_place_of_liblapack(self):
         ours = self.lib / "kerf/liblapack.so.3"
         exports = "nm -D --defined-only -j {} | sort"
-        missing = f"comm -23 <({exports.format('/usr/lib/*/lapack/liblapack.so.3')}) <({exports.format(ours)})"
+        netlibs = exports.format("/usr/lib/*/lapack/liblapack.so.3")
+        missing = f"comm -23 <({netlibs}) <({exports.format(ours)})"
         self.assertEqual(self.sh(missing), "")
         self.assertIn(
             "University of Tennessee",
@@ -197,18 +167,12 @@ class Fetched(Outside):
     """It builds Kerf afresh: with Clang if there is one, as the other tests have had GCC."""
 
     def test_a_c_only_project_gets_just_the_libraries(self):
-        folders = "CMakeLists.txt cmake driver include interface kernel test ctest benchmark"
-        self.sh(f"mkdir kerf && tar -C '{SOURCE}' -c {folders} | tar -C kerf -x")
-        self.sh(
-            "cd kerf && git init -qb main && git add . &&"
-            "git -c user.name=test -c user.email=test@localhost commit -qm Kerf"
-        )
         kept = " ".join(
             f"-D{name}={cached(name)}" for name in ("KERF_WERROR", "KERF_PORTABLE_ONLY")
         )
         if shutil.which("clang++"):
             kept += " -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++"
-        self.sh(f"cmake -S mine/fetch -B fetch -DURL=file://{self.work}/kerf {kept}")
+        self.sh(f"cmake -S mine/fetch -B fetch -DURL={self.repository()} {kept}")
         self.sh(f"cmake --build fetch -j {os.cpu_count()}")
         self.assertRegex(self.sh("fetch/shared"), SETS)
         self.assertRegex(self.sh("fetch/static"), SETS)

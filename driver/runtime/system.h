@@ -7,15 +7,16 @@
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#endif
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <ctime>
+
+// Of glibc 2.32. It is declared here so that a Kerf that was built with an older one still sees it.
+extern "C" [[gnu::weak,
+             gnu::visibility("default")]] char single_threaded __asm__("__libc_single_threaded");
 
 namespace kerf {
 
@@ -48,13 +49,7 @@ class NoCancellation {
 };
 
 // False if there may be others.
-inline bool is_only_thread() {
-#if __has_include(<sys/single_threaded.h>)
-  return __libc_single_threaded != 0;
-#else
-  return false;
-#endif
-}
+inline bool is_only_thread() { return &single_threaded != nullptr && single_threaded != 0; }
 
 // The thread is born with every signal blocked, so none meant for the program can reach it.
 inline bool start_thread(pthread_t& thread, void* (*run)(void*), void* argument) {

@@ -5,6 +5,7 @@
 
 #include "driver/context.h"
 #include "driver/runtime/host/borrowed.h"
+#include "driver/runtime/host/survey.h"
 #include "driver/runtime/thread_count.h"
 
 void kerf_set_num_threads(int count) { kerf::set_thread_limit(count); }
@@ -20,3 +21,8 @@ void kerf_lend_pool(kerf_parallel_for parallel_for, void* pool) {
 const char* kerf_arch() { return kerf::current_context().name; }
 
 const char* kerf_version() { return KERF_VERSION; }
+
+// Not part of the API. The Python package calls it, so that Kerf behaves as if it were preloaded.
+extern "C" [[gnu::visibility("default")]] void kerf_private_opened_globally() {
+  kerf::note_opened_globally();
+}

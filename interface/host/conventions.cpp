@@ -23,15 +23,15 @@ struct Findings {
   bool has_wide = false, has_narrow = false;
   bool has_intel = false, has_gnu = false;  // Ways to return a complex number.
   bool gnu_is_global = false;  // The program started with one, which serves all callers.
-  bool is_from_start = false;
+  bool is_global = false;
   bool is_linked = false;         // Some of the code was built for Kerf itself,
   bool is_linked_narrow = false;  // and not beside a library of 64-bit integers.
 
-  bool is_preloaded() const { return is_from_start && !is_linked; }
+  bool is_preloaded() const { return is_global && !is_linked; }
 
   bool note(const Library& library, const Standing& standing) {
-    is_from_start = standing.is_from_start;
-    if (!is_from_start) return false;
+    is_global = standing.is_global;
+    if (!is_global) return false;
     if (standing.own_name.empty() || library.needs("libkerf") || library.needs(standing.own_name)) {
       is_linked = true;
       is_linked_narrow |=
@@ -78,7 +78,7 @@ Findings displaced() {
 // A 64-bit integer that is read as 32 is still right if it fits. The reverse is never right.
 Convention wide_integers() {
   const Findings found = displaced();
-  const bool narrow = found.has_narrow || found.is_linked_narrow || !found.is_from_start;
+  const bool narrow = found.has_narrow || found.is_linked_narrow || !found.is_global;
   static constinit std::atomic<bool> warned{false};
   if (found.has_wide && narrow && !warned.exchange(true))
     report(

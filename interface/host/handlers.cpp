@@ -8,8 +8,8 @@ namespace {
 
 struct Findings : HostHandlers {
   bool note(const Library& library, const Standing& standing) {
-    // A Kerf that was opened later hides no one's names.
-    if (!standing.is_from_start || !standing.is_passed || library.is_named("libmkl_")) return false;
+    // A Kerf that was opened privately hides no one's names.
+    if (!standing.is_global || !standing.is_passed || library.is_named("libmkl_")) return false;
     for (const char* routine : {"dgemm_", "cblas_dgemm", "dgetrf_", "dgemm_64_", "dgetrf_64_"})
       if (library.find(routine) != nullptr) return false;
     bool kept = false;

@@ -7,8 +7,14 @@ set(alternatives libblas.so.3)
 if(TARGET kerf_lapack)
   list(APPEND alternatives liblapack.so.3)
 endif()
+list(APPEND alternatives libblas.so)
 list(JOIN alternatives " " alternatives_in_shell)
 list(JOIN alternatives ", " CPACK_DEBIAN_PACKAGE_PROVIDES)
+
+# Only in the package: the licence where Debian keeps it, and what <cblas.h> then links to.
+file(CONFIGURE OUTPUT ${staged}/cblas-kerf.h CONTENT "#include <kerf/cblas.h>\n")
+install(FILES ${staged}/cblas-kerf.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${CMAKE_LIBRARY_ARCHITECTURE})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kerf RENAME copyright)
 
 foreach(script postinst prerm)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/${script} ${staged}/${script} @ONLY)
@@ -17,7 +23,7 @@ endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME kerf)
-set(CPACK_PACKAGE_CONTACT "The Kerf project")
+set(CPACK_PACKAGE_CONTACT "The Kerf authors")
 set(CPACK_PACKAGE_DESCRIPTION "The whole BLAS, as CBLAS and Fortran, and LAPACK's factorizations. While it is
 installed it is the system's libblas.so.3 and liblapack.so.3, so that NumPy, R and Octave use it.")
 set(CPACK_STRIP_FILES ON)

@@ -172,7 +172,7 @@ int OpenMp::idle_team() const {
   if (parallel_ == nullptr || !has_started() || may_be_forked() || level_() != 0) return 0;
   if (llvm_threads_ == nullptr) return idle_team_of_libgomp();
   // LLVM's runtime does not say whose its threads are, so they are taken to be the main thread's.
-  if (gettid() != getpid()) return 0;
+  if (syscall(SYS_gettid) != getpid()) return 0;
   const int size = max_threads();
   return llvm_threads_(nullptr) >= size ? size : 0;
 }

@@ -64,6 +64,8 @@ void for_each_library(Visit visit) {
       &visit);
 }
 
+constinit std::atomic<bool> was_opened_globally{false};
+
 // dl_iterate_phdr and dlopen wait for any other thread that is inside them, and that thread may be
 // waiting for the caller: threadpoolctl's needs Python's lock. So a thread is started for the walk,
 // and the caller waits for it only so long.
@@ -111,9 +113,10 @@ std::optional<const void*> walk_libraries(NoteLibrary* note, void* findings, boo
   };
   for_each_library([&](const Library& library) {
     if (library.contains(&walker))
-      standing.own_name = library.name(), standing.is_from_start = !standing.loader_is_passed;
+      standing.own_name = library.name(), standing.is_global = !standing.loader_is_passed;
     pass(library);
   });
+  standing.is_global |= was_opened_globally;
   standing.loader_is_passed = false;
 
   struct Kept {
@@ -131,11 +134,13 @@ std::optional<const void*> walk_libraries(NoteLibrary* note, void* findings, boo
     if (!is_ready) return;
     last = dynamic;
     pass(library);
+    // Its names then also hide those of the libraries that were opened before it.
+    standing.is_passed |= was_opened_globally && standing.loader_is_passed;
     if (library.contains(&walker)) {
       standing.is_passed = true;
     } else if (next < std::end(kept) && note(findings, library, standing)) {
       // What the program started with stays anyway.
-      if (!standing.loader_is_passed || (at_load && standing.is_from_start)) return;
+      if (!standing.loader_is_passed || (at_load && standing.is_global)) return;
       next->dynamic_section = dynamic;
       std::snprintf(next->path, sizeof next->path, "%s", library.path());
       ++next;
@@ -145,6 +150,8 @@ std::optional<const void*> walk_libraries(NoteLibrary* note, void* findings, boo
       kept, next, [](const Kept& one) { return keep_loaded(one.path, one.dynamic_section); });
   return all_stay ? std::optional(last) : std::nullopt;
 }
+
+void note_opened_globally() { was_opened_globally = true; }
 
 // A library is always added at the end of the list.
 bool has_a_newcomer(const void* last) {

@@ -14,7 +14,7 @@ namespace kerf {
 // Where Kerf stands among the libraries.
 struct Standing {
   std::string_view own_name;  // Of the file that it was loaded from; empty within a program.
-  bool is_from_start;         // It was linked or preloaded, and not opened later.
+  bool is_global;             // It was linked, preloaded, or opened for all later libraries to use.
   bool is_passed;             // The library at hand comes after it, so Kerf's names hide its own.
   bool loader_is_passed;      // If not, the program started with the library at hand.
 };
@@ -26,6 +26,9 @@ using NoteLibrary = bool(void* findings, const Library& library, const Standing&
 // Notes each library but Kerf, in the order of loading. Returns a token for the last; or nothing,
 // if the findings cannot be used.
 std::optional<const void*> walk_libraries(NoteLibrary* note, void* findings, bool at_load);
+
+// The loader tells no one, without its lock, that a library was opened with RTLD_GLOBAL.
+void note_opened_globally();
 
 bool has_a_newcomer(const void* last);
 

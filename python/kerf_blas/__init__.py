@@ -1,0 +1,65 @@
+"""Runs NumPy, SciPy and scikit-learn on Kerf. Import it before any of them.
+
+`python -m kerf_blas --help` tells the other ways to turn it on.
+"""
+
+# After `enable` this runs whenever Python starts, so it imports as little as it can.
+import os
+
+from . import _library, _threadpoolctl_hook
+from ._version import __version__
+
+__all__ = [
+    "__version__",
+    "arch",
+    "get_include",
+    "get_library",
+    "get_num_threads",
+    "set_num_threads",
+    "set_num_threads_local",
+]
+
+
+def set_num_threads(count: int) -> None:
+    """Sets the most threads in use at once. 0 restores the default. No result depends on it."""
+    _library.function("kerf_set_num_threads")(_as_c_count(count))
+
+
+def set_num_threads_local(count: int) -> int:
+    """The same for this thread's calls. 0 removes the setting. Returns the previous one, or 0."""
+    return int(_library.function("kerf_set_num_threads_local")(_as_c_count(count)))
+
+
+def get_num_threads() -> int:
+    """The most threads that a call from this thread may use."""
+    return int(_library.function("kerf_get_num_threads")())
+
+
+def arch() -> str:
+    """The kernel set in use: portable, avx, avx2 or avx512."""
+    return _library.text("kerf_arch")
+
+
+def get_library() -> str:
+    """The path of this package's libkerf.so.0. Its folder also serves for -L and -lkerf."""
+    return _library.PATH
+
+
+def get_include() -> str:
+    """The folder that holds cblas.h, kerf.h and kerf_lapack.h."""
+    return os.path.join(_library.ROOT, "include")
+
+
+def _as_c_count(count: int) -> int:
+    from operator import index
+
+    return max(0, min(index(count), 2**31 - 1))  # ctypes would wrap it round.
+
+
+_complaint = _library.load()
+if _library.failure is None:
+    _threadpoolctl_hook.install()
+if _complaint is not None:
+    import warnings
+
+    warnings.warn(_complaint, RuntimeWarning, stacklevel=2)
