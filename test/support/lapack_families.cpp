@@ -167,7 +167,7 @@ Wide with_junk(LapackTrial& t, Wide a) {
 // Special data have their first rows and columns reduced to a band already, so that tau is 0 there
 // unless the band is complex.
 Wide to_reduce(LapackTrial& t, Index rows, Index columns, Index under, Index over) {
-  const Wide a = t.values(rows, columns);
+  Wide a = t.values(rows, columns);
   if (!t.has(Data::kSpecial)) return a;
   const Index done = t.below(min(rows, columns) + 2), empty = t.below(2 * columns);
   const bool is_real = t.one_in(2);

@@ -34,7 +34,7 @@ KERF_INLINE Real<T> eliminate(T* column, Index ld, Index j, Index m) {
   Real<T> largest[1];
   sweep<T>(
       {j + 1, m}, largest,
-      KERF_STEP(Index i, auto& known) {
+      KERF_STEP(Index i, [[maybe_unused]] auto& known) {
         const Multiplicand<T, typename E::V> multipliers(times(inverse, E::get(column + i)));
         typename E::V rest[kRest + 1];
         KERF_UNROLL

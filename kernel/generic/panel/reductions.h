@@ -21,7 +21,7 @@ struct ReducedColumns {
   template <bool kUpdates, bool kDots, bool kAdds>
   KERF_INLINE void pass(Range rows, Anchor anchor = Anchor::kBottom) {
     Real<T> totals[kCount * kParts<T>];
-    const auto step = KERF_STEP(Index i, auto& sums) {
+    const auto step = KERF_STEP(Index i, [[maybe_unused]] auto& sums) {
       using V = typename E::V;
       V columns[kCount];
       KERF_UNROLL
