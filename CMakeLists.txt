@@ -52,7 +52,13 @@ target_compile_options(kerf_settings INTERFACE
 target_compile_definitions(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:KERF_VERSION=\"${PROJECT_VERSION}\">")
 
-add_library(kerf_objects OBJECT
+# The kernel sets take longest to compile, so they come first.
+add_library(kerf_objects OBJECT)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE_ONLY)
+  set(KERF_X86 ON)
+  include(cmake/x86.cmake)
+endif()
+target_sources(kerf_objects PRIVATE
   kernel/portable/portable.cpp
   kernel/sets.cpp
   driver/context.cpp
@@ -123,11 +129,6 @@ add_library(kerf_objects OBJECT
   interface/trace/summary.cpp
   interface/trace/trace.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
-
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE_ONLY)
-  set(KERF_X86 ON)
-  include(cmake/x86.cmake)
-endif()
 
 # Installed, the headers have a folder of their own, so that no other cblas.h is overwritten.
 set(public_headers

@@ -1,53 +1,67 @@
-"""Runs jobs.py on NumPy's own BLAS, and then on Kerf. It needs the kerf-blas package."""
+"""Times jobs.py on NumPy's own BLAS and on Kerf, by turns. It needs the kerf-blas package."""
 
-import json
 import math
-import re
 import statistics
 import subprocess
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, NamedTuple
 
-ROUNDS, REPEATS = 2, 3
+ROUNDS = 3
 JOBS = str(Path(__file__).with_name("jobs.py"))
 ON_KERF = "-m", "kerf_blas"
-Results = dict[str, tuple[float, float]]
 
 
-def python(*arguments: str) -> subprocess.CompletedProcess[str]:
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"python {' '.join(arguments)} failed:\n{done.stderr}")
-    return done
+class Run(NamedTuple):
+    seconds: float
+    result: float
 
 
-def run_jobs(*way: str) -> Results:
-    results: Results = json.loads(python(*way, JOBS, str(REPEATS)).stdout)
-    return results
+class Worker:
+    def __init__(self, requests: IO[str], answers: IO[str]) -> None:
+        self.requests, self.answers = requests, answers
+        self.jobs = self.answer()
+
+    def answer(self) -> list[str]:
+        return self.answers.readline().split() or sys.exit(f"{JOBS} failed.")
+
+    def run(self, job: str) -> Run:
+        time.sleep(0.15)  # Lets the threads of the last job go to sleep.
+        print(job, file=self.requests, flush=True)
+        return Run(*map(float, self.answer()))
+
+
+@contextmanager
+def worker(*way: str) -> Iterator[Worker]:
+    command = sys.executable, *way, JOBS
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as one:
+        assert one.stdin and one.stdout
+        yield Worker(one.stdin, one.stdout)
+
+
+def compare(job: str, alone: Worker, on_kerf: Worker) -> float:
+    """A shared machine's speed drifts, so only neighbouring runs are compared."""
+    pairs = [(alone.run(job), on_kerf.run(job)) for _ in range(ROUNDS)]
+    if not all(math.isclose(a.result, b.result, rel_tol=1e-3) for a, b in pairs):
+        sys.exit(f"The results of {job} differ.")
+    times = sorted(((a.seconds, b.seconds) for a, b in pairs), key=lambda pair: pair[0] / pair[1])
+    before, after = times[ROUNDS // 2]
+    print(f"{job:18}{before * 1e3:7.0f} ms{after * 1e3:9.0f} ms{before / after:10.2f}", flush=True)
+    return before / after
 
 
 def main() -> None:
-    status = python(*ON_KERF, "status").stdout
-    if "reaches Kerf" in status:
-        sys.exit("Kerf is already enabled or preloaded, so there is nothing to compare it with.")
-    print(f"{status.splitlines()[0]}, against NumPy's own BLAS.\n", flush=True)
-
-    summary = python(*ON_KERF, "--summary", JOBS, "1").stderr
-    served = re.search(r"summary: (\d+) calls", summary)
-    if served is None:
-        sys.exit(f"Kerf served no call.\n{status}")
-    rounds = [(run_jobs(), run_jobs(*ON_KERF)) for _ in range(ROUNDS)]
-
-    print(f"{'job':18}{'alone':>10}{'with Kerf':>12}{'speed-up':>10}")
-    gains = []
-    for job in rounds[0][0]:
-        if not all(math.isclose(a[job][1], b[job][1], rel_tol=1e-3) for a, b in rounds):
-            sys.exit(f"The results of {job} differ.")
-        alone, on_kerf = (min(pair[side][job][0] for pair in rounds) for side in (0, 1))
-        gains.append(alone / on_kerf)
-        print(f"{job:18}{alone * 1e3:7.0f} ms{on_kerf * 1e3:9.0f} ms{gains[-1]:10.2f}")
-    print(f"{'geometric mean':40}{statistics.geometric_mean(gains):10.2f}")
-    print(f"\nThe results agree, and Kerf served {served[1]} calls in each pass.")
+    status = subprocess.check_output([sys.executable, *ON_KERF, "status"], text=True)
+    if status.count("uses its own BLAS now, and Kerf once") != 2:
+        sys.exit(f"NumPy and SciPy must be able to reach Kerf, and not be on it yet.\n{status}")
+    print(f"{status.splitlines()[0]}, against NumPy's own BLAS.\n")
+    print(f"{'job':18}{'alone':>10}{'with Kerf':>12}{'speed-up':>10}", flush=True)
+    with worker() as alone, worker(*ON_KERF) as on_kerf:
+        gains = [compare(job, alone, on_kerf) for job in alone.jobs]
+    print(f"{'geometric mean':40}{statistics.geometric_mean(gains):10.2f}\n\nThe results agree.")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """Ordinary NumPy and scikit-learn jobs, which know nothing of Kerf.
 
-Prints, as JSON, the best time and one figure of the result for each. Usage: jobs.py REPEATS
+Prints their names. For each name that it then reads, it prints the job's best time in seconds, and
+one figure of its result.
 """
 
-import json
 import sys
 import time
 import warnings
@@ -101,10 +101,10 @@ def large_products() -> float:
     return float(np.abs(square @ square @ square @ square).sum())
 
 
-def measure(job: Callable[[], float], repeats: int) -> tuple[float, float]:
-    time.sleep(0.2)  # Lets the threads of the last job go to sleep.
-    times = []
-    for _ in range(repeats):
+def measure(job: Callable[[], float]) -> tuple[float, float]:
+    """Runs it twice, and more often if it is short."""
+    times: list[float] = []
+    while len(times) < 2 or sum(times) < 0.15:
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)
@@ -115,5 +115,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The fits are cut short on purpose.
     models = perceptron, pca, k_means, regression, gaussian_process
     solvers = solve, inv, cholesky, lstsq, qr, eigh, svd, small_solves
-    jobs = *models, *solvers, small_products, large_products
-    print(json.dumps({job.__name__: measure(job, int(sys.argv[1])) for job in jobs}))
+    jobs = {job.__name__: job for job in (*models, *solvers, small_products, large_products)}
+    print(*jobs, flush=True)
+    for name in sys.stdin:
+        print(*measure(jobs[name.strip()]), flush=True)
