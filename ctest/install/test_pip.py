@@ -215,7 +215,7 @@ print(*{line.split(maxsplit=5)[5] for line in maps if "libkerf" in line}, end=""
 
     def test_starting_imports_little(self):
         code = "import sys; print(*sys.modules)"
-        before = set(self.script("import ctypes;" + code).split())
+        before = set(self.script("import _ctypes;" + code).split())
         self.enable()
         added = set(self.script(code).split()) - before
         self.assertEqual({name.partition(".")[0] for name in added}, {"kerf_blas"})

@@ -25,7 +25,7 @@ def load() -> "str | None":
     global failure, is_own_copy
     try:
         is_own_copy = _open()
-    except OSError as error:
+    except (ImportError, OSError) as error:
         failure = f"Kerf cannot run here: {error}."
         return f"{failure} NumPy keeps its own BLAS."
     # A wheel's OpenBLAS still runs parts of eigh and svd, and its threads would then spin for 0.1 s
@@ -43,12 +43,13 @@ def load() -> "str | None":
 def _open() -> bool:
     if not sys.platform.startswith("linux"):
         raise OSError(f"it needs Linux, and this is {sys.platform}")
-    import ctypes
+    # The whole of ctypes would double what Kerf adds to Python's start.
+    from _ctypes import call_function, dlopen, dlsym
 
     try:
-        ctypes.CDLL(SONAME, os.RTLD_GLOBAL | os.RTLD_NOLOAD)
+        dlopen(SONAME, os.RTLD_GLOBAL | os.RTLD_NOLOAD)
     except OSError:
-        ctypes.CDLL(PATH, os.RTLD_GLOBAL).kerf_private_opened_globally()
+        call_function(dlsym(dlopen(PATH, os.RTLD_GLOBAL), "kerf_private_opened_globally"), ())
         return True
     return False
 
