@@ -3,18 +3,28 @@
 #include "driver/level1/vectors.h"
 #include "driver/partition.h"
 #include "driver/runtime/pool.h"
+#include "kernel/unrolling.h"
 
 namespace kerf {
 namespace {
 
-// A few columns get all their exchanges at once, while they are in the cache.
-template <class T, int kColumns>
+constexpr int kColumnsAtOnce = 4;
+
+// A few columns get all their exchanges at once, while they are in the cache. The pivots' rows are
+// scattered, so those of the next few are fetched meanwhile.
+template <class T, int kColumns, bool kPrefetches>
 void exchange_in_columns(T* a, Index ld, const Pivots pivots, Index row, Index step, Index count) {
   for (; count > 0; --count, row += step) {
     const Index other = pivots[row];
     if (other == row) continue;
-#pragma GCC unroll 8
-    for (int j = 0; j < kColumns; ++j) exchange(a[j * ld + row], a[j * ld + other]);
+    KERF_UNROLL
+    for (int j = 0; j < kColumns; ++j) {
+      if constexpr (kPrefetches) __builtin_prefetch(a + (j + kColumns) * ld + other);
+      T kept;  // As bytes, a complex number moves in one piece.
+      __builtin_memcpy(&kept, a + j * ld + row, sizeof(T));
+      __builtin_memmove(a + j * ld + row, a + j * ld + other, sizeof(T));
+      __builtin_memcpy(a + j * ld + other, &kept, sizeof(T));
+    }
   }
 }
 
@@ -30,12 +40,16 @@ void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& piv
       if (pivots[row] != row) swap(context, a.row(row), a.row(pivots[row]));
     return;
   }
+  constexpr Index kLongestCachedColumnBytes = 3072;
+  const bool is_large = a.ld * kBytes<T> > kLongestCachedColumnBytes;
   const auto in = [&](Range columns) {
     Index j = columns.begin;
-    for (; j + 4 <= columns.end; j += 4)
-      exchange_in_columns<T, 4>(&a(0, j), a.ld, pivots, first, step, count);
+    for (; is_large && j + 2 * kColumnsAtOnce <= columns.end; j += kColumnsAtOnce)
+      exchange_in_columns<T, kColumnsAtOnce, true>(&a(0, j), a.ld, pivots, first, step, count);
+    for (; j + kColumnsAtOnce <= columns.end; j += kColumnsAtOnce)
+      exchange_in_columns<T, kColumnsAtOnce, false>(&a(0, j), a.ld, pivots, first, step, count);
     for (; j < columns.end; ++j)
-      exchange_in_columns<T, 1>(&a(0, j), a.ld, pivots, first, step, count);
+      exchange_in_columns<T, 1, false>(&a(0, j), a.ld, pivots, first, step, count);
   };
   constexpr Index kCyclesPerExchange = 2, kLeastWorthSharing = 8192;
   const Index exchanges = saturating_product(count, a.columns);
