@@ -45,6 +45,37 @@ TEST_P(GemmBits, AnyAddressOrLeadingDimension) {
   });
 }
 
+// Every row of A is the same, and so is every row of C to begin with.
+template <class T>
+void expect_equal_rows(const GemmCall& g) {
+  GemmData<T> data(g, Values::kRough);
+  const auto with_first_row_repeated = [](Dense<T> x) {
+    for (Index j = 0; j < x.columns; ++j)
+      for (Index i = 1; i < x.rows; ++i) x(i, j) = x(0, j);
+    return x;
+  };
+  data.a = with_first_row_repeated(data.a);
+  data.c = with_first_row_repeated(data.c);
+  const Dense<T> c = run(g, data);
+  EXPECT_TRUE(same_bits(c, with_first_row_repeated(c))) << sizeof(T) << "-byte " << g;
+}
+
+TEST_P(GemmBits, EqualRowsGiveEqualRows) {
+  for_all_types([]<class T>() {
+    for (auto [kind, call] : call_of_each_kind<RealOf<T>>()) {
+      call.alpha = 0.7, call.beta = -1.3;
+      for (const int layout : {0, 4}) {
+        call.form = call.form % 4 + layout;
+        if (is_sampled(2)) expect_equal_rows<T>(call);
+      }
+    }
+    for (const int m : {3, 13, 37, 131, 790, 1553, 4099})
+      for (const auto& [n, k] : {std::array{1, 5}, {1, 70}, {2, 33}, {7, 9}, {9, 40}})
+        for (int form = 0; form < kForms; ++form)
+          if (is_sampled(2)) expect_equal_rows<T>({m, n, k, form, 0.7, -1.3, m % 2});
+  });
+}
+
 // Only a matrix of one row or column can have it, and both its strides are then 1.
 TEST_P(GemmBits, ALeadingDimensionOfOne) {
   for_real_types([]<class T>() {

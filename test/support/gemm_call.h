@@ -77,9 +77,16 @@ struct GemmOperands {
   }
 
   void multiply(const GemmCall& g) const {
-    CBLAS(gemm)
-    (g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, T(g.alpha), a.read_only(), a.ld(),
-     b.read_only(), b.ld(), T(g.beta), c.data(), c.ld());
+    const auto call = [&](auto gemm, auto alpha, auto beta) {
+      gemm(g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, alpha, a.read_only(), a.ld(),
+           b.read_only(), b.ld(), beta, c.data(), c.ld());
+    };
+    const T alpha(g.alpha), beta(g.beta);
+    if constexpr (kHasImaginary<T>) {
+      call(by_type<RealOf<T>>(cblas_cgemm, cblas_zgemm), &alpha, &beta);
+    } else {
+      call(CBLAS(gemm), alpha, beta);
+    }
   }
 };
 
