@@ -6,6 +6,8 @@
 
 namespace kerf::paths {
 
+constexpr Plan kDirect{};
+
 template <class T>
 void scale(const Context& context, const Product<T>& p) {
   if (p.m() == 0 || p.beta == T(1)) return;
@@ -57,7 +59,6 @@ void square(const Context& context, const Product<T>& p) {
 template <class T>
 void on_stack(const Context& context, const Product<T>& p) {
   using R = Real<T>;
-  static constexpr Plan kDirect{};
   const Shape s = shape_of(p, context.gemm<R>().blocking);
   const auto packing = [](Index size) { return size != 0 ? Packing::kOnePanel : Packing::kNone; };
   StackBuffer<R> buffer;
@@ -68,6 +69,21 @@ void on_stack(const Context& context, const Product<T>& p) {
                buffer.data + whole_a_size(s)),
        p.real_c()},
       p.mask(), kDirect, context.gemm<R>());
+}
+
+// With D for transpose(B), the sum is [A D] * transpose([D A]), and both are parts of [A D A].
+template <class T>
+void with_its_transpose(const Context& context, const Product<T>& p) {
+  StackBuffer<T> buffer;
+  const Index n = p.n(), k = p.k();
+  for (Index part = 0; part < 3; ++part)
+    context.copies<T>().copy(part == 1 ? p.b.transposed().view() : p.a.view(), n, k,
+                             buffer.data + part * k * n, n);
+  const Matrix<const T> left{buffer.data, n, 2 * k, n}, right{buffer.data + k * n, n, 2 * k, n};
+  if (n <= kTiny)
+    return square<T>(context, {p.alpha, left, right.transposed(), p.beta, p.c, p.uplo});
+  multiply_within_mask<T>({n, n, 2 * k, p.alpha, p.beta, {left.view()}, {right.view()}, p.real_c()},
+                          p.mask(), kDirect, context.gemm<T>());
 }
 
 template <class T>
@@ -104,6 +120,7 @@ KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 #define KERF_INSTANTIATE_PRECISION(R)                                     \
   template void copy_a(const Context&, const DirectGemm<R>&, Form, bool); \
+  template void with_its_transpose(const Context&, const Product<R>&);    \
   template void square(const Context&, const Product<R>&);                \
   template void tiny_complex(const Context&, const Product<Complex<R>>&);
 KERF_INSTANTIATE_PRECISION(float)

@@ -32,6 +32,8 @@ template <class T> [[gnu::noinline]] void square(const Context& context, const P
 template <class T> [[gnu::noinline]] void on_stack(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
 template <class T> [[gnu::noinline]] void tiny_complex(const Context& context, const Product<T>& p);
+// For syr2k: A * B and its transpose are both added to a triangle of C.
+template <class T> [[gnu::noinline]] void with_its_transpose(const Context& context, const Product<T>& p);
 // clang-format on
 }  // namespace paths
 

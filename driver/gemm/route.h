@@ -45,6 +45,15 @@ inline Index whole_b_size(const Shape& s) {
   return s.b.must_pack ? one_panel_width(s.n, s.blocking.lanes) * s.k : 0;
 }
 
+// Whether syr2k's two products become one, on a copy of its operands. That saves a pass over C, so
+// C must be the larger.
+template <class R>
+KERF_INLINE bool joining_pays(const Product<R>& p) {
+  const Index n = p.n(), k = p.k();
+  return !p.only_scales() && k <= n && n < 256 && is_small<R>(n, n, 2 * k) &&
+         3 * n * k * kBytes<R> <= kStackBytes;
+}
+
 // C must be column-major. Strides only ever choose between paths that round alike.
 template <class T>
 KERF_INLINE Route route_of(const Product<T>& p, const Blocking& blocking) {

@@ -34,6 +34,10 @@ KERF_INLINE void syrk(const Context& context, In<T> alpha, const In<Matrix<const
 template <class T>
 KERF_INLINE void syr2k(const Context& context, In<T> alpha, const In<Matrix<const T>>& a,
                        const In<Matrix<const T>>& b, In<T> beta, const Triangle<T>& c) {
+  if constexpr (!kIsComplex<T>) {
+    const Product<T> p = Product<T>{alpha, a, b.transposed(), beta, c.matrix, c.uplo}.by_columns();
+    if (joining_pays(p)) return paths::with_its_transpose(context, p);
+  }
   gemmt(context, alpha, a, b.transposed(), beta, c);
   gemmt(context, alpha, b, a.transposed(), 1, c);
 }

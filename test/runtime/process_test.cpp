@@ -276,6 +276,20 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
     pthread_join(thread, nullptr);
   };
   EXPECT_TRUE(passes_in_child([&] { expect_every_family_right(on_small_stack, 4); }));
+  // A small syr2k joins its operands on the stack, where gemm's buffer would not fit beside them.
+  EXPECT_TRUE(passes_in_child([&] {
+    for (const std::array<int, 2> sizes : {std::array{16, 16}, {40, 16}, {170, 2}, {340, 1}}) {
+      const int n = sizes[0], k = sizes[1];
+      const std::vector<double> a(n * k, 1);
+      std::vector<double> c(n * n);
+      const auto call = [&] {
+        cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, n, k, 1, a.data(), n, a.data(), n, 1,
+                     c.data(), n);
+      };
+      on_small_stack([&] { call_without_memory(call); });
+      EXPECT_EQ(c.back(), 2 * k);
+    }
+  }));
   // LAPACK's deepest calls are those that find no memory, and put their buffers on the stack too.
   EXPECT_TRUE(passes_in_child([&] {
     expect_lapack_unmoved(on_small_stack, {30, 60, 120, 420});
