@@ -40,6 +40,27 @@ struct RankOne {
 };
 
 template <class T>
+constexpr Index kLongestStridedSearch = (4 << 10) / kBytes<T>;
+
+// For any strides. Each element of an output gets the bits that it would in a contiguous vector.
+template <class T>
+struct StridedKernels {
+  using Input = Strided<const T>;
+  using Output = Strided<T>;
+
+  T (*dot)(Index n, Input x, Input y, bool conjugate_x);
+  void (*axpy)(Index n, T alpha, Input x, Output y);
+  void (*axpby)(Index n, T alpha, Input x, T beta, Output y);
+  void (*scal)(Index n, T alpha, Output x);
+  void (*rot)(Index n, Output x, Output y, const Rotation<Real<T>>& rotation);
+  void (*swap)(Index n, Output x, Output y);
+  void (*copy)(Index n, Input x, Output y);  // In order, so they may overlap.
+  Real<T> (*asum)(Index n, Input x);
+  Real<T> (*sum_of_squares)(Index n, Input x);
+  Index (*iamax)(Index n, Input x);  // For an n up to kLongestStridedSearch.
+};
+
+template <class T>
 struct VectorKernels {
   using R = Real<T>;
 
@@ -57,11 +78,14 @@ struct VectorKernels {
   void (*rot)(Index n, R* x, R* y, const Rotation<R>& rotation);
   void (*swap)(Index n, R* x, R* y);
 
+  StridedKernels<T> strided;
+
   // y += alpha * A * x
   void (*gemv_n)(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y);
-  // y = alpha * transpose(A) * x + beta * y
+  // y = alpha * transpose(A) * x + beta * y. `beyond_l2` says where A comes from, if it is part of
+  // a larger matrix, and changes no bit.
   void (*gemv_t)(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta,
-                 Strided<T> y);
+                 Strided<T> y, bool beyond_l2);
   // What these columns of the block contribute.
   void (*symv)(const Banded<const T>& a, Range columns, const SymvVectors<T>& vectors);
   // A += one or two terms.

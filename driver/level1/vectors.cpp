@@ -58,19 +58,45 @@ auto in_chunks(Index n, Index vectors, Part part, Combine combine) {
 
 constexpr auto kSum = [](auto x, auto y) { return x + y; };
 
-// The sum of term(i) over a range, in four independent chains, so that no addition waits for the
-// one before. A long range is halved, or the terms would be lost in the rounding of a large sum.
+// Reduces a range, as part(run) for runs no longer than `longest`. It goes by halves, or the last
+// terms of a sum would be lost in its rounding.
+template <class Part, class Combine>
+auto by_halves(Range range, Index longest, const Part& part, Combine combine)
+    -> decltype(part(range)) {
+  if (range.size() <= longest) return part(range);
+  const Index middle = range.begin + round_up(range.size() / 2, 16);
+  const auto first = by_halves({range.begin, middle}, longest, part, combine);
+  return combine(first, by_halves({middle, range.end}, longest, part, combine));
+}
+
+// The same, with no call of its own for n elements that are one run.
+template <class Part, class Combine>
+KERF_INLINE auto in_runs(Index n, Index longest, Part part, Combine combine) {
+  return n <= longest ? part(Range{0, n}) : by_halves({0, n}, longest, Part(part), combine);
+}
+
+constexpr Index kLongestRun = 2048;
+
+// The sum of term(i) over n elements, in four independent chains, so that no addition waits for the
+// one before.
 template <class Term>
-auto sum_of(Range range, Term term) -> decltype(term(0)) {
-  constexpr Index kLongestRun = 2048;
-  if (const Index middle = range.begin + range.size() / 2; range.size() > kLongestRun)
-    return sum_of({range.begin, middle}, term) + sum_of({middle, range.end}, term);
-  decltype(term(0)) a{}, b{}, c{}, d{};
-  Index i = range.begin;
-  for (; i + 4 <= range.end; i += 4)
-    a = a + term(i), b = b + term(i + 1), c = c + term(i + 2), d = d + term(i + 3);
-  for (; i < range.end; ++i) a = a + term(i);
-  return (a + b) + (c + d);
+double sum_of(Index n, Term term) {
+  const auto run = [=](Range range) {
+    double a = 0, b = 0, c = 0, d = 0;
+    Index i = range.begin;
+    for (; i + 4 <= range.end; i += 4)
+      a += term(i), b += term(i + 1), c += term(i + 2), d += term(i + 3);
+    for (; i < range.end; ++i) a += term(i);
+    return (a + b) + (c + d);
+  };
+  return in_runs(n, kLongestRun, run, kSum);
+}
+
+// Sums a strided vector with one of these kernels.
+template <class T>
+Real<T> sum_in_runs(Index n, Strided<const T> x, Real<T> (*kernel)(Index, Strided<const T>)) {
+  const auto part = [=](Range run) { return kernel(run.size(), x.from(run.begin)); };
+  return in_runs(n, kLongestRun, part, kSum);
 }
 
 template <class T>
@@ -87,7 +113,7 @@ void LongOrStrided<T>::axpy(const Context& context, Index n, T alpha, Input x, O
       context.vectors<T>().axpy(count, alpha, &x[i], &y[i]);
     });
   }
-  for (Index i = 0; i < n; ++i) y[i] = y[i] + alpha * x[i];
+  context.vectors<T>().strided.axpy(n, alpha, x, y);
 }
 
 template <class T>
@@ -98,7 +124,7 @@ void LongOrStrided<T>::axpby(const Context& context, Index n, T alpha, Input x, 
       context.vectors<T>().axpby(count, alpha, &x[i], beta, &y[i]);
     });
   }
-  for (Index i = 0; i < n; ++i) y[i] = beta == T(0) ? alpha * x[i] : alpha * x[i] + beta * y[i];
+  context.vectors<T>().strided.axpby(n, alpha, x, beta, y);
 }
 
 template <class T>
@@ -107,7 +133,7 @@ void LongOrStrided<T>::scal(const Context& context, Index n, T alpha, Output x) 
     return in_parts<T>(
         n, [=, &context](Index i, Index count) { context.vectors<T>().scal(count, alpha, &x[i]); });
   }
-  for (Index i = 0; i < n; ++i) x[i] = alpha * x[i];
+  context.vectors<T>().strided.scal(n, alpha, x);
 }
 
 template <class T>
@@ -115,27 +141,26 @@ void LongOrStrided<T>::scale_by_beta(const Context& context, Index n, T beta, Ou
   if (beta == T(1)) return;
   if (beta == T(0) && y.stride == 1) {
     std::memset(static_cast<void*>(y.data), 0, n * sizeof(T));
-  } else if (imaginary(beta) != 0 && y.stride != 1) {
-    // By the kernel, whose multiply-adds may be fused, so that the stride changes no bit.
-    for (Index i = 0; i < n; ++i) context.vectors<T>().scal(1, beta, &y[i]);
-  } else if (beta == T(0) || y.stride != 1) {
-    for (Index i = 0; i < n; ++i) y[i] = beta == T(0) ? T(0) : scaled(beta, y[i]);
-  } else if (imaginary(beta) == 0) {
+  } else if (beta == T(0)) {
+    for (Index i = 0; i < n; ++i) y[i] = 0;
+  } else if (!kIsComplex<T> || imaginary(beta) != 0) {
+    scal(context, n, beta, y);
+  } else if (y.stride == 1) {
     LongOrStrided<R>::scal(context, n * kParts<T>, real(beta), {parts_of(y.data), 1});
   } else {
-    scal(context, n, beta, y);
+    for (Index i = 0; i < n; ++i) y[i] = real(beta) * y[i];
   }
 }
 
 template <class T>
-void LongOrStrided<T>::copy(Index n, Input x, Output y) {
+void LongOrStrided<T>::copy(const Context& context, Index n, Input x, Output y) {
   if (x.stride == 1 && y.stride == 1) {
     // Programs do shift a vector along itself with copy, which threads would spoil.
     const bool overlap = x.data < y.data + n && y.data < x.data + n;
     const auto move = [=](Index i, Index count) { std::memmove(&y[i], &x[i], count * sizeof(T)); };
     return overlap ? move(0, n) : in_parts<T>(n, move);
   }
-  for (Index i = 0; i < n; ++i) y[i] = x[i];
+  context.vectors<T>().strided.copy(n, x, y);
 }
 
 template <class T>
@@ -145,7 +170,7 @@ void LongOrStrided<T>::swap(const Context& context, Index n, Output x, Output y)
       context.vectors<T>().swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
     });
   }
-  for (Index i = 0; i < n; ++i) std::swap(x[i], y[i]);
+  context.vectors<T>().strided.swap(n, x, y);
 }
 
 template <class T>
@@ -156,18 +181,18 @@ void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
       context.vectors<T>().rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
     });
   }
-  const auto [xx, xy, yx, yy] = rotation;
-  for (Index i = 0; i < n; ++i) {
-    const T u = x[i], v = y[i];
-    y[i] = yx * u + yy * v;
-    x[i] = xx * u + xy * v;
-  }
+  context.vectors<T>().strided.rot(n, x, y, rotation);
 }
 
 template <class T>
 T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool conjugate_x) {
-  if (x.stride != 1 || y.stride != 1)
-    return sum_of({0, n}, [=](Index i) { return conjugate(x[i], conjugate_x) * y[i]; });
+  if (x.stride != 1 || y.stride != 1) {
+    const auto part = [=, &context](Range run) {
+      return context.vectors<T>().strided.dot(run.size(), x.from(run.begin), y.from(run.begin),
+                                              conjugate_x);
+    };
+    return in_runs(n, kLongestRun, part, kSum);
+  }
   return in_chunks<T>(
       n, 2,
       [=, &context](Index i, Index count) {
@@ -178,28 +203,20 @@ T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool 
 
 template <class T>
 Real<T> LongOrStrided<T>::asum(const Context& context, Index n, Input x) {
-  if (x.stride != 1) return sum_of({0, n}, [=](Index i) { return magnitude(x[i]); });
-  return in_chunks<T>(
-      n, 1,
-      [=, &context](Index i, Index count) {
-        return context.vectors<T>().asum(count * kParts<T>, parts_of(&x[i]));
-      },
-      kSum);
+  if (x.stride != 1) return sum_in_runs(n, x, context.vectors<T>().strided.asum);
+  const auto part = [=, &context](Index i, Index count) {
+    return context.vectors<T>().asum(count * kParts<T>, parts_of(&x[i]));
+  };
+  return in_chunks<T>(n, 1, part, kSum);
 }
 
 template <class T>
 Real<T> LongOrStrided<T>::sum_of_squares(const Context& context, Index n, Input x) {
-  using Limits = SquareLimits<R>;
-  const auto squares = [=, &context](Index i, Index count) {
+  if (x.stride != 1) return sum_in_runs(n, x, context.vectors<T>().strided.sum_of_squares);
+  const auto part = [=, &context](Index i, Index count) {
     return context.vectors<T>().sum_of_squares(count * kParts<T>, parts_of(&x[i]));
   };
-  const auto square = [=](Index i) {
-    const auto of = [](R part) {
-      return squared(Limits::clamp(magnitude(part), Limits::kLeast, Limits::kMost));
-    };
-    return kIsComplex<T> ? of(real(x[i])) + of(imaginary(x[i])) : of(real(x[i]));
-  };
-  return x.stride == 1 ? in_chunks<T>(n, 1, squares, kSum) : sum_of({0, n}, square);
+  return in_chunks<T>(n, 1, part, kSum);
 }
 
 // Scales by a power of two that brings the largest part near 1, so that no square is out of range.
@@ -218,7 +235,7 @@ Real<T> LongOrStrided<T>::scaled_nrm2(Index n, Input x) {
       min(max(std::ilogb(largest), Limits::min_exponent), Limits::max_exponent - 2));
   const R down = std::scalbn(R(1), -exponent),
           negligible = largest * down * Limits::epsilon() * Limits::epsilon();
-  const double sum = sum_of({0, n}, [&](Index i) -> double {
+  const double sum = sum_of(n, [&](Index i) -> double {
     const T element = down * x[i];
     return magnitude(element) < negligible ? 0 : squared(element);
   });
@@ -230,25 +247,21 @@ Index LongOrStrided<T>::iamax(const Context& context, Index n, Input x) {
   const auto larger = [=](Index known, Index fresh) {
     return fresh >= 0 && (known < 0 || magnitude(x[fresh]) > magnitude(x[known])) ? fresh : known;
   };
-  if (x.stride == 1) {
-    const auto search = [=, &context](Index i, Index count) {
-      const Index found = context.vectors<T>().iamax(count, &x[i]);
-      return found < 0 ? found : i + found;
-    };
-    return in_chunks<T>(n, 1, search, larger);
-  }
-  R largest = -1;
-  Index where = -1;
-  for (Index i = 0; i < n; ++i)
-    if (magnitude(x[i]) > largest) largest = magnitude(x[i]), where = i;
-  return where;
+  const auto search = [=, &context](Index i, Index count) {
+    const Index found = x.stride == 1 ? context.vectors<T>().iamax(count, &x[i])
+                                      : context.vectors<T>().strided.iamax(count, x.from(i));
+    return found < 0 ? found : i + found;
+  };
+  if (x.stride == 1) return in_chunks<T>(n, 1, search, larger);
+  const auto part = [=](Range run) { return search(run.begin, run.size()); };
+  return in_runs(n, kLongestStridedSearch<T>, part, larger);
 }
 
 double dot_in_double(const Context& context, Vector<const float> x, Vector<const float> y) {
   const Index n = x.size;
   if (n < 1) return 0;
   if (x.stride != 1 || y.stride != 1)
-    return sum_of({0, n}, [=](Index i) { return double{x[i]} * y[i]; });
+    return sum_of(n, [=](Index i) { return double{x[i]} * y[i]; });
   return in_chunks<float>(
       n, 2,
       [=, &context](Index i, Index count) {

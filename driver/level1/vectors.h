@@ -30,7 +30,7 @@ struct LongOrStrided {
   static void axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y);
   static void scal(const Context& context, Index n, T alpha, Output x);
   static void scale_by_beta(const Context& context, Index n, T beta, Output y);
-  static void copy(Index n, Input x, Output y);
+  static void copy(const Context& context, Index n, Input x, Output y);
   static void swap(const Context& context, Index n, Output x, Output y);
   static void rot(const Context& context, Index n, Output x, Output y, const Rotation<R>& rotation);
 
@@ -78,8 +78,8 @@ KERF_INLINE void scale_by_beta(const Context& context, In<T> beta, Vector<T> y) 
 }
 
 template <class T>
-KERF_INLINE void copy(In<Vector<const T>> x, Vector<T> y) {
-  if (y.size > 0) LongOrStrided<T>::copy(y.size, x.view(), y.view());
+KERF_INLINE void copy(const Context& context, In<Vector<const T>> x, Vector<T> y) {
+  if (y.size > 0) LongOrStrided<T>::copy(context, y.size, x.view(), y.view());
 }
 
 template <class T>

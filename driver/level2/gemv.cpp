@@ -67,6 +67,7 @@ template <class T>
                               bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
   const bool whole = x.stride == 1 && a.below + a.above < kLongestSums<T>;
   const Partition blocks = Partition::by({0, a.m}, whole ? a.m : kLongestSums<T>, kBlockUnit);
+  const bool beyond_l2 = bytes_in(a) > 2 << 20;
   // In a band, a block of rows misses some of the columns.
   if (blocks.count() > 1) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
   const auto add = [=, &context](Range rows, Range columns, const T* input) {
@@ -76,7 +77,7 @@ template <class T>
     }
     if (columns.size() > 0)
       context.vectors<T>().gemv_t(a.block(rows, columns), conjugated, alpha, input,
-                                  blocks.count() > 1 ? 1 : beta, y.from(columns.begin));
+                                  blocks.count() > 1 ? 1 : beta, y.from(columns.begin), beyond_l2);
   };
   // Threads divide the columns of a rectangle.
   const auto share = [&](Range rows, auto work) {

@@ -41,7 +41,8 @@ KERF_INLINE void gemv(const Context& context, In<T> alpha, const In<BandMatrix<c
   if (!is_small(a.stored) || alpha == T(0) || (a.by_columns() ? y.stride : x.stride) != 1)
     return gemv_in_blocks(context, alpha, a, x.view(), beta, y.view());
   if (!a.by_columns())
-    return context.vectors<T>().gemv_t(a.stored, a.conjugated, alpha, x.data, beta, y.view());
+    return context.vectors<T>().gemv_t(a.stored, a.conjugated, alpha, x.data, beta, y.view(),
+                                       false);
   scale_by_beta(context, beta, y);
   context.vectors<T>().gemv_n(a.stored, a.conjugated, alpha, x.view(), y.data);
 }

@@ -48,7 +48,7 @@ void trxv_in_blocks(const Context& context, Operation operation, const BandMatri
   if (x.stride != 1)
     return (stored.n <= kLargestWhole<T> ? trxv_on_copy<T> : trxv_by_halves<T>)(context, operation,
                                                                                 a, x);
-  const bool full = max(stored.below, stored.above) >= stored.n - 1 && stored.growth == 0;
+  const bool full = stored.is_whole_triangle() && stored.growth == 0;
   if (full && stored.n > kLargestWhole<T>) return trxv_by_halves(context, operation, a, x);
   context.vectors<T>().trxv(stored, form_of(a), operation, x.data);
 }

@@ -47,9 +47,8 @@ KERF_INLINE Outcome<> scal_by_real(const Context& context, N n, Alpha<Real<T>> a
 }
 
 template <class T>
-KERF_INLINE Outcome<> copy(const Context& /*context*/, N n, const T* x, IncX incx, T* y,
-                           IncY incy) {
-  kerf::copy(vector_of(x, n, incx), vector_of(y, n, incy));
+KERF_INLINE Outcome<> copy(const Context& context, N n, const T* x, IncX incx, T* y, IncY incy) {
+  kerf::copy(context, vector_of(x, n, incx), vector_of(y, n, incy));
   return {};
 }
 

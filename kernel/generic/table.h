@@ -40,16 +40,29 @@ template <class R>
 constexpr CopyKernels<Complex<R>> kComplexCopyKernels = {copy_complex<R>, expand<R>, split<R>};
 
 template <class T>
-constexpr VectorKernels<T> kVectorKernels = {.dot = vector_dot<T>,
-                                             .axpy = axpy<T>,
-                                             .axpby = axpby<T>,
-                                             .scal = scal<T>,
+constexpr StridedKernels<T> kStridedKernels = {.dot = vector_dot<T, Strided>,
+                                               .axpy = axpy<T, Strided>,
+                                               .axpby = axpby<T, Strided>,
+                                               .scal = scal<T, Strided>,
+                                               .rot = rot<T, Strided>,
+                                               .swap = swap<T, Strided>,
+                                               .copy = strided_copy<T>,
+                                               .asum = asum<T, Strided>,
+                                               .sum_of_squares = sum_of_squares<T, Strided>,
+                                               .iamax = strided_iamax<T>};
+
+template <class T>
+constexpr VectorKernels<T> kVectorKernels = {.dot = vector_dot<T, Pointer>,
+                                             .axpy = axpy<T, Pointer>,
+                                             .axpby = axpby<T, Pointer>,
+                                             .scal = scal<T, Pointer>,
                                              .iamax = iamax<T>,
-                                             .asum = asum<Real<T>>,
-                                             .sum_of_squares = sum_of_squares<Real<T>>,
+                                             .asum = asum<Real<T>, Pointer>,
+                                             .sum_of_squares = sum_of_squares<Real<T>, Pointer>,
                                              .dot_in_double = dot_in_double<Real<T>>,
-                                             .rot = rot<Real<T>>,
-                                             .swap = swap<Real<T>>,
+                                             .rot = rot<Real<T>, Pointer>,
+                                             .swap = swap<Real<T>, Pointer>,
+                                             .strided = kStridedKernels<T>,
                                              .gemv_n = gemv_n<T>,
                                              .gemv_t = gemv_t<T>,
                                              .symv = symv<T>,

@@ -42,13 +42,16 @@ TEST_P(SpecialValues, Nrm2NeitherOverflowsNorUnderflows) {
 }
 
 TEST_P(SpecialValues, AmaxLetsOnlyALeadingNanWin) {
-  for (const int n : {3, 40, 900, 100'000}) {
-    std::vector<double> x(n, NAN);
-    EXPECT_EQ(cblas_idamax(n, x.data(), 1), 0);
-    x[0] = 1, x[n - 1] = -2;
-    EXPECT_EQ(cblas_idamax(n, x.data(), 1), n - 1);
-    x[0] = NAN;
-    EXPECT_EQ(cblas_idamax(n, x.data(), 1), 0);
+  for (const int n : {3, 14, 30, 40, 900, 100'000}) {
+    for (const int stride : {1, 2}) {
+      const int last = (n - 1) * stride;
+      std::vector<double> x(last + 1, NAN);
+      EXPECT_EQ(cblas_idamax(n, x.data(), stride), 0);
+      x[0] = 1, x[last] = -2;
+      EXPECT_EQ(cblas_idamax(n, x.data(), stride), n - 1);
+      x[0] = NAN;
+      EXPECT_EQ(cblas_idamax(n, x.data(), stride), 0);
+    }
   }
 }
 

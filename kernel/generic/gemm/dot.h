@@ -24,18 +24,47 @@ KERF_INLINE auto fold_to_piece(V v) {
   }
 }
 
-// Lane i of the result is the total of the lanes of sums[i]. Spare lanes repeat the last total.
-template <class V>
+// x and y are made of runs of 2 * kHalf lanes. This adds the halves of each run, x's first.
+template <int kHalf, class V>
+KERF_INLINE V fold_runs(V x, V y) {
+  return shuffle<[](int lane) { return lane + lane / kHalf * kHalf; }>(x, y) +
+         shuffle<[](int lane) { return lane + lane / kHalf * kHalf + kHalf; }>(x, y);
+}
+
+// kRuns equal runs of pieces. The pieces of each add up to the totals of a piece's worth of sums.
+template <int kRuns, class V>
+KERF_INLINE V partial_totals(const V* sums, int count) {
+  constexpr int kPiece = kPieceLanes<Lane<V>>;
+  if constexpr (kRuns > 1) {
+    constexpr int kFirst = kRuns / 2 * kPiece;
+    return fold_runs<kLanesOf<V> / kRuns>(partial_totals<kRuns / 2>(sums, kFirst),
+                                          partial_totals<kRuns / 2>(sums + kFirst, kFirst));
+  } else {
+    V square[kPiece];
+    KERF_UNROLL
+    for (int i = 0; i < kPiece; ++i) square[i] = sums[min(i, count - 1)];
+    transpose_pieces(square);
+    if constexpr (kPiece == 2) {
+      return square[0] + square[1];
+    } else {
+      return (square[0] + square[1]) + (square[2] + square[3]);
+    }
+  }
+}
+
+// Lane i of kWidth is the total of the lanes of sums[i], added in the same order at any width. If
+// that is one piece, there may be fewer sums, and spare lanes repeat the last total.
+template <int kWidth, class V>
 KERF_INLINE auto totals(const V* sums, int count) {
   constexpr int kPiece = kPieceLanes<Lane<V>>;
-  V square[kPiece];
-  KERF_UNROLL
-  for (int i = 0; i < kPiece; ++i) square[i] = sums[min(i, count - 1)];
-  transpose_pieces(square);
-  if constexpr (kPiece == 2) {
-    return fold_to_piece<V>(square[0] + square[1]);
+  const V partial = partial_totals<kWidth / kPiece>(sums, count);
+  if constexpr (kWidth == kPiece) {
+    return fold_to_piece<V>(partial);
+  } else if constexpr (kWidth == kLanesOf<V>) {
+    return partial;
   } else {
-    return fold_to_piece<V>((square[0] + square[1]) + (square[2] + square[3]));
+    static_assert(2 * kWidth == kLanesOf<V>);
+    return low_half(fold_runs<kPiece>(partial, partial));
   }
 }
 
@@ -50,15 +79,16 @@ KERF_INLINE V keep_last(V v, Index count) {
 
 template <int kRows, class T>
 KERF_INLINE void finish_dots(const Simd<T> (&sums)[kRows], const DirectGemm<T>& p, T* c) {
-  constexpr int kPiece = kPieceLanes<T>;
-  using Piece = Simd<T, kPiece>;
+  // The largest power of two that divides the rows, within the widths of the registers.
+  constexpr int kWidth = max(kPieceLanes<T>, min(kLanes<T>, kRows & -kRows));
+  using Totals = Simd<T, kWidth>;
   KERF_UNROLL
-  for (int first = 0; first < kRows; first += kPiece) {
-    const int count = static_cast<int>(min(kPiece, kRows - first));
-    Piece x = totals(sums + first, count);
+  for (int first = 0; first < kRows; first += kWidth) {
+    const int count = static_cast<int>(min(kWidth, kRows - first));
+    Totals x = totals<kWidth>(sums + first, count);
     if (p.alpha != 1) x *= p.alpha;
-    if (count == kPiece && p.c.row_stride == 1) {
-      if (p.beta != 0) x = multiply_add(broadcast<Piece>(p.beta), load<Piece>(c + first), x);
+    if (count == kWidth && p.c.row_stride == 1) {
+      if (p.beta != 0) x = multiply_add(broadcast<Totals>(p.beta), load<Totals>(c + first), x);
       store(c + first, x);
       continue;
     }
@@ -162,8 +192,8 @@ constexpr Index kLeastRowsInStreams = 24;
 // Whether dot_in_streams is the faster way. It must store its results one by one, so with short
 // rows it gains only if A comes from main memory.
 template <class T>
-KERF_INLINE bool streams_pay(const DirectGemm<T>& p) {
-  const Index row_bytes = p.k * kBytes<T>, least_row_bytes = p.n == 1 ? 128 : 512;
+KERF_INLINE bool streams_pay(const DirectGemm<T>& p, bool beyond_l2 = false) {
+  const Index row_bytes = p.k * kBytes<T>, least_row_bytes = p.n > 1 ? 512 : beyond_l2 ? 128 : 256;
   return p.m >= kLeastRowsInStreams &&
          p.m * row_bytes > (row_bytes >= least_row_bytes ? 32 << 10 : 8 << 20);
 }

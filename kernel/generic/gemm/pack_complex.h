@@ -25,20 +25,6 @@ void copy_complex(const View<const Complex<R>>& from, Index rows, Index columns,
   }
 }
 
-// Fills a vector with elements that lie `stride` apart.
-template <class V, class T>
-KERF_INLINE V gather_elements(const T* from, Index stride) {
-  if constexpr (sizeof(V) > kPieceBytes) {
-    constexpr Index kHalf = sizeof(V) / sizeof(T) / 2;
-    return join(gather_elements<Half<V>>(from, stride),
-                gather_elements<Half<V>>(from + kHalf * stride, stride));
-  } else if constexpr (sizeof(T) == kPieceBytes) {
-    return load<V>(from);
-  } else {
-    return __builtin_bit_cast(V, Simd<double, 2>{load<double>(from), load<double>(from + stride)});
-  }
-}
-
 // The rows must fill at least one vector of type E::V.
 template <class E, bool kContiguous, bool kScaled, class R>
 void expand_as(const View<const Complex<R>>& source, Index rows, Index columns,

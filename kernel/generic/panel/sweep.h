@@ -36,17 +36,6 @@ struct Multiplicand {
   }
 };
 
-// sum - x * factor, with the bits that a sweep would give.
-template <class T>
-KERF_INLINE T minus_product(T sum, T x, T factor) {
-  if constexpr (kIsComplex<T>) {
-    return {multiply_add(x.im, factor.im, multiply_add(-x.re, factor.re, sum.re)),
-            multiply_add(-x.re, factor.im, multiply_add(-x.im, factor.re, sum.im))};
-  } else {
-    return multiply_add(-x, factor, sum);
-  }
-}
-
 // Element `index` of real numbers that are the parts of elements.
 template <class T>
 KERF_INLINE T from_parts(const Real<T>* parts, int index) {

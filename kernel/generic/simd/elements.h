@@ -6,6 +6,7 @@
 
 #include "kernel/generic/simd/simd.h"
 #include "kernel/scalar.h"
+#include "kernel/view.h"
 
 namespace kerf::KERF_SET {
 
@@ -36,6 +37,42 @@ template <class T>
 using Narrow = Elements<T, kPieceLanes<T>>;
 template <class T>
 using Single = Elements<T, 1>;
+
+// Fills a vector with elements that lie `stride` apart.
+template <class V, class T>
+KERF_INLINE V gather_elements(const T* from, Index stride) {
+  if constexpr (sizeof(V) > kPieceBytes) {
+    constexpr Index kHalf = sizeof(V) / sizeof(T) / 2;
+    return join(gather_elements<Half<V>>(from, stride),
+                gather_elements<Half<V>>(from + kHalf * stride, stride));
+  } else if constexpr (sizeof(T) == kPieceBytes) {
+    return load<V>(from);
+  } else if constexpr (sizeof(T) == sizeof(double)) {
+    return __builtin_bit_cast(V, Simd<double, 2>{load<double>(from), load<double>(from + stride)});
+  } else {
+    return V{from[0], from[stride], from[2 * stride], from[3 * stride]};
+  }
+}
+
+// Strided elements are gathered into half of the widest vector, which is enough to make the loads
+// the limit.
+template <class T>
+using Gathered = Elements<T, min(kLanes<T>, 2 * kPieceLanes<T>)>;
+
+// The elements from x[i] on.
+template <class E, class T>
+KERF_INLINE auto elements_at(const T* x, Index i) {
+  return E::get(x + i);
+}
+
+template <class E, class T>
+KERF_INLINE auto elements_at(Strided<const T> x, Index i) {
+  if constexpr (E::kSize == 1) {
+    return E::get(&x[i]);
+  } else {
+    return gather_elements<typename E::V>(&x[i], x.stride);
+  }
+}
 
 template <class V>
 KERF_INLINE V swap_parts(V v) {
@@ -74,21 +111,39 @@ KERF_INLINE V absolute(V v) {
 template <class T, class V>
 KERF_INLINE V times(T alpha, V v) {
   if constexpr (kIsComplex<T>) {
+    v = in_register(v);
     return multiply_add(alternate<V>(-alpha.im, alpha.im), swap_parts(v), v * alpha.re);
   } else {
     return v * alpha;
   }
 }
 
-// alpha * v + sum. A complex product is formed first, as in the reference, so that `sum` is
-// rounded once.
+// alpha * v + sum
 template <class T, class V>
 KERF_INLINE V times_plus(T alpha, V v, V sum) {
   if constexpr (kIsComplex<T>) {
-    return times(alpha, v) + sum;
+    v = in_register(v);
+    return multiply_add(alternate<V>(-alpha.im, alpha.im), swap_parts(v),
+                        multiply_add(broadcast<V>(alpha.re), v, sum));
   } else {
     return multiply_add(broadcast<V>(alpha), v, sum);
   }
+}
+
+// sum + x * factor, in scalars, with the bits that times_plus would give.
+template <class T>
+KERF_INLINE T plus_product(T sum, T x, T factor) {
+  if constexpr (kIsComplex<T>) {
+    return {multiply_add(-x.im, factor.im, multiply_add(x.re, factor.re, sum.re)),
+            multiply_add(x.re, factor.im, multiply_add(x.im, factor.re, sum.im))};
+  } else {
+    return multiply_add(x, factor, sum);
+  }
+}
+
+template <class T>
+KERF_INLINE T minus_product(T sum, T x, T factor) {
+  return plus_product(sum, -x, factor);
 }
 
 template <class T>
@@ -115,6 +170,18 @@ KERF_INLINE void for_each_element(Index n, const T* output, Step step) {
   if (i == n) return;
   if constexpr (kWide > kPieceLanes<T> && 1 < kPieceLanes<T>)
     for (; i + kPieceLanes<T> <= n; i += kPieceLanes<T>) step(Narrow<T>(), i);
+  for (; i < n; ++i) step(Single<T>(), i);
+}
+
+// The same for strided vectors. It goes in order, which matters if a stride is 0.
+template <class T, class Step>
+KERF_INLINE void for_each_element(Index n, Strided<T> /*output*/, Step step) {
+  constexpr Index kUnroll = 4;
+  Index i = 0;
+  for (; i + kUnroll <= n; i += kUnroll) {
+    KERF_UNROLL
+    for (Index u = 0; u < kUnroll; ++u) step(Single<T>(), i + u);
+  }
   for (; i < n; ++i) step(Single<T>(), i);
 }
 

@@ -112,10 +112,10 @@ KERF_INLINE void transpose_pieces(V (&v)[kCount]) {
   }
 }
 
-// Hides where a pointer came from, or the compiler gives every address in a tile its own register
-// and spills them.
+// Hides where a pointer or an index came from, or the compiler gives every address in a tile its
+// own register and spills them.
 template <class T>
-KERF_INLINE void keep_in_one_register(T*& pointer) {
+KERF_INLINE void keep_in_one_register(T& pointer) {
   asm("" : "+r"(pointer));
 }
 

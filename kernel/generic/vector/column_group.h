@@ -7,6 +7,14 @@
 
 namespace kerf::KERF_SET {
 
+template <class T, int kCount>
+KERF_INLINE void find_columns(const Banded<const T>& a, Index j, const T* (&columns)[kCount]) {
+  Index distance = a.ld + j * a.growth;
+  columns[0] = a.column(j);
+  KERF_UNROLL
+  for (int c = 1; c < kCount; ++c, distance += a.growth) columns[c] = columns[c - 1] + distance;
+}
+
 template <class T, int kCount, bool kAdds, bool kDots>
 struct ColumnGroup {
   const T* x;
@@ -33,15 +41,15 @@ struct ColumnGroup {
   }
 
   // Over the stored rows within `limits` of the columns from j on: together where all have them.
-  KERF_INLINE void pass(const Banded<const T>& a, Index j, Range limits) {
+  // kWhole says that the matrix is no band, so that they all do.
+  template <bool kWhole>
+  KERF_INLINE void pass(const Banded<const T>& a, Index j, const T* const (&columns)[kCount],
+                        Range limits) {
+    if constexpr (kWhole) return pass(columns, limits);
     const auto rows_of = [&](int c) {
       const Range stored = a.rows_of(j + c);
       return Range{max(stored.begin, limits.begin), min(stored.end, limits.end)};
     };
-    const T* columns[kCount];
-    columns[0] = a.column(j);
-    KERF_UNROLL
-    for (int c = 1; c < kCount; ++c) columns[c] = columns[c - 1] + a.ld + (j + c - 1) * a.growth;
     const Range first = rows_of(0), last = rows_of(kCount - 1);
     const Range shared{last.begin, max(last.begin, first.end)};
     pass(columns, shared);
@@ -57,15 +65,15 @@ struct ColumnGroup {
   // Over whole columns. A rectangle has no ragged ends to look for.
   template <bool kRectangle>
   KERF_INLINE void pass_down(const Banded<const T>& a, Index j) {
+    const T* columns[kCount];
     if constexpr (kRectangle) {
-      const T* columns[kCount];
       KERF_UNROLL
       for (int c = 0; c < kCount; ++c)
         columns[c] = c == 0 ? a.data + j * a.ld : columns[c - 1] + a.ld;
-      pass(columns, {0, a.m});
     } else {
-      pass(a, j, {0, a.m});
+      find_columns(a, j, columns);
     }
+    pass<kRectangle>(a, j, columns, {0, a.m});
   }
 
  private:
@@ -94,8 +102,10 @@ struct ColumnGroup {
   KERF_INLINE void ragged(const T* column, int c, Range rows) {
     for (Index i = rows.begin; i < rows.end; ++i) {
       const T element = column[i];
-      if constexpr (kDots) dots[c] = dots[c] + conjugate(element, conjugate_dotted) * x[i];
-      if constexpr (kAdds) y[i] = y[i] + conjugate(element, conjugate_added) * factors[c];
+      if constexpr (kDots)
+        dots[c] = plus_product(dots[c], conjugate(element, conjugate_dotted), x[i]);
+      if constexpr (kAdds)
+        y[i] = plus_product(y[i], conjugate(element, conjugate_added), factors[c]);
     }
   }
 

@@ -1,4 +1,4 @@
-// Level 1 on contiguous vectors.
+// Level 1. A Vector is a Pointer, whose elements are contiguous, or is Strided.
 #pragma once
 
 #include "kernel/generic/gemm/dot.h"
@@ -10,59 +10,71 @@
 namespace kerf::KERF_SET {
 
 template <class T>
-void axpy(Index n, T alpha, const T* x, T* y) {
+using Pointer = T*;
+
+// What a sum takes from a vector in one step.
+template <class T, template <class> class Vector, class IfStrided = Gathered<T>>
+using StepOf = std::conditional_t<std::is_pointer_v<Vector<T>>, Wide<T>, IfStrided>;
+
+template <class T, template <class> class Vector>
+void axpy(Index n, T alpha, Vector<const T> x, Vector<T> y) {
   for_each_element(
-      n, y, KERF_STEP(Index i) { E::put(y + i, times_plus(alpha, E::get(x + i), E::get(y + i))); });
+      n, y, KERF_STEP(Index i) { E::put(&y[i], times_plus(alpha, E::get(&x[i]), E::get(&y[i]))); });
 }
 
-template <class T>
-void axpby(Index n, T alpha, const T* x, T beta, T* y) {
+template <class T, template <class> class Vector>
+void axpby(Index n, T alpha, Vector<const T> x, T beta, Vector<T> y) {
   if (beta == T(0))
     return for_each_element(
-        n, y, KERF_STEP(Index i) { E::put(y + i, times(alpha, E::get(x + i))); });
+        n, y, KERF_STEP(Index i) { E::put(&y[i], times(alpha, E::get(&x[i]))); });
   for_each_element(
       n, y, KERF_STEP(Index i) {
-        E::put(y + i, times_plus(alpha, E::get(x + i), times(beta, E::get(y + i))));
+        E::put(&y[i], times_plus(alpha, E::get(&x[i]), times(beta, E::get(&y[i]))));
+      });
+}
+
+template <class T, template <class> class Vector>
+void scal(Index n, T alpha, Vector<T> x) {
+  for_each_element(
+      n, x, KERF_STEP(Index i) { E::put(&x[i], times(alpha, E::get(&x[i]))); });
+}
+
+template <class T, template <class> class Vector>
+void rot(Index n, Vector<T> x, Vector<T> y, const Rotation<Real<T>>& rotation) {
+  const Real<T> xx = rotation.xx, xy = rotation.xy, yx = rotation.yx, yy = rotation.yy;
+  for_each_element(
+      n, x, KERF_STEP(Index i) {
+        const auto u = in_register(E::get(&x[i])), v = in_register(E::get(&y[i]));
+        E::put(&y[i], times_plus(yy, v, times(yx, u)));
+        E::put(&x[i], times_plus(xx, u, times(xy, v)));
+      });
+}
+
+template <class T, template <class> class Vector>
+void swap(Index n, Vector<T> x, Vector<T> y) {
+  for_each_element(
+      n, x, KERF_STEP(Index i) {
+        const auto u = E::get(&x[i]), v = E::get(&y[i]);
+        E::put(&x[i], v);
+        E::put(&y[i], u);
       });
 }
 
 template <class T>
-void scal(Index n, T alpha, T* x) {
+void strided_copy(Index n, Strided<const T> x, Strided<T> y) {
   for_each_element(
-      n, x, KERF_STEP(Index i) { E::put(x + i, times(alpha, E::get(x + i))); });
-}
-
-template <class R>
-void rot(Index n, R* x, R* y, const Rotation<R>& rotation) {
-  const R xx = rotation.xx, xy = rotation.xy, yx = rotation.yx, yy = rotation.yy;
-  for_each_element(
-      n, x, KERF_STEP(Index i) {
-        const auto u = in_register(E::get(x + i)), v = in_register(E::get(y + i));
-        E::put(y + i, times_plus(yy, v, times(yx, u)));
-        E::put(x + i, times_plus(xx, u, times(xy, v)));
-      });
-}
-
-template <class R>
-void swap(Index n, R* x, R* y) {
-  for_each_element(
-      n, x, KERF_STEP(Index i) {
-        const auto u = E::get(x + i), v = E::get(y + i);
-        E::put(x + i, v);
-        E::put(y + i, u);
-      });
+      n, y, KERF_STEP(Index i) { E::put(&y[i], E::get(&x[i])); });
 }
 
 // kSums sums over n elements. add(Elements, sums, get) adds one register's worth to them, where
 // get(x) loads it from the vector x. The order depends on n alone, never on an address.
-template <class T, int kSums, class Add>
+template <class T, class E, int kSums, class Add>
 KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add) {
-  using E = Wide<T>;
   using V = typename E::V;
-  constexpr Index kChains = 8 / kSums, kWide = E::kSize;
+  constexpr Index kWide = E::kSize, kChains = kWide < kLanes<T> ? 4 : 8 / kSums;
   if (n < kWide) {
     for (auto& total : totals) total = typename Single<T>::V{};
-    for (Index i = 0; i < n; ++i) add(totals, [i](const T* x) { return Single<T>::get(x + i); });
+    for (Index i = 0; i < n; ++i) add(totals, [i](auto x) { return Single<T>::get(&x[i]); });
     return;
   }
   V sums[kChains][kSums];
@@ -75,7 +87,7 @@ KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add
   const auto add_to_chains = [&](Index count) __attribute__((always_inline)) {
     KERF_UNROLL
     for (Index chain = 0; chain < count; ++chain, i += kWide)
-      add(sums[chain], [i](const T* x) { return E::get(x + i); });
+      add(sums[chain], [i](auto x) { return elements_at<E>(x, i); });
   };
   const auto halve_chains = [&](Index count) __attribute__((always_inline)) {
     KERF_UNROLL
@@ -95,8 +107,10 @@ KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add
   }
   if (i + 2 * kWide <= n) add_to_chains(2);
   if (i + kWide <= n) add_to_chains(1);
-  if (i < n)
-    add(sums[1], [=](const T* x) { return keep_last(E::get(x + n - kWide), (n - i) * kParts<T>); });
+  if constexpr (kWide > 1)
+    if (i < n)
+      add(sums[1],
+          [=](auto x) { return keep_last(elements_at<E>(x, n - kWide), (n - i) * kParts<T>); });
   halve_chains(1);
   KERF_UNROLL
   for (int sum = 0; sum < kSums; ++sum) totals[sum] = fold_to_element<T>(sums[0][sum], kAdd);
@@ -104,10 +118,11 @@ KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add
 
 #define KERF_TERM [=](auto& sums, auto get) __attribute__((always_inline))
 
-template <class T>
-T vector_dot(Index n, const T* x, const T* y, [[maybe_unused]] bool conjugate_x) {
+template <class T, template <class> class Vector>
+T vector_dot(Index n, Vector<const T> x, Vector<const T> y, [[maybe_unused]] bool conjugate_x) {
   typename Single<T>::V totals[kParts<T>];
-  reduce<T>(
+  // With one operation for two loads, gathering real numbers costs more than it saves.
+  reduce<T, StepOf<T, Vector, std::conditional_t<kIsComplex<T>, Gathered<T>, Single<T>>>>(
       n, totals, KERF_TERM {
         if constexpr (kIsComplex<T>) {
           const auto u = in_register(get(x)), v = in_register(get(y));
@@ -124,32 +139,37 @@ T vector_dot(Index n, const T* x, const T* y, [[maybe_unused]] bool conjugate_x)
   }
 }
 
-template <class R>
-R asum(Index n, const R* x) {
-  R total[1];
-  reduce<R>(
-      n, total, KERF_TERM { sums[0] += absolute(get(x)); });
-  return total[0];
+// The sum of the parts of an element, as Single<T> holds it.
+template <class T, class V>
+KERF_INLINE Real<T> sum_of_parts(V element) {
+  if constexpr (kIsComplex<T>) {
+    return element[0] + element[1];
+  } else {
+    return element;
+  }
 }
 
-template <class R>
-R sum_of_squares(Index n, const R* x) {
-  using Limits = SquareLimits<R>;
-  // Hidden from the compiler, which would otherwise use blends in place of min and max.
-  const Simd<R> least = in_register(broadcast<Simd<R>>(Limits::kLeast)),
-                most = in_register(broadcast<Simd<R>>(Limits::kMost));
-  R total[1];
-  reduce<R>(
+template <class T, template <class> class Vector>
+Real<T> asum(Index n, Vector<const T> x) {
+  typename Single<T>::V total[1];
+  reduce<T, StepOf<T, Vector>>(
+      n, total, KERF_TERM { sums[0] += absolute(get(x)); });
+  return sum_of_parts<T>(total[0]);
+}
+
+template <class T, template <class> class Vector>
+Real<T> sum_of_squares(Index n, Vector<const T> x) {
+  using Limits = SquareLimits<Real<T>>;
+  typename Single<T>::V total[1];
+  reduce<T, StepOf<T, Vector>>(
       n, total, KERF_TERM {
         auto v = absolute(get(x));
-        if constexpr (std::is_same_v<decltype(v), R>) {
-          v = Limits::clamp(v, least[0], most[0]);
-        } else {
-          v = Limits::clamp(v, least, most);
-        }
+        // Hidden from the compiler, which would otherwise use blends in place of min and max.
+        v = Limits::clamp(v, in_register(broadcast<decltype(v)>(Limits::kLeast)),
+                          in_register(broadcast<decltype(v)>(Limits::kMost)));
         sums[0] = multiply_add(v, v, sums[0]);
       });
-  return total[0];
+  return sum_of_parts<T>(total[0]);
 }
 
 template <class R>
@@ -165,7 +185,7 @@ double dot_in_double(Index n, const R* x, const R* y) {
       store(wide_y + i, __builtin_convertvector(load<From>(y + first + i), Simd<double>));
     }
     for (; i < count; ++i) wide_x[i] = x[first + i], wide_y[i] = y[first + i];
-    total += vector_dot(count, wide_x, wide_y, false);
+    total += vector_dot<double, Pointer>(count, wide_x, wide_y, false);
   }
   return total;
 }
@@ -205,19 +225,47 @@ KERF_INLINE Index first_of_magnitude(Index n, const T* x, Real<T> wanted, Index 
   return -1;
 }
 
+template <class Vector>
+KERF_INLINE Index iamax_by_elements(Index n, Vector x) {
+  decltype(magnitude(x[0])) largest = -1;
+  Index where = -1;
+  for (Index i = 0; i < n; ++i)
+    if (magnitude(x[i]) > largest) largest = magnitude(x[i]), where = i;
+  return where;
+}
+
+// For one to kCount vectors, which stay in registers from the first pass to the second. The last
+// ones overlap.
+template <int kCount, class T>
+KERF_INLINE Index iamax_in_registers(Index n, const T* x) {
+  using V = typename Wide<T>::V;
+  static_assert(kCount * kLanesOf<V> <= 64);
+  const auto start = [n](int vector) { return min(vector * kLanes<T>, n - kLanes<T>); };
+  V held[kCount], known[2];
+  known[0] = known[1] = in_register(broadcast<V>(Real<T>(-1)));
+  KERF_UNROLL
+  for (int c = 0; c < kCount; ++c) {
+    held[c] = magnitudes(x + start(c));
+    known[c % 2] = kLarger(held[c], known[c % 2]);
+  }
+  const V largest = broadcast<V>(fold_to_element<Real<T>>(kLarger(known[0], known[1]), kLarger));
+  std::uint64_t hits = 0;
+  KERF_UNROLL
+  for (int c = 0; c < kCount; ++c)
+    hits |= std::uint64_t{equal_lanes(held[c], largest)} << start(c) * kParts<T>;
+  return hits == 0 ? -1 : __builtin_ctzll(hits) / kParts<T>;
+}
+
 // Finds the block that holds the largest magnitude, then looks for it there.
 template <class T>
 Index iamax(Index n, const T* x) {
   using R = Real<T>;
   using V = typename Wide<T>::V;
   constexpr Index kWide = kLanes<T>, kChains = 4, kBlock = 64 * kWide;
+  if (n < kWide) return iamax_by_elements(n, x);
+  if (n <= 4 * kWide) return iamax_in_registers<4>(n, x);
   R largest = -1;
   Index where = -1;
-  if (n < kWide) {
-    for (Index i = 0; i < n; ++i)
-      if (magnitude(x[i]) > largest) largest = magnitude(x[i]), where = i;
-    return where;
-  }
   for (Index first = 0; first < n; first += kBlock) {
     const Index end = min(n, first + kBlock);
     V known[kChains];
@@ -240,6 +288,17 @@ Index iamax(Index n, const T* x) {
     if (found > largest) largest = found, where = first;
   }
   return where < 0 ? where : first_of_magnitude(n, x, largest, where);
+}
+
+// On a copy, unless it is so short that loading what has just been stored would stall.
+template <class T>
+Index strided_iamax(Index n, Strided<const T> x) {
+  using E = Gathered<T>;
+  if (n < 48) return iamax_by_elements(n, x);
+  alignas(kCacheLine) T gathered[kLongestStridedSearch<T>];
+  for (Index i = 0; i < n - E::kSize; i += E::kSize) E::put(gathered + i, elements_at<E>(x, i));
+  E::put(gathered + n - E::kSize, elements_at<E>(x, n - E::kSize));
+  return iamax(n, gathered);
 }
 
 }  // namespace kerf::KERF_SET

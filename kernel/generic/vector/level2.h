@@ -63,54 +63,71 @@ template <class T, bool kRectangle>
 
 // For real types, gemm's dot-product tiles add up their lanes faster than a ColumnGroup does.
 template <class T>
-void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y) {
+void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y,
+                     bool beyond_l2) {
   const DirectGemm<T> p{
       a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
-  const Index done = streams_pay(p) ? dot_in_streams<T, 8, 1>(p) : 0;
+  const Index done = streams_pay(p, beyond_l2) ? dot_in_streams<T, 8, 1>(p) : 0;
   for_each_group<8, 4, 2, 1>(
       {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j]); });
 }
 
 template <class T>
-void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta, Strided<T> y) {
+void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta, Strided<T> y,
+            [[maybe_unused]] bool beyond_l2) {
   if (!a.is_rectangle()) return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
   if constexpr (!kIsComplex<T>)
-    if (a.m >= kLanes<T>) return gemv_t_in_tiles(a, alpha, x, beta, y);
+    if (a.m >= kLanes<T>) return gemv_t_in_tiles(a, alpha, x, beta, y, beyond_l2);
   gemv_t_columns<T, true>(a, conjugate_a, alpha, x, beta, y);
 }
 
-// kUplo says which triangle a block on the diagonal is. Any other block is kAll.
-template <class T, Uplo kUplo>
-void symv_columns(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
+// kUplo says which triangle a block on the diagonal is. Any other block is kAll. Finding the ends
+// of a band's columns takes longer than a short column does, so a whole triangle has its own code.
+template <class T, Uplo kUplo, bool kWhole>
+void symv_columns(const Banded<const T>& a, Range range, const SymvVectors<T>& p) {
   const T alpha = p.alpha;
+  const bool conjugated = kIsComplex<T> && p.conjugated;
   const auto group = KERF_GROUP(Index j) {
-    ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, p.conjugated, !p.conjugated};
+    keep_in_one_register(j);
+    const T *x = p.x_columns + j, *columns[kCount];
+    T* y = p.y_columns + j;
+    find_columns(a, j, columns);
+    ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, conjugated, !conjugated};
     KERF_UNROLL
-    for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, p.x_columns[j + c]);
-    g.pass(a, j, {kUplo == Uplo::kLower ? j + kCount : 0, kUplo == Uplo::kUpper ? j : a.m});
+    for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, x[c]);
+    g.template pass<kWhole>(
+        a, j, columns, {kUplo == Uplo::kLower ? j + kCount : 0, kUplo == Uplo::kUpper ? j : a.m});
     KERF_UNROLL
     for (int c = 0; c < (kUplo == Uplo::kAll ? 0 : kCount); ++c) {
-      const T *column = a.column(j + c) + j, *x = p.x_columns + j;
+      const T* column = columns[c] + j;
+      keep_in_one_register(column);
       g.dots[c] = g.dots[c] + real(column[c]) * x[c];
       KERF_UNROLL
       for (int r = kUplo == Uplo::kLower ? c + 1 : 0; r < (kUplo == Uplo::kLower ? kCount : c);
            ++r) {
-        if (r - c > a.below || c - r > a.above) continue;
-        g.dots[r] = g.dots[r] + conjugate(column[r], p.conjugated) * x[c];
-        g.dots[c] = g.dots[c] + conjugate(column[r], !p.conjugated) * x[r];
+        if (!kWhole && (r - c > a.below || c - r > a.above)) continue;
+        g.dots[r] = plus_product(g.dots[r], conjugate(column[r], conjugated), x[c]);
+        g.dots[c] = plus_product(g.dots[c], conjugate(column[r], !conjugated), x[r]);
       }
     }
     KERF_UNROLL
-    for (int c = 0; c < kCount; ++c)
-      p.y_columns[j + c] = p.y_columns[j + c] + scaled(alpha, g.dots[c]);
+    for (int c = 0; c < kCount; ++c) y[c] = y[c] + scaled(alpha, g.dots[c]);
   };
-  for_each_group<4 / kParts<T>, 1>(columns, group);
+  if constexpr (kWhole && kRegisters >= 32) {
+    for_each_group<8 / kParts<T>, 4 / kParts<T>, 1>(range, group);
+  } else {
+    for_each_group<4 / kParts<T>, 1>(range, group);
+  }
 }
 
 template <class T>
 void symv(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
-  if (p.x_rows != p.x_columns) return symv_columns<T, Uplo::kAll>(a, columns, p);
-  (a.above == 0 ? symv_columns<T, Uplo::kLower> : symv_columns<T, Uplo::kUpper>)(a, columns, p);
+  constexpr Uplo kLower = Uplo::kLower, kUpper = Uplo::kUpper;
+  if (p.x_rows != p.x_columns) return symv_columns<T, Uplo::kAll, false>(a, columns, p);
+  if (a.is_whole_triangle())
+    return (a.above == 0 ? symv_columns<T, kLower, true>
+                         : symv_columns<T, kUpper, true>)(a, columns, p);
+  (a.above == 0 ? symv_columns<T, kLower, false> : symv_columns<T, kUpper, false>)(a, columns, p);
 }
 
 template <class T, int kTerms, bool kRectangle>
@@ -142,16 +159,25 @@ void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
       return sum;
     };
     const Index last = rows.size() - kLanes<T>;
-    if (last < 0 || last >= 15 * kLanes<T>) {
+    if (last < 0) {
       for_each_element(
           rows.size(), column, KERF_STEP(Index i) { E::put(column + i, updated(E(), i)); });
       continue;
     }
-    // In a short column, ever narrower steps would take most of the time. Instead the last vector
-    // overlaps the one before it.
-    const auto tail = updated(Wide<T>(), last);
-    for (Index i = 0; i < last; i += kLanes<T>) Wide<T>::put(column + i, updated(Wide<T>(), i));
-    Wide<T>::put(column + last, tail);
+    // Ever narrower steps at the ends would take much of the time. Instead the first and the last
+    // vector overlap those between, which in a long column are aligned.
+    using E = Wide<T>;
+    const auto head = updated(E(), 0), tail = updated(E(), last);
+    Index i = E::kSize;
+    if (last >= 12 * E::kSize) {
+      for (i = 1 + elements_before_alignment(column + 1); i + 3 * E::kSize < last;) {
+        KERF_UNROLL
+        for (int u = 0; u < 4; ++u, i += E::kSize) E::put(column + i, updated(E(), i));
+      }
+    }
+    for (; i < last; i += E::kSize) E::put(column + i, updated(E(), i));
+    E::put(column, head);
+    E::put(column + last, tail);
   }
 }
 
@@ -164,15 +190,11 @@ void ger(const Banded<T>& a, const RankOne<T>* terms, int count) {
 // Within a small block on the diagonal, x = op(A) * x or its inverse. kForward says that op(A) is
 // lower triangular, so that an element depends on those before it.
 template <int kCount, bool kTransposed, bool kForward, bool kSolve, class T>
-KERF_INLINE void diagonal_block(const Banded<const T>& a, TriangularForm form, Index j,
+KERF_INLINE void diagonal_block(const T* const (&columns)[kCount], Index band, TriangularForm form,
                                 T (&x)[kCount]) {
-  const T* columns[kCount];
-  KERF_UNROLL
-  for (int c = 0; c < kCount; ++c) columns[c] = a.column(j + c) + j;
   const auto element = [&](int row, int column) {
     return conjugate(kTransposed ? columns[row][column] : columns[column][row], form.conjugated);
   };
-  const Index band = max(a.below, a.above);
   KERF_UNROLL
   for (int turn = 0; turn < kCount; ++turn) {
     const int i = kForward == kSolve ? turn : kCount - 1 - turn;
@@ -181,37 +203,41 @@ KERF_INLINE void diagonal_block(const Banded<const T>& a, TriangularForm form, I
     for (int distance = kForward ? i : kCount - 1 - i; distance > 0; --distance) {
       const int other = kForward ? i - distance : i + distance;
       if (distance > band) continue;
-      const T term = element(i, other) * x[other];
-      x[i] = kSolve ? x[i] - term : x[i] + term;
+      x[i] = plus_product(x[i], kSolve ? -element(i, other) : element(i, other), x[other]);
     }
     // As in the reference, a zero stays zero here even over a zero pivot.
     if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = x[i] / element(i, i);
   }
 }
 
-template <class T, bool kLower, bool kTransposed, bool kSolve>
+template <class T, bool kWhole, bool kLower, bool kTransposed, bool kSolve>
 void trxv_columns(const Banded<const T>& a, TriangularForm form, T* x) {
   constexpr bool kForward = kLower != kTransposed;
   const auto group = KERF_GROUP(Index j) {
+    keep_in_one_register(j);
+    const T *columns[kCount], *in_block[kCount];
+    find_columns(a, j, columns);
     ColumnGroup<T, kCount, !kTransposed, kTransposed> g{x, x, form.conjugated, form.conjugated};
     const Range outside = kLower ? Range{j + kCount, a.m} : Range{0, j};
-    if constexpr (kTransposed) g.pass(a, j, outside);
+    if constexpr (kTransposed) g.template pass<kWhole>(a, j, columns, outside);
     T own[kCount];
     KERF_UNROLL
     for (int c = 0; c < kCount; ++c) {
       own[c] = kTransposed && kSolve ? x[j + c] - g.dots[c] : x[j + c];
       g.factors[c] = own[c];
+      in_block[c] = columns[c] + j;
     }
-    diagonal_block<kCount, kTransposed, kForward, kSolve>(a, form, j, own);
+    diagonal_block<kCount, kTransposed, kForward, kSolve>(
+        in_block, kWhole ? kCount : max(a.below, a.above), form, own);
     KERF_UNROLL
     for (int c = 0; c < kCount; ++c) {
       x[j + c] = kTransposed && !kSolve ? own[c] + g.dots[c] : own[c];
       if (kSolve) g.factors[c] = -own[c];
     }
-    if constexpr (!kTransposed) g.pass(a, j, outside);
+    if constexpr (!kTransposed) g.template pass<kWhole>(a, j, columns, outside);
   };
   // The columns that fill no group are taken one by one, at the end where columns are shortest.
-  constexpr Index kGroup = kIsComplex<T> ? 4 : 8;
+  constexpr Index kGroup = kWhole && !kIsComplex<T> ? 8 : 4;
   const Index odd = a.n % kGroup, first = kLower ? 0 : odd, end = first + a.n - odd;
   if constexpr (kForward == kSolve) {
     for (Index j = 0; j < a.n;) {
@@ -230,12 +256,13 @@ void trxv_columns(const Banded<const T>& a, TriangularForm form, T* x) {
 
 template <class T>
 void trxv(const Banded<const T>& a, TriangularForm form, Operation operation, T* x) {
-  static constexpr auto kForms = table_by_size<8>([]<int kNumber>() {
-    return &trxv_columns<T, ((kNumber - 1) & 4) != 0, ((kNumber - 1) & 2) != 0,
-                         ((kNumber - 1) & 1) != 0>;
+  static constexpr auto kForms = table_by_size<16>([]<int kNumber>() {
+    return &trxv_columns<T, ((kNumber - 1) & 8) != 0, ((kNumber - 1) & 4) != 0,
+                         ((kNumber - 1) & 2) != 0, ((kNumber - 1) & 1) != 0>;
   });
-  kForms.entries[4 * form.lower + 2 * form.transposed + (operation == Operation::kSolve)](a, form,
-                                                                                          x);
+  const int number = 8 * a.is_whole_triangle() + 4 * form.lower + 2 * form.transposed +
+                     (operation == Operation::kSolve);
+  kForms.entries[number](a, form, x);
 }
 
 }  // namespace kerf::KERF_SET
