@@ -159,25 +159,16 @@ void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
       return sum;
     };
     const Index last = rows.size() - kLanes<T>;
-    if (last < 0) {
+    if (last < 0 || last >= 15 * kLanes<T>) {
       for_each_element(
           rows.size(), column, KERF_STEP(Index i) { E::put(column + i, updated(E(), i)); });
       continue;
     }
-    // Ever narrower steps at the ends would take much of the time. Instead the first and the last
-    // vector overlap those between, which in a long column are aligned.
-    using E = Wide<T>;
-    const auto head = updated(E(), 0), tail = updated(E(), last);
-    Index i = E::kSize;
-    if (last >= 12 * E::kSize) {
-      for (i = 1 + elements_before_alignment(column + 1); i + 3 * E::kSize < last;) {
-        KERF_UNROLL
-        for (int u = 0; u < 4; ++u, i += E::kSize) E::put(column + i, updated(E(), i));
-      }
-    }
-    for (; i < last; i += E::kSize) E::put(column + i, updated(E(), i));
-    E::put(column, head);
-    E::put(column + last, tail);
+    // In a short column, ever narrower steps would take most of the time. Instead the last vector
+    // overlaps the one before it.
+    const auto tail = updated(Wide<T>(), last);
+    for (Index i = 0; i < last; i += kLanes<T>) Wide<T>::put(column + i, updated(Wide<T>(), i));
+    Wide<T>::put(column + last, tail);
   }
 }
 
