@@ -16,9 +16,12 @@ constexpr Index kTile = 32;
 
 template <class T>
 void conjugate_and_scale(const Context& context, T alpha, bool conjugated, const Matrix<T>& a) {
-  for (Index j = 0; j < a.columns; ++j) {
-    const Vector<T> column{&a(0, j), a.rows};
-    for (Index i = 0; kIsComplex<T> && conjugated && alpha != T(0) && i < a.rows; ++i)
+  if (alpha == T(1) && !(kIsComplex<T> && conjugated)) return;
+  // Short columns with no gap between them are taken as one.
+  const Index together = a.ld == a.rows && a.rows < kTile ? a.columns : 1;
+  for (Index j = 0; j < a.columns; j += together) {
+    const Vector<T> column{&a(0, j), a.rows * together};
+    for (Index i = 0; kIsComplex<T> && conjugated && alpha != T(0) && i < column.size; ++i)
       column[i] = conjugate(column[i]);
     scale_by_beta(context, alpha, column);
   }
@@ -63,7 +66,7 @@ template <class T>
 void omatcopy(const Context& context, T alpha, const Matrix<const T>& a, const Matrix<T>& b) {
   if (b.empty()) return;
   const Partition down = Partition::by({0, b.rows}, a.by_columns() ? 32 * kTile : 4 * kTile, 16);
-  const Partition across = Partition::by({0, b.columns}, kTile, 16);
+  const Partition across = Partition::by({0, b.columns}, kTile * max(1, kTile / b.rows), 16);
   for_each_task(demand_for_traffic(2 * b.rows * b.columns * kBytes<T>), across.count(),
                 [&](Index strip, int) {
                   for (const Range rows : down) {
