@@ -20,10 +20,7 @@ void exchange_in_columns(T* a, Index ld, const Pivots pivots, Index row, Index s
     KERF_UNROLL
     for (int j = 0; j < kColumns; ++j) {
       if constexpr (kPrefetches) __builtin_prefetch(a + (j + kColumns) * ld + other);
-      T kept;  // As bytes, a complex number moves in one piece.
-      __builtin_memcpy(&kept, a + j * ld + row, sizeof(T));
-      __builtin_memmove(a + j * ld + row, a + j * ld + other, sizeof(T));
-      __builtin_memcpy(a + j * ld + other, &kept, sizeof(T));
+      exchange(a[j * ld + row], a[j * ld + other]);
     }
   }
 }
