@@ -91,6 +91,7 @@ target_sources(kerf_objects PRIVATE
   driver/level2/symv.cpp
   driver/level2/trxv.cpp
   driver/level3/copies.cpp
+  driver/level3/symmetric.cpp
   driver/level3/triangular.cpp
   driver/runtime/host/borrowed.cpp
   driver/runtime/cpu_quota.cpp
@@ -173,6 +174,9 @@ if(KERF_TESTS)
 endif()
 if(KERF_BENCH)
   add_subdirectory(benchmark/kerf_bench)
+endif()
+if(TARGET kerf_bench_parts AND (KERF_BENCHMARKS OR KERF_TESTS))
+  add_subdirectory(benchmark/fit)
 endif()
 if(KERF_BENCHMARKS)
   add_subdirectory(benchmark)

@@ -14,7 +14,7 @@ TOOLS = g++ cmake libhwloc-dev $(if $(filter ON,$(PORTABLE_ONLY)),,nasm)
 BENCH_TOOLS = libbenchmark-dev nlohmann-json3-dev
 TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev libtbb-dev python3-venv
 
-.PHONY: all install deb wheel demo test test-applications gpu-check bench lint format clean
+.PHONY: all install deb wheel demo test test-applications gpu-check bench fit lint format clean
 
 all:
 	$(CONFIGURE)
@@ -75,6 +75,13 @@ bench:
 	$(CONFIGURE) -DKERF_BENCHMARKS=ON
 	$(COMPILE) --target kerf_benchmark first_call
 	$(BUILD)/benchmark/kerf_benchmark $(if $(PEER),--peer=$(PEER)) $(ARGS)
+
+# Rewrites the tuning of the set that KERF_ARCH or this CPU picks. NUMBERS limits it to those named.
+fit:
+	@scripts/require $(TOOLS) $(BENCH_TOOLS)
+	$(CONFIGURE) -DKERF_BENCHMARKS=ON
+	$(COMPILE) --target kerf-fit
+	$(BUILD)/benchmark/fit/kerf-fit kernel/tuning $(NUMBERS)
 
 # Version 22 passes over the system's headers, and so takes a third of the time.
 lint: TIDY ?= $(shell apt-cache show clang-tidy-22 >/dev/null 2>&1 && echo clang-tidy-22 || echo clang-tidy)

@@ -16,9 +16,12 @@ struct Context {
   using ForEachType =
       std::tuple<Table<float>, Table<double>, Table<Complex<float>>, Table<Complex<double>>>;
 
+  template <class T>
+  using GemmKernelsOf = GemmKernels<T>;
+
   const char* name;
   Tuning tuning;
-  std::tuple<GemmKernels<float>, GemmKernels<double>> gemm_tables;
+  ForEachType<GemmKernelsOf> gemm_tables;
   ForEachType<CopyKernels> copy_tables;
   ForEachType<VectorKernels> vector_tables;
   ForEachType<PanelKernels> panel_tables;

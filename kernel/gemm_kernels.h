@@ -25,14 +25,40 @@ struct DirectGemm {
   View<const B> b;
   View<Sum> c;
   Walk walk = Walk::kAcross;
+  bool conjugate_a = false, conjugate_b = false;
+  // Whether the outer-product form prefetches the next tile's contiguous columns of B, and its C.
+  bool prefetch_b = false, prefetch_c = false;
   Index a_ahead = 0;  // The outer-product form prefetches A this many elements further on.
 
   // Field by field: a wide copy would stall on the narrow stores that have just made the original.
   KERF_INLINE DirectGemm copy() const {
-    return {m, n, k, alpha, beta, a.from(0, 0), b.from(0, 0), c.from(0, 0), walk, a_ahead};
+    return {m,
+            n,
+            k,
+            alpha,
+            beta,
+            a.from(0, 0),
+            b.from(0, 0),
+            c.from(0, 0),
+            walk,
+            conjugate_a,
+            conjugate_b,
+            prefetch_b,
+            prefetch_c,
+            a_ahead};
   }
   KERF_INLINE DirectGemm<B, A, Sum> transposed() const {
-    return {n, m, k, alpha, beta, b.transposed(), a.transposed(), c.transposed()};
+    return {n,
+            m,
+            k,
+            alpha,
+            beta,
+            b.transposed(),
+            a.transposed(),
+            c.transposed(),
+            Walk::kAcross,
+            conjugate_b,
+            conjugate_a};
   }
 };
 
@@ -52,8 +78,7 @@ struct Strip {
   alignas(8) Sum beta;
 };
 
-// Keyed by the types of A, of B, and of their sums, which is also C's. Complex products have no
-// table of their own: packing makes real ones of them.
+// Keyed by the types of A, of B, and of their sums, which is also C's.
 template <class A, class B = A, class Sum = A>
 struct GemmKernels {
   using Microkernel = void(const Strip<A, B, Sum>&);
@@ -77,6 +102,14 @@ struct GemmKernels {
   // unless the mask is all of C.
   void (*merge)(const View<const Sum>& sums, Index rows, Index columns, Sum alpha, Sum beta,
                 const View<Sum>& c, const TriangleMask& mask);
+};
+
+// For complex products that are too small or too thin to be worth packing, which makes real ones of
+// the others. Both kernels are as above, but beta must be real.
+template <class R>
+struct GemmKernels<Complex<R>> {
+  void (*outer)(const DirectGemm<Complex<R>>&);
+  void (*dot)(const DirectGemm<Complex<R>>&);
 };
 
 // Copies a matrix with any strides into one with contiguous columns, `ld` apart. No size is zero.

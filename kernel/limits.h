@@ -32,6 +32,9 @@ constexpr Index kWidestLuPanel = 96, kLargestCholeskyPanel = 64;
 // The largest square, in real numbers, that LAPACK keeps on the stack beside a StackBuffer.
 constexpr Index kLargestSquare = 32;
 
+// The same for the square of a small syr2k, in bytes.
+constexpr Index kRank2kSquareBytes = 13 << 10;
+
 template <class T, Blocking kBlocking>
 consteval Blocking checked_blocking() {
   constexpr Index kMr = kBlocking.mr, kNr = kBlocking.nr, kKc = kBlocking.kc;
@@ -53,15 +56,11 @@ consteval Blocking checked_blocking() {
 template <Tuning kTuning, Index kPanelBytes>
 consteval Tuning checked_tuning() {
   constexpr Index kOrder = max(kTuning.triangle_panel, kTuning.triangle_panel_for_few_rows);
-  static_assert(kOrder <= kLargestTrianglePanel, "triangle_panel exceeds kLargestTrianglePanel");
   static_assert(kOrder * kPanelBytes <= kStackBytes, "a triangle's panel exceeds kStackBytes");
-  static_assert(kTuning.lu_panel <= kWidestLuPanel, "lu_panel exceeds kWidestLuPanel");
-  static_assert(kTuning.cholesky_panel <= kLargestCholeskyPanel,
-                "cholesky_panel exceeds kLargestCholeskyPanel");
-  static_assert(max(kTuning.inverse_panel, kTuning.reflector_block) <= kLargestSquare,
-                "inverse_panel or reflector_block exceeds kLargestSquare");
-  static_assert(kTuning.reduction_sums_bytes <= kStackBytes,
-                "reduction_sums_bytes exceeds kStackBytes");
+#define KERF_TUNED(name, calls, least, most) \
+  static_assert(kTuning.name >= (least) && kTuning.name <= (most), #name " is out of its range");
+#include "kernel/tuning/fields.inc"
+#undef KERF_TUNED
   return kTuning;
 }
 

@@ -82,9 +82,10 @@ struct PanelKernels {
   Index lanes;         // Elements of T in a SIMD vector.
   Index most_vectors;  // The most SIMD vectors that a column of X may take.
 
-  // X = alpha * X * U, or alpha * X * inverse(U). Each column of X fills so many `vectors`,
-  // followed if complex by as much spare room. The next column is `step` elements further.
-  void (*trxm)(const PanelTriangle<T>& u, Operation operation, T* x, Index step, Index vectors);
+  // X = alpha * X * U, or alpha * X * inverse(U). Each column of X fills so many `vectors`. The
+  // columns of `panel`, which may be X's own, are working room: as long, or if complex twice that.
+  void (*trxm)(const PanelTriangle<T>& u, Operation operation, Strided<T> x, Strided<T> panel,
+               Index vectors);
 
   // P * A = L * U, for m >= n. Row j was exchanged with row pivots[j]. Returns the first pivot that
   // is zero, from 1, or else 0.

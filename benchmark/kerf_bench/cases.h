@@ -22,6 +22,10 @@ struct Case {
 // least.
 void fit_leading_dimensions(Call& call, Index padding = 0);
 
+// A shape is a routine, its flags if it has any, and its sizes, of which any may be n:
+// "dgemm NT 8×n×n".
+Case case_of(std::string_view shape, Index n = 0);
+
 std::string suite_names();
 std::vector<Case> suite_cases(const std::string& name);
 

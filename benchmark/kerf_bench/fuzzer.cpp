@@ -1,30 +1,10 @@
 // Random valid calls: their routines, sizes, flags, layouts, strides, scalars and alignment.
-#include <random>
-
 #include "cases.h"
+#include "dice.h"
 #include "operands.h"
 
 namespace kerf::bench {
 namespace {
-
-// The standard fixes this engine's output, but not that of its distributions.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
-
-  Index below(Index limit) { return Index(engine_() % std::uint64_t(limit)); }
-  Index one_of(std::initializer_list<Index> choices) {
-    return choices.begin()[below(Index(choices.size()))];
-  }
-  // Each power of two is as likely as any other.
-  Index size(int most_bits) {
-    const Index least = Index(1) << below(most_bits);
-    return least + below(least);
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 constexpr std::size_t kCasesPerLapack = 5;
 

@@ -5,7 +5,7 @@
 namespace kerf::bench {
 namespace {
 
-// A shape is a routine, its flags if it has any, and its sizes, of which n takes each value.
+// In each shape, n takes each value.
 struct Sweep {
   std::string_view suite, shapes, values;
 };
@@ -42,6 +42,8 @@ constexpr Sweep kSweeps[] = {
     {"lapack", "dgeqrf n×32, dgels N n×32×1, dgetrs N 100×n", "100 1000 10000"},
 };
 
+}  // namespace
+
 Case case_of(std::string_view shape, Index n) {
   const auto words = split(shape, " ×");
   Case made{{find_routine(words[0])}};
@@ -63,8 +65,6 @@ Case case_of(std::string_view shape, Index n) {
   fit_leading_dimensions(call);
   return made;
 }
-
-}  // namespace
 
 std::string suite_names() {
   std::string names;

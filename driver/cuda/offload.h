@@ -18,7 +18,7 @@ template <class T>
 using Offload = const char* (*)(const Product<T>&, const Host<T>&);
 
 // The number after the slash changes with anything in this file, or in Product.
-#define KERF_OFFLOADER_VERSION KERF_VERSION "/2"
+#define KERF_OFFLOADER_VERSION KERF_VERSION "/3"
 
 struct Offloader {
   const char* version;

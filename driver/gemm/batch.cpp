@@ -35,11 +35,10 @@ void multiply_batch(const Context& context, const Batch<T>& batch) {
                      batch.count >= 4 * Index{demand.threads} ||
                      demand_for(cycles).threads < min(batch.count, demand.threads);
   if (!whole) demand.threads = 1;
-  const Blocking& blocking = context.gemm<Real<T>>().blocking;
-  const Route route = route_of(each, blocking);
+  const Route route = route_of(each, context);
   if (route.path != Path::kBlocked || imaginary(each.beta) != 0)
     return share_out(batch, demand, [&](const Product<T>& p) { multiply(context, p); });
-  const Plan plan = plan_for(shape_of(each, blocking), route.summation, whole ? 1 : kMostThreads);
+  const Plan plan = plan_for(shape_of(each, context), route.summation, whole ? 1 : kMostThreads);
   share_out(batch, demand, [&](const Product<T>& p) { execute(context, p, plan); });
 }
 

@@ -6,11 +6,20 @@
 
 namespace kerf {
 
-// The arguments of a direct kernel, for a real and general product.
+// The arguments of a direct kernel, for a general product. An imaginary beta has been applied.
 template <class T>
 KERF_INLINE DirectGemm<T> direct_gemm(const Product<T>& p, Walk walk = Walk::kAcross) {
-  return {p.m(), p.n(), p.k(), p.alpha, p.beta, p.a.view(), p.b.view(), {p.c.data, 1, p.c.ld},
-          walk};
+  return {p.m(),
+          p.n(),
+          p.k(),
+          p.alpha,
+          p.real_beta(),
+          p.a.view(),
+          p.b.view(),
+          {p.c.data, 1, p.c.ld},
+          walk,
+          kIsComplex<T> && p.a.conjugated,
+          kIsComplex<T> && p.b.conjugated};
 }
 
 template <class T>
@@ -31,9 +40,6 @@ template <class T> [[gnu::noinline]] void copy_a(const Context& context, const D
 template <class T> [[gnu::noinline]] void square(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void on_stack(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
-template <class T> [[gnu::noinline]] void tiny_complex(const Context& context, const Product<T>& p);
-// For syr2k: A * B and its transpose are both added to a triangle of C.
-template <class T> [[gnu::noinline]] void with_its_transpose(const Context& context, const Product<T>& p);
 // clang-format on
 }  // namespace paths
 
@@ -42,27 +48,21 @@ template <class T> [[gnu::noinline]] void with_its_transpose(const Context& cont
 template <class T>
 KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
   // A tiny product takes a few nanoseconds, and cannot spare the time to choose a route.
-  if ((p.m() | p.n() | p.k()) < kTiny && p.is_general() && !p.only_scales()) [[likely]] {
-    if constexpr (kIsComplex<T>) {
-      if (imaginary(p.alpha) == 0 && imaginary(p.beta) == 0)
-        return paths::tiny_complex(context, p.copy());
-    } else if (p.a.by_columns()) {
-      return context.gemm<T>().outer(direct_gemm(p));
-    }
-  }
+  if ((p.m() | p.n() | p.k()) < kTiny && p.is_general() && !p.only_scales() && p.a.by_columns() &&
+      imaginary(p.beta) == 0) [[likely]]
+    return context.gemm<T>().outer(direct_gemm(p));
 
-  const auto [path, summation, walk] = route_of(p, context.gemm<Real<T>>().blocking);
-  if constexpr (!kIsComplex<T>) {
-    if (path == Path::kInPlace)
-      return call_direct_kernel(context, direct_gemm(p, walk), summation.form, summation.swapped);
-    if (path == Path::kCopyA)
-      return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
-    if (path == Path::kSquare) return paths::square(context, p.copy());
-  }
+  const auto [path, summation, walk] = route_of(p, context);
+  if (path == Path::kScale) return paths::scale(context, p.copy());
+  if (path == Path::kGemv) return paths::gemv(context, p.copy());
+  if (imaginary(p.beta) != 0) paths::scale(context, p.copy());
+  if (path == Path::kInPlace)
+    return call_direct_kernel(context, direct_gemm(p, walk), summation.form, summation.swapped);
+  if (path == Path::kCopyA)
+    return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
   const Product<T> copy = p.copy();
-  if (path == Path::kScale) return paths::scale(context, copy);
-  if (path == Path::kGemv) return paths::gemv(context, copy);
-  if (imaginary(p.beta) != 0) paths::scale(context, copy);
+  if constexpr (!kIsComplex<T>)
+    if (path == Path::kSquare) return paths::square(context, copy);
   if (path == Path::kOnStack) return paths::on_stack(context, copy);
   paths::blocked(context, copy, summation);
 }

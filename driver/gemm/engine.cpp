@@ -24,7 +24,7 @@ class Engine {
       : context_(context),
         p_(product),
         plan_(plan),
-        shape_(shape_of(product, context.gemm<R>().blocking)),
+        shape_(shape_of(product, context)),
         footprint_(footprint_of(plan, shape_)),
         slices_(Partition::into({0, shape_.k}, plan.summation.slices, kDepthUnit)) {}
 
@@ -104,6 +104,9 @@ class Engine {
   // The loops over kc and mc. The regions are the loop over nc, and the macrokernel has the rest.
   void sum(Range rows, Range columns, Range slice, Target<R> target, R* space) const {
     const Partition blocks = Partition::by(rows, plan_.mc, row_unit(plan_, shape_.blocking));
+    if constexpr (kIsComplex<T>)
+      if (plan_.summation.complex_tiles)
+        return sum_in_complex_tiles(blocks, columns, slice, target, space);
     for (const Range depth : depths_of(slice, plan_.summation)) {
       const Block<R> b = fetch_b(context_, p_, plan_.b, columns, depth, space + footprint_.a);
       const R beta = depth.begin == slice.begin ? target.beta : 1;
@@ -111,9 +114,50 @@ class Engine {
         const TriangleMask mask = mask_of(block, columns);
         if (mask.misses(block.size(), columns.size())) continue;
         const Block<R> a = fetch_a(context_, p_, plan_.a, block, depth, space);
+        View<const R> next_a{};
+        if (plan_.prefetch_next_a && block.end < rows.end)
+          next_a = parts_of(p_.a).from(block.end, depth.begin);
         multiply_within_mask<R>({block.size(), columns.size(), depth.size(), target.alpha, beta, a,
-                                 b, target.c.from(block.begin - rows.begin, 0)},
+                                 b, target.c.from(block.begin - rows.begin, 0), next_a},
                                 mask, plan_, context_.gemm<R>());
+      }
+    }
+  }
+
+  // The same loops. Operands are at most copied, and a pair of blocks is one call of a kernel.
+  void sum_in_complex_tiles(const Partition& blocks, Range columns, Range slice, Target<R> target,
+                            R* space) const {
+    const auto halved = [](Range range) { return Range{range.begin / 2, range.end / 2}; };
+    const auto elements = [](R* parts) { return reinterpret_cast<T*>(parts); };
+    const GemmKernels<T>& kernels = context_.gemm<T>();
+    const T alpha = imaginary(p_.alpha) != 0 ? p_.alpha : T(target.alpha);
+    const View<T> c{elements(target.c.data), 1, target.c.column_stride / 2};
+    for (const Range depth : depths_of(slice, plan_.summation)) {
+      const Matrix<const T> b = p_.b.block(halved(depth), columns);
+      const View<const T> b_rows =
+          fetch_complex(context_, b.transposed(), plan_.b, elements(space + footprint_.a));
+      for (const Range block : blocks) {
+        const Matrix<const T> a = p_.a.block(halved(block), halved(depth));
+        const DirectGemm<T> part{a.rows,
+                                 b.columns,
+                                 a.columns,
+                                 alpha,
+                                 depth.begin == slice.begin ? target.beta : 1,
+                                 fetch_complex(context_, a, plan_.a, elements(space)),
+                                 b_rows.transposed(),
+                                 c.from((block.begin - blocks[0].begin) / 2, 0),
+                                 plan_.walk,
+                                 a.conjugated,
+                                 b.conjugated,
+                                 plan_.prefetch_b,
+                                 plan_.prefetch_c,
+                                 plan_.rows_ahead / 2};
+        if (plan_.summation.form == Form::kOuter) {
+          kernels.outer(part);
+        } else {
+          // The longer operand streams. A tile gives the same bits either way.
+          kernels.dot(part.n > part.m ? part.transposed() : part);
+        }
       }
     }
   }

@@ -13,6 +13,8 @@ struct BlockProduct {
   T alpha, beta;
   Block<T> a, b;
   View<T> c;
+  View<const T>
+      next_a{};  // If it is not null, a block as large, with contiguous columns, to prefetch.
 
   // The part of C at (i, j), which must lie within one panel of each block.
   DirectGemm<T> part(Index i, Index rows, Index j, Index columns) const {
@@ -49,6 +51,16 @@ void prefetch_next_b(Strip<T>& strip, const T* next, Index nr, bool packed) {
   }
 }
 
+// Has the strip fetch a share of the next block of A instead. A tile makes a prefetch for every
+// four steps, so it takes one cache line from each of a quarter of the columns.
+template <class T>
+void prefetch_next_a(Strip<T>& strip, View<const T> next, Index share, Index mr) {
+  const Index lines = ceil_div(mr * kBytes<T>, kCacheLine);
+  strip.ahead = next.at(share % lines * kCacheLine / kBytes<T>, share / lines * (strip.k / 4));
+  strip.ahead_per_four_steps = next.column_stride * kBytes<T>;
+  strip.ahead_per_tile = mr * kBytes<T>;
+}
+
 // Down each column of tiles in turn: its panel of B stays in L1 while A streams from L2.
 template <class T>
 void multiply_panels(const BlockProduct<T>& p, const GemmKernels<T>& kernels) {
@@ -70,7 +82,11 @@ void multiply_panels(const BlockProduct<T>& p, const GemmKernels<T>& kernels) {
                      .tiles = tiles,
                      .alpha = p.alpha,
                      .beta = p.beta};
-      prefetch_next_b(strip, p.b.from_row(j + nr < p.n ? j + nr : 0, p.k).data, nr, packed);
+      if (p.next_a.data != nullptr && j / nr * kCacheLine < 4 * mr * kBytes<T>) {
+        prefetch_next_a(strip, p.next_a, j / nr, mr);
+      } else {
+        prefetch_next_b(strip, p.b.from_row(j + nr < p.n ? j + nr : 0, p.k).data, nr, packed);
+      }
       (packed ? kernels.packed_b : kernels.strided_b)(strip);
     }
     if (edge < p.m) kernels.outer(p.part(edge, p.m - edge, j, width));
@@ -87,6 +103,7 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const GemmKernel
     for (Index j = 0; j < p.n; j += width) {
       DirectGemm<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
       part.walk = plan.walk;
+      part.prefetch_b = plan.prefetch_b, part.prefetch_c = plan.prefetch_c;
       part.a_ahead = plan.rows_ahead * (p.a.in_panels() ? p.k : 1);
       (plan.summation.form == Form::kDot ? kernels.dot : kernels.outer)(part);
     }

@@ -60,20 +60,73 @@ KERF_INLINE Block<R> fetch(const Context& context, const Operand<T>& x, const Pa
   return block;
 }
 
-// A's format takes in a complex alpha and both conjugations, so that B can be read in place.
+// For the complex tiles, which take an operand as it is, or else a plain copy.
 template <class T>
-Block<Real<T>> fetch_a(const Context& context, const Product<T>& p, Packing packing, Range rows,
-                       Range depth, Real<T>* space) {
-  const T alpha = imaginary(p.alpha) != 0 ? p.alpha : T(1);
-  return fetch(context, p.a, {kIsComplex<T>, {alpha, p.a.conjugated, p.b.conjugated}}, packing,
-               rows, depth, context.gemm<Real<T>>().blocking.mr, space);
+View<const T> fetch_complex(const Context& context, const Matrix<const T>& x, Packing packing,
+                            T* space) {
+  if (packing == Packing::kNone) return x.view();
+  const CopyKernels<T>& copies = context.copies<T>();
+  if (packing == Packing::kLines) {
+    const Index ld = line_stride(x.columns, kBytes<T>);
+    copies.copy(x.transposed().view(), x.columns, x.rows, space, ld);
+    return {space, ld, 1};
+  }
+  const Index ld = one_panel_width(x.rows, context.gemm<Real<T>>().blocking.lanes / 2);
+  copies.copy(x.view(), x.rows, x.columns, space, ld);
+  return {space, 1, ld};
 }
 
-template <class T>
-Block<Real<T>> fetch_b(const Context& context, const Product<T>& p, Packing packing, Range columns,
-                       Range depth, Real<T>* space) {
-  return fetch(context, p.b.transposed(), {false, {1, false, false}}, packing, columns, depth,
-               context.gemm<Real<T>>().blocking.nr, space);
+enum class Factor { kA, kB };
+
+// A's format takes in a complex alpha and both conjugations, so that B can be read in place.
+template <Factor kFactor, class T, class R>
+[[gnu::noinline]] Block<R> fetch_factor(const Context& context, const Product<T>& p,
+                                        Packing packing, Range rows, Range depth, Index tile,
+                                        R* space) {
+  if constexpr (kFactor == Factor::kB)
+    return fetch(context, p.b.transposed(), {false, {1, false, false}}, packing, rows, depth, tile,
+                 space);
+  const T alpha = imaginary(p.alpha) != 0 ? p.alpha : T(1);
+  return fetch(context, p.a, {kIsComplex<T>, {alpha, p.a.conjugated, p.b.conjugated}}, packing,
+               rows, depth, tile, space);
+}
+
+// Each panel holds a part of the first term's factor, and then a part of its mirror image's.
+template <Factor kFactor, class T, class R>
+[[gnu::noinline]] Block<R> fetch_joined(const Context& context, const Product<T>& p,
+                                        Packing packing, Range rows, Range depth, Index tile,
+                                        R* space) {
+  const Block<R> block = packed_block(packing, rows.size(), depth.size(), tile,
+                                      context.gemm<R>().blocking.lanes, space);
+  const Index width = block.view.column_stride, each = p.real_k() / 2;
+  for (const Index start : {Index{0}, each}) {
+    const Range own{max(depth.begin - start, 0), min(depth.end - start, each)};
+    const Product<T> term = p.term(start != 0);
+    R* to = space + (start + own.begin - depth.begin) * width;
+    for (Index top = rows.begin; own.size() > 0 && top < rows.end;
+         top += width, to += width * depth.size())
+      fetch_factor<kFactor>(context, term, Packing::kPanels, {top, min(top + width, rows.end)}, own,
+                            width, to);
+  }
+  return block;
+}
+
+template <class T, class R>
+Block<R> fetch_a(const Context& context, const Product<T>& p, Packing packing, Range rows,
+                 Range depth, R* space) {
+  return (p.mirror == Mirror::kNone
+              ? fetch_factor<Factor::kA, T, R>
+              : fetch_joined<Factor::kA, T, R>)(context, p, packing, rows, depth,
+                                                context.gemm<R>().blocking.mr, space);
+}
+
+template <class T, class R>
+Block<R> fetch_b(const Context& context, const Product<T>& p, Packing packing, Range columns,
+                 Range depth, R* space) {
+  return (p.mirror == Mirror::kNone
+              ? fetch_factor<Factor::kB, T, R>
+              : fetch_joined<Factor::kB, T, R>)(context, p, packing, columns, depth,
+                                                context.gemm<R>().blocking.nr, space);
 }
 
 }  // namespace kerf

@@ -27,12 +27,21 @@ class Packer {
                             width_, to);
     }
     const Index height = width_ >> doubling_;
+    if (structure_ == Structure::kGeneral) {
+      // A few contiguous columns at a time, from top to bottom, are long runs for the prefetchers.
+      const Index group =
+          source_.row_stride == 1 && rows.size() > 2 * height ? kStrip : depth.size();
+      for (Index j = depth.begin; j < depth.end; j += group) {
+        R* panel = to + (j - depth.begin) * kParts<T> * width_;
+        for (Index top = rows.begin; top < rows.end;
+             top += height, panel += width_ * real_depth.size())
+          place(source_.from(top, j), min(height, rows.end - top), min(group, depth.end - j), false,
+                panel);
+      }
+      return;
+    }
     for (Index top = rows.begin; top < rows.end; top += height, to += width_ * real_depth.size()) {
       const Range panel{top, min(top + height, rows.end)};
-      if (structure_ == Structure::kGeneral) {
-        place(source_.from(top, depth.begin), panel.size(), depth.size(), false, to);
-        continue;
-      }
       for (Index i = top; i < panel.end; i += kStrip)
         pack_symmetric({i, min(i + kStrip, panel.end)}, depth, to + ((i - top) << doubling_));
     }

@@ -16,10 +16,11 @@ bool rereads_a(const Shape& s) { return s.triangular() && s.k > 64 && s.n >= 8 *
 
 // Whether both operands stay in L2, and A is reused too little for packing to pay.
 bool fits_in_l2(const Shape& s, const Caches& caches) {
-  constexpr Index kColumnsWorthPacking = 160;
   if (rereads_a(s)) return false;
-  return s.a.has_columns() && s.n <= kColumnsWorthPacking &&
-         (s.m + s.n) * s.k * s.element_bytes <= caches.l2 * 3 / 4 &&
+  const bool aligned = s.a.stride % s.blocking.lanes == 0;
+  return s.a.has_columns() &&
+         s.n <= (aligned ? s.tuning->columns_worth_packing : s.tuning->columns_worth_aligning) &&
+         (s.m + s.n) * s.k * s.element_bytes <= caches.l2 / 16 * s.tuning->in_place_l2_sixteenths &&
          s.m * s.n * s.element_bytes <= caches.l2 / 2 && !thrashes_in_place(s);
 }
 
@@ -45,14 +46,16 @@ void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
 void plan_few_rows(Plan& plan, const Shape& s, const Caches& caches) {
   const Index vectors = s.vectors(s.m), tile = s.vectors(s.blocking.mr);
   const bool beyond_l2 = s.m * s.k * s.element_bytes > caches.l2 / 2;
-  const bool reused = s.n > (beyond_l2 ? 3 : 8) * s.blocking.nr || rereads_a(s);
+  const Index worth_packing =
+      beyond_l2 ? s.tuning->tiles_worth_far_a : s.tuning->tiles_worth_near_a;
+  const bool reused = s.n > worth_packing * s.blocking.nr || rereads_a(s);
   const bool panels = reused && fills_panels(s) && s.k > kDepthUnit;
   // A row-major B is read as kc streams at once. It is packed if they would evict one another, or
-  // if they come from memory, where some strides halve their speed.
-  constexpr Index kBytesFromMemory = 6 << 20;
+  // if they come from memory.
   if (!s.b.along_k && !s.b.prepacked &&
       ((panels && aliases(stride_bytes(s, s.b)) && vectors > tile) ||
-       (vectors > 1 && s.k > kDepthUnit && s.n * s.k * s.element_bytes > kBytesFromMemory))) {
+       (vectors > 1 && s.k > kDepthUnit &&
+        s.n * s.k * s.element_bytes > s.tuning->b_bytes_from_memory))) {
     plan.b = Packing::kPanels;
     plan.region_columns = caches.l2 / 4 / (plan.summation.kc * s.element_bytes);
   }
@@ -68,25 +71,40 @@ void plan_few_rows(Plan& plan, const Shape& s, const Caches& caches) {
   if (vectors > tile + 1 && s.n * column_bytes > caches.l2 / 2) plan.walk = Walk::kDown;
 }
 
+// Only an A that the tiles cannot read is copied. To the shape it is twice its true size.
+void plan_complex_tiles(Plan& plan, const Shape& s, const Caches& caches) {
+  const Index line_bytes = plan.summation.kc * s.element_bytes / 2;
+  const bool thrashes = s.n > s.blocking.nr && aliases(stride_bytes(s, s.a));
+  if (s.a.along_k || thrashes) {
+    plan.a = Packing::kOnePanel;
+    plan.mc = caches.l1 / 2 / line_bytes;
+  } else if (s.m * s.k * s.element_bytes > caches.l2) {
+    plan.rows_ahead = min(6 * s.blocking.lanes, 4 * kCacheLine / s.element_bytes);
+  }
+  if (plan.summation.kc < s.k) plan.region_rows = caches.l2 / (s.n * s.element_bytes);
+  plan.region_columns = caches.l2 / 2 / (2 * line_bytes + min(s.m, plan.mc) * s.element_bytes);
+}
+
 void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
+  const Tuning& tuning = *s.tuning;
   const Index line_bytes = plan.summation.kc * s.element_bytes;
   plan.a = Packing::kPanels;
   plan.walk = Walk::kDown;
-  plan.mc = caches.l2 / 2 / line_bytes;
-  // The microkernel reads B in place nearly as fast, so packing pays only over many tiles.
+  plan.mc = caches.l2 / 16 * tuning.block_l2_sixteenths / line_bytes;
   const Index tiles = s.m / s.blocking.mr;
   const bool beyond_l2 = s.n * s.k * s.element_bytes > caches.l2 / 2;
   const bool scattered =
       s.b.along_k ? stride_bytes(s, s.b) % 4096 == 0 : plan.summation.kc > kDepthUnit;
-  // How many tiles must share a panel of B before it is packed. It is fewest where reading in place
-  // misses the cache most: a row-major B beyond L2, then any B whose panel spans many pages or
-  // sets.
-  constexpr Index kTilesBeyondL2 = 6, kTilesIfScattered = 32, kBlocksOtherwise = 12;
-  const Index enough = !scattered                  ? kBlocksOtherwise * plan.mc / s.blocking.mr
-                       : beyond_l2 && !s.b.along_k ? kTilesBeyondL2
-                                                   : kTilesIfScattered;
+  const Index enough = !scattered                  ? tuning.blocks_worth_b * plan.mc / s.blocking.mr
+                       : beyond_l2 && !s.b.along_k ? tuning.tiles_worth_far_b
+                                                   : tuning.tiles_worth_scattered_b;
   if (!s.b.prepacked && tiles >= enough) plan.b = Packing::kPanels;
   plan.region_columns = most_columns(s, plan.summation);
+  if (s.a.has_columns() && s.n <= tuning.columns_to_prefetch_a &&
+      s.m * s.k * s.element_bytes > caches.l2 / 2) {
+    plan.prefetch_next_a = true;
+    plan.mc = caches.l2 / 8 / line_bytes;
+  }
   // Weights come from memory. With few columns, each panel serves them all while the next arrives.
   if (s.a.prepacked && s.n <= 12 * s.blocking.nr) {
     plan.walk = Walk::kAcross;
@@ -101,13 +119,16 @@ Plan choose_blocks(const Shape& s, const Summation& summation, const Caches& cac
   Plan plan{.summation = summation, .region_rows = s.m, .region_columns = s.n, .mc = s.m};
   if (summation.form == Form::kDot) {
     plan_dot(plan, s, caches);
+  } else if (summation.complex_tiles) {
+    plan_complex_tiles(plan, s, caches);
   } else if (fits_in_l2(s, caches)) {
     plan.walk = walk_in_place(s);
   } else if (has_few_rows(s)) {
     plan_few_rows(plan, s, caches);
   } else if (streams_a(s) && !(summation.kc > 8 && thrashes_in_place(s))) {
     plan_streaming_a(plan, s, caches);
-  } else if (!s.a.has_columns() && !s.a.prepacked && s.n <= 8 * s.blocking.nr &&
+  } else if (!s.a.has_columns() && !s.a.prepacked &&
+             s.n <= s.tuning->tiles_for_a_in_l1 * s.blocking.nr &&
              s.n * s.k * s.element_bytes <= caches.l1 / 4) {
     // Packing A is much of the work, and is quickest into L1.
     plan.a = Packing::kOnePanel;
@@ -115,12 +136,16 @@ Plan choose_blocks(const Shape& s, const Summation& summation, const Caches& cac
   } else {
     plan_panels(plan, s, caches);
   }
-  if (s.b.must_pack && plan.b == Packing::kNone) {
+  if (s.b.must_pack && !summation.complex_tiles && plan.b == Packing::kNone) {
     plan.b = Packing::kPanels;
     plan.walk = Walk::kDown;
   }
   if (plan.b == Packing::kPanels)
     plan.region_columns = min(plan.region_columns, most_columns(s, summation));
+  const Index sixteenth = caches.l2 / 16 / s.element_bytes;
+  plan.prefetch_b = plan.b == Packing::kNone && s.b.along_k &&
+                    s.n * s.k > s.tuning->prefetched_b_sixteenths * sixteenth;
+  plan.prefetch_c = s.k >= kDepthUnit && s.m * s.n > s.tuning->prefetched_c_sixteenths * sixteenth;
   if (summation.gathers()) {
     // The sums stay in L2 until they are merged.
     const Index room = caches.l2 / 2 / s.element_bytes;
@@ -140,7 +165,7 @@ Plan choose_blocks(const Shape& s, const Summation& summation, const Caches& cac
 Plan fit_on_stack(Plan plan, const Shape& s) {
   if (plan.a == Packing::kPanels && !s.a.prepacked) plan.a = Packing::kOnePanel;
   if (plan.a == Packing::kOnePanel && s.a.has_columns()) plan.a = Packing::kNone;
-  if (plan.summation.form == Form::kOuter)
+  if (plan.summation.form == Form::kOuter && !plan.summation.complex_tiles)
     plan.b = s.b.must_pack ? Packing::kOnePanel : Packing::kNone;
   plan.rows_ahead = 0;
   plan.least_regions_down = plan.least_regions_across = 1;

@@ -25,10 +25,14 @@ struct Plan {
   Index region_rows = 0, region_columns = 0, mc = 0;
   Index least_regions_down = 1, least_regions_across = 1;  // So that threads get equal shares.
   Walk walk = Walk::kAcross;
-  Index rows_ahead = 0;  // How far down to prefetch an unpacked A.
+  Index rows_ahead = 0;                         // How far down to prefetch an unpacked A.
+  bool prefetch_b = false, prefetch_c = false;  // For direct tiles.
+  bool prefetch_next_a = false;  // The microkernel fetches the block that is packed next, not B.
   Demand demand{1, 0};
   // If not 0, C is instead divided among so many teams, each of which packs its B together.
   int teams = 0;
+
+  bool operator==(const Plan&) const = default;
 };
 
 // The most that a packed block of B takes. One that is read in place is no larger, and stays in L3.
@@ -54,7 +58,7 @@ inline Partition depths_of(Range slice, const Summation& summation) {
 // Regions and blocks begin at multiples of these.
 inline Index row_unit(const Plan& plan, const Blocking& blocking) {
   return plan.a == Packing::kPanels          ? blocking.mr
-         : plan.summation.form == Form::kDot ? 4
+         : plan.summation.form == Form::kDot ? (plan.summation.complex_tiles ? 8 : 4)
                                              : 6 * blocking.lanes;
 }
 inline Index column_unit(const Shape& shape) {

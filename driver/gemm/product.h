@@ -33,6 +33,9 @@ struct Operand : Matrix<const T> {
   }
 };
 
+// What syr2k and her2k add besides alpha * A * B: its transpose, or its adjoint.
+enum class Mirror : char { kNone, kTranspose, kAdjoint };
+
 // C = alpha * A * B + beta * C, in all of C or in one triangle. Sizes may be 0.
 template <class T>
 struct Product {
@@ -41,6 +44,7 @@ struct Product {
   T beta;
   Matrix<T> c;
   Uplo uplo = Uplo::kAll;
+  Mirror mirror = Mirror::kNone;  // Only for a triangle of C.
 
   KERF_INLINE Index m() const { return c.rows; }
   KERF_INLINE Index n() const { return c.columns; }
@@ -54,7 +58,19 @@ struct Product {
 
   // The same result, as transpose(C) = alpha * transpose(B) * transpose(A) + beta * transpose(C).
   KERF_INLINE Product transposed() const {
-    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), kerf::transposed(uplo)};
+    return {alpha,          b.transposed(),         a.transposed(), beta,
+            c.transposed(), kerf::transposed(uplo), mirror};
+  }
+  // Of a product with a mirror image, the first term or the second, each added to beta * C.
+  KERF_INLINE Product term(bool second) const {
+    if (!second) return {alpha, a, b, beta, c, uplo};
+    const bool adjoint = mirror == Mirror::kAdjoint;
+    return {conjugate(alpha, adjoint),
+            b.transposed().conjugate(adjoint),
+            a.transposed().conjugate(adjoint),
+            beta,
+            c,
+            uplo};
   }
   // Field by field: a wide copy would stall on the narrow stores that have just made the original.
   KERF_INLINE Product copy() const { return transposed().transposed(); }
@@ -62,9 +78,10 @@ struct Product {
   KERF_INLINE Product by_columns() const { return c.by_columns() ? copy() : transposed(); }
 
   // The kernels are real. To them a complex product has twice the rows and twice the depth
-  // (kernel/generic/gemm/pack_complex.h), and these are its parts as they see them.
+  // (kernel/generic/gemm/pack_complex.h), and these are its parts as they see them. A mirror image
+  // continues the depth.
   KERF_INLINE Index real_m() const { return m() * kParts<T>; }
-  KERF_INLINE Index real_k() const { return k() * kParts<T>; }
+  KERF_INLINE Index real_k() const { return k() * kParts<T> * (mirror == Mirror::kNone ? 1 : 2); }
   KERF_INLINE View<Real<T>> real_c() const { return parts_of(c); }
   KERF_INLINE TriangleMask mask() const { return {uplo, kParts<T>}; }
   // An alpha that is not real is applied as A is packed, and such a beta before the product.

@@ -25,10 +25,15 @@ struct Route {
 // A size under this is tiny.
 constexpr Index kTiny = 16;
 
-// Whether a real product is over before a plan or a second thread could pay.
+// Whether a product is over before a plan or a second thread could pay.
 template <class R>
 KERF_INLINE bool is_small(Index m, Index n, Index k) {
   return (m | n | k) < 256 && m * n * k * kBytes<R> <= 1 << 21;
+}
+
+template <class T>
+KERF_INLINE Index lanes_of(const Context& context) {
+  return context.gemm<Real<T>>().blocking.lanes / kParts<T>;
 }
 
 // Whether gemv can take C as a column, with B as its x. It cannot conjugate x.
@@ -45,30 +50,23 @@ inline Index whole_b_size(const Shape& s) {
   return s.b.must_pack ? one_panel_width(s.n, s.blocking.lanes) * s.k : 0;
 }
 
-// Whether syr2k's two products become one, on a copy of its operands. That saves a pass over C, so
-// C must be the larger.
-template <class R>
-KERF_INLINE bool joining_pays(const Product<R>& p) {
-  const Index n = p.n(), k = p.k();
-  return !p.only_scales() && k <= n && n < 256 && is_small<R>(n, n, 2 * k) &&
-         3 * n * k * kBytes<R> <= kStackBytes;
-}
-
 // C must be column-major. Strides only ever choose between paths that round alike.
 template <class T>
-KERF_INLINE Route route_of(const Product<T>& p, const Blocking& blocking) {
+KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   if (p.only_scales()) return {Path::kScale};
   const Index m = p.m(), n = p.n(), k = p.k();
+  const Tuning& tuning = context.tuning;
 
   // A real product with a tiny k is quicker in the direct kernels.
   if (p.is_general() && (kIsComplex<T> || k >= kTiny) &&
       (is_column(p) || is_column(p.transposed())))
     return {Path::kGemv};
 
-  // Complex, symmetric, triangular and prepacked products need more than a direct kernel.
-  if (kIsComplex<T> || !p.is_general()) {
-    if (!kIsComplex<T> && p.uplo != Uplo::kAll && n <= kTiny) return {Path::kSquare};
-    const Shape s = shape_of(p, blocking);
+  // Symmetric, triangular and prepacked products need more than a direct kernel.
+  if (!p.is_general()) {
+    if (!kIsComplex<T> && p.uplo != Uplo::kAll && n <= kTiny && p.mirror == Mirror::kNone)
+      return {Path::kSquare};
+    const Shape s = shape_of(p, context);
     if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
         (whole_a_size(s) + whole_b_size(s)) * s.element_bytes <= kStackBytes)
       return {Path::kOnStack};
@@ -77,26 +75,30 @@ KERF_INLINE Route route_of(const Product<T>& p, const Blocking& blocking) {
 
   // A small product has no time for the cost model, and goes by rules of thumb. The exception has
   // so few rows that most lanes would idle, over so long a k that the model pays.
-  if (is_small<T>(m, n, k)) {
+  const Index lanes = lanes_of<T>(context);
+  if (is_small<T>(m * kParts<T>, n, k)) {
     const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;
+    const Summation outer{.complex_tiles = kIsComplex<T>};
     if (!p.a.by_columns()) {
       // Dot products, if adding up their lanes costs less than transposing A or than idle lanes.
-      const Index lanes = blocking.lanes;
-      if (a_fits && p.b.by_columns() && k >= lanes && (k >= 4 * n || k * lanes >= 16 * m * m))
-        return {Path::kInPlace, {Form::kDot}};
-      if (a_fits) return {Path::kCopyA};
-    } else if (m * kBytes<T> > 24 || !p.b.by_columns() || k < 64 || n * k < 1536) {
+      if (a_fits && p.b.by_columns() && k >= lanes &&
+          (k >= tuning.small_dot_depth_per_column * n ||
+           k * lanes >= tuning.small_dot_depth_per_square * m * m))
+        return {Path::kInPlace, {.form = Form::kDot, .complex_tiles = kIsComplex<T>}};
+      if (a_fits) return {Path::kCopyA, outer};
+    } else if (m * kBytes<T> > tuning.idle_lanes_bytes || !p.b.by_columns() ||
+               k < tuning.idle_lanes_depth || n * k < tuning.idle_lanes_b_elements) {
       const bool thrashes = k > 16 && n > 12 && aliases(p.a.ld * kBytes<T>);
-      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace};
+      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer};
     }
   }
 
   // A plan takes several hundred cycles to make and follow. One call of a direct kernel is as good
   // if k needs no cutting, and the work is too little for a second thread.
-  constexpr Index kCyclesWorthAPlan = 20'000;
-  const Shape s = shape_of(p, blocking);
+  const Shape s = shape_of(p, context);
   const Summation summation = choose_summation(s);
-  if (summation.cycles < kCyclesWorthAPlan && summation.kc >= k && !summation.gathers()) {
+  if (summation.cycles < tuning.cycles_worth_a_plan && summation.kc >= s.k &&
+      !summation.gathers() && summation.complex_tiles == kIsComplex<T>) {
     if (summation.form == Form::kOuter) {
       if (!s.a.along_k && !thrashes_in_place(s))
         return {Path::kInPlace, summation, walk_in_place(s)};

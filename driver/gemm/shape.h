@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "driver/gemm/product.h"
-#include "kernel/tuning.h"
+#include "kernel/context.h"
 
 namespace kerf {
 
@@ -24,12 +24,16 @@ struct Shape {
   Storage a, b;
   Index element_bytes;
   Blocking blocking;
+  const Tuning* tuning;
   Uplo uplo = Uplo::kAll;
+  bool is_general_complex = false;
 
   bool triangular() const { return uplo != Uplo::kAll; }
 
   // That of the transposed product, in which A and B trade places.
-  Shape swapped() const { return {n, m, k, b, a, element_bytes, blocking, transposed(uplo)}; }
+  Shape swapped() const {
+    return {n, m, k, b, a, element_bytes, blocking, tuning, transposed(uplo)};
+  }
   // How many SIMD vectors it takes to hold so many elements.
   Index vectors(Index elements) const {
     return (elements + blocking.lanes - 1) >>
@@ -38,23 +42,26 @@ struct Shape {
 };
 
 template <class T>
-KERF_INLINE Storage storage_of(const Operand<T>& x, bool complex_must_pack) {
+KERF_INLINE Storage storage_of(const Operand<T>& x, bool must_pack) {
   if (x.is_prepacked()) return {false, 0, true};
-  return {!x.by_columns(), x.ld * kParts<T>, false,
-          !x.is_general() || (kIsComplex<T> && complex_must_pack)};
+  return {!x.by_columns(), x.ld * kParts<T>, false, !x.is_general() || must_pack};
 }
 
 template <class T>
-KERF_INLINE Shape shape_of(const Product<T>& p, const Blocking& blocking) {
+KERF_INLINE Shape shape_of(const Product<T>& p, const Context& context) {
+  const Blocking& blocking = context.gemm<Real<T>>().blocking;
+  const bool mirrored = p.mirror != Mirror::kNone;
   // The columns of a complex B, read as real numbers, are already what the kernels need.
   return {p.real_m(),
           p.n(),
           p.real_k(),
-          storage_of(p.a, true),
-          storage_of(p.b.transposed(), !p.b.by_columns()),
+          storage_of(p.a, kIsComplex<T> || mirrored),
+          storage_of(p.b.transposed(), (kIsComplex<T> && !p.b.by_columns()) || mirrored),
           kBytes<Real<T>>,
           {blocking.lanes, blocking.mr, blocking.nr, blocking.kc},
-          p.uplo};
+          &context.tuning,
+          p.uplo,
+          kIsComplex<T> && p.is_general()};
 }
 
 // Lines so many bytes apart fall in only a few sets of L1, and evict one another.
@@ -67,7 +74,7 @@ inline bool thrashes_in_place(const Shape& s) {
 
 // Whether A has so few rows that a deep block of all of them stays in the cache.
 inline bool has_few_rows(const Shape& s) {
-  return !s.a.prepacked && s.m <= max(64, 8 * s.blocking.lanes);
+  return !s.a.prepacked && s.m <= max(64, s.tuning->few_rows_vectors * s.blocking.lanes);
 }
 
 // Whether most of A's rows would be in whole panels of mr, which are the microkernel's.
@@ -76,6 +83,8 @@ inline bool fills_panels(const Shape& s) {
 }
 
 // Whether A can be read in place, and serves too few columns for packing to pay.
-inline bool streams_a(const Shape& s) { return s.a.has_columns() && !has_few_rows(s) && s.n <= 56; }
+inline bool streams_a(const Shape& s) {
+  return s.a.has_columns() && !has_few_rows(s) && s.n <= s.tuning->streaming_columns;
+}
 
 }  // namespace kerf

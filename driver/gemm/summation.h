@@ -10,11 +10,13 @@ enum class Form { kOuter, kDot };
 
 struct Summation {
   Form form = Form::kOuter;
-  bool swapped = false;  // The transposed product is computed.
-  Index kc = 0;          // The most of k to sum before adding to C.
-  Index slices = 1;      // Parts of k that are summed apart, then added in order.
-  Index cycles = 0;      // About how long one core takes.
+  bool swapped = false;        // The transposed product is computed.
+  Index kc = 0;                // The most of k to sum before adding to C.
+  Index slices = 1;            // Parts of k that are summed apart, then added in order.
+  Index cycles = 0;            // About how long one core takes.
+  bool complex_tiles = false;  // A complex product is not made a real one. It is never swapped.
 
+  bool operator==(const Summation&) const = default;
   // Whether sums gather in scratch before they reach C.
   bool gathers() const { return slices > 1 || (swapped && form == Form::kOuter); }
 };

@@ -21,7 +21,7 @@ class Team {
       : context_(context),
         p_(product),
         plan_(plan),
-        share_(share_of_team(shape_of(product, blocking()), plan, index)),
+        share_(share_of_team(shape_of(product, context), plan, index)),
         depths_(depths_of({0, product.real_k()}, plan.summation)),
         scratch_(2 * kBlockOfBBytes + share_.tasks() * kBytes<Progress>, kMostThreads),
         tasks_(share_.columns.count() * depths_.count() * tasks_in_a_stage()) {
@@ -110,8 +110,7 @@ template <class T>
 bool run_in_teams(const Context& context, const Product<T>& product, const Plan& plan) {
   using R = Real<T>;
   // The caller's scratch holds its block of A, and after it the teams.
-  const Index a_bytes =
-      footprint_of(plan, shape_of(product, context.gemm<R>().blocking)).a * kBytes<R>;
+  const Index a_bytes = footprint_of(plan, shape_of(product, context)).a * kBytes<R>;
   const Scratch own(a_bytes + plan.teams * kBytes<Team<T>>);
   if (own.data<R>() == nullptr) return false;
   auto* teams = reinterpret_cast<Team<T>*>(own.data<char>() + a_bytes);

@@ -28,16 +28,15 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
 
 void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
-  constexpr Index kCyclesWorthATeam = 4'000'000;
   if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.summation.gathers() &&
-      s.m >= s.n / 4 && plan.summation.cycles >= kCyclesWorthATeam) {
+      s.m >= s.n / 4 && plan.summation.cycles >= s.tuning->cycles_worth_a_team) {
     plan.teams = static_cast<int>(min(resources.l3_groups, threads));
     return;
   }
-  // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
-  constexpr Index kCyclesPerSpareTask = 1'000'000;
   const Index each =
-      s.triangular() ? 4 : min(max(plan.summation.cycles / threads / kCyclesPerSpareTask, 1), 4);
+      s.triangular()
+          ? 4
+          : min(max(plan.summation.cycles / threads / s.tuning->cycles_per_spare_task, 1), 4);
   const Index parts = ceil_div(threads * each, plan.summation.slices);
   const Grid unit{row_unit(plan, s.blocking), column_unit(s)};
   const Index lanes = s.blocking.lanes;

@@ -24,22 +24,26 @@ class Contiguous {
  public:
   using Element = std::remove_const_t<T>;
 
-  Contiguous(Strided<T> vector, Range part, bool conjugated = false)
-      : source_(vector.from(part.begin)),
+  Contiguous(const Context& context, Strided<T> vector, Range part, bool conjugated = false)
+      : context_(context),
+        source_(vector.from(part.begin)),
         size_(part.size()),
         copied_(vector.stride != 1 || conjugated) {
-    for (Index i = 0; copied_ && i < size_; ++i) copy_[i] = conjugate(source_[i], conjugated);
+    if (!copied_ || size_ == 0) return;
+    context.copies<Element>().copy({source_.data, source_.stride, 0}, size_, 1, copy_, size_);
+    for (Index i = 0; kIsComplex<T> && conjugated && i < size_; ++i) copy_[i] = conjugate(copy_[i]);
   }
   Contiguous(const Contiguous&) = delete;
   Contiguous& operator=(const Contiguous&) = delete;
   ~Contiguous() {
     if constexpr (!std::is_const_v<T>)
-      for (Index i = 0; copied_ && i < size_; ++i) source_[i] = copy_[i];
+      if (copied_ && size_ != 0) context_.vectors<T>().strided.copy(size_, {copy_, 1}, source_);
   }
 
   T* data() { return copied_ ? copy_ : source_.data; }
 
  private:
+  const Context& context_;
   Strided<T> source_;
   Index size_;
   bool copied_;
@@ -95,9 +99,11 @@ inline Index slices_of(Index whole, Index least) {
       std::bit_floor(static_cast<std::size_t>(min(whole / least, kMostSlices))));
 }
 
+constexpr Index kSliceBytes = 128 << 10;
+
 template <class T>
 Index slices_of(const Banded<T>& a) {
-  constexpr Index kSliceBytes = 128 << 10, kLeastColumns = 64;
+  constexpr Index kLeastColumns = 64;
   return min(slices_of(bytes_in(a), kSliceBytes), slices_of(a.n, kLeastColumns));
 }
 

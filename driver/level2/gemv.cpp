@@ -56,7 +56,7 @@ template <class T>
   for_each_task(
       demand, parts.count(), [=](Index part, int) __attribute__((noinline)) {
         for (const Range rows : blocks_of<T>(parts[part], y.stride != 1))
-          add(rows, {0, a.n}, Contiguous<T>(y, rows).data());
+          add(rows, {0, a.n}, Contiguous<T>(context, y, rows).data());
       });
 }
 
@@ -67,7 +67,7 @@ template <class T>
                               bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
   const bool whole = x.stride == 1 && a.below + a.above < kLongestSums<T>;
   const Partition blocks = Partition::by({0, a.m}, whole ? a.m : kLongestSums<T>, kBlockUnit);
-  const bool beyond_l2 = bytes_in(a) > 2 << 20;
+  const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
   // In a band, a block of rows misses some of the columns.
   if (blocks.count() > 1) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
   const auto add = [=, &context](Range rows, Range columns, const T* input) {
@@ -89,9 +89,24 @@ template <class T>
     });
   }
   for (const Range rows : blocks) {
-    Contiguous<const T, kLongestSums<T>> copy(x, rows);
+    Contiguous<const T, kLongestSums<T>> copy(context, x, rows);
     share(rows, [=, input = copy.data()](Range columns) { add(rows, columns, input); });
   }
+}
+
+// The same with a strided y or x, where there is no time for blocks and threads. It rounds as they
+// do.
+template <class T>
+[[gnu::noinline]] void small_gemv(const Context& context, T alpha, const BandMatrix<const T>& a,
+                                  Strided<const T> x, T beta, Strided<T> y) {
+  const VectorKernels<T>& kernels = context.vectors<T>();
+  const Range rows{0, a.stored.m};
+  if (!a.by_columns())
+    return kernels.gemv_t(a.stored, a.conjugated, alpha,
+                          Contiguous<const T>(context, x, rows).data(), beta, y, false);
+  Contiguous<T> sums(context, y, rows);
+  scale_by_beta<T>(context, beta, {sums.data(), rows.size()});
+  kernels.gemv_n(a.stored, a.conjugated, alpha, x, sums.data());
 }
 
 }  // namespace
@@ -99,6 +114,9 @@ template <class T>
 template <class T>
 void gemv_in_blocks(const Context& context, T alpha, const BandMatrix<const T>& a,
                     Strided<const T> x, T beta, Strided<T> y) {
+  if (alpha != T(0) && max(a.stored.m, a.stored.n) <= kCopiedBlock<T> &&
+      a.stored.m * a.stored.n * kBytes<T> <= kSliceBytes)
+    return small_gemv(context, alpha, a, x, beta, y);
   if (!a.by_columns() && alpha != T(0))
     return gemv_t(context, alpha, a.stored, a.conjugated, x, beta, y);
   scale_by_beta<T>(context, beta, {y.data, a.rows(), y.stride});

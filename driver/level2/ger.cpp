@@ -11,8 +11,8 @@ void ger_in_blocks(const Context& context, const OuterProduct<T>* terms, int cou
   const bool copied =
       first.x.stride != 1 || last.x.stride != 1 || first.conjugate_x || last.conjugate_x;
   for (const Range rows : blocks_of<T>({0, a.m}, copied)) {
-    Contiguous<const T> x1(first.x.view(), rows, first.conjugate_x),
-        x2(last.x.view(), count == 2 ? rows : Range{0, 0}, last.conjugate_x);
+    Contiguous<const T> x1(context, first.x.view(), rows, first.conjugate_x),
+        x2(context, last.x.view(), count == 2 ? rows : Range{0, 0}, last.conjugate_x);
     const Banded<T> block = a.block(rows, {0, a.n});
     in_column_parts(block, 2, [&, x1 = x1.data(), x2 = x2.data()](Range columns) {
       const RankOne<T> both[] = {{first.alpha, x1, first.y.part(columns).view(), first.conjugate_y},

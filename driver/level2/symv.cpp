@@ -27,8 +27,8 @@ template <class T>
                                             Range columns, Strided<const T> x, Strided<T> y) {
   const bool on_diagonal = rows.begin == columns.begin;
   const Range beside = on_diagonal ? Range{0, 0} : columns;
-  Contiguous<const T> x_rows(x, rows), x_columns(x, beside);
-  Contiguous<T> y_rows(y, rows), y_columns(y, beside);
+  Contiguous<const T> x_rows(context, x, rows), x_columns(context, x, beside);
+  Contiguous<T> y_rows(context, y, rows), y_columns(context, y, beside);
   symv_block<T>(context, a.block(rows, columns),
                 {alpha, conjugated, x_rows.data(), (on_diagonal ? x_rows : x_columns).data(),
                  y_rows.data(), (on_diagonal ? y_rows : y_columns).data()},

@@ -18,7 +18,7 @@ KERF_INLINE TriangularForm form_of(const BandMatrix<const T>& a) {
 template <class T>
 [[gnu::noinline]] void trxv_on_copy(const Context& context, Operation operation,
                                     const BandMatrix<const T>& a, Strided<T> x) {
-  Contiguous<T, kLargestWhole<T>> own(x, {0, a.stored.n});
+  Contiguous<T, kLargestWhole<T>> own(context, x, {0, a.stored.n});
   context.vectors<T>().trxv(a.stored, form_of(a), operation, own.data());
 }
 

@@ -1,4 +1,4 @@
-// The routines with a symmetric or Hermitian operand or result. Each is one or two products.
+// The routines with a symmetric or Hermitian operand or result. All are products.
 #pragma once
 
 #include "driver/gemm/dispatch.h"
@@ -30,16 +30,17 @@ KERF_INLINE void syrk(const Context& context, In<T> alpha, const In<Matrix<const
   gemmt(context, alpha, a, a.transposed(), beta, c);
 }
 
+// For a product with a mirror image, whose C is column-major.
+template <class T>
+void rank_2k_update(const Context& context, const Product<T>& p);
+
 // C = alpha * A * transpose(B) + alpha * B * transpose(A) + beta * C
 template <class T>
 KERF_INLINE void syr2k(const Context& context, In<T> alpha, const In<Matrix<const T>>& a,
                        const In<Matrix<const T>>& b, In<T> beta, const Triangle<T>& c) {
-  if constexpr (!kIsComplex<T>) {
-    const Product<T> p = Product<T>{alpha, a, b.transposed(), beta, c.matrix, c.uplo}.by_columns();
-    if (joining_pays(p)) return paths::with_its_transpose(context, p);
-  }
-  gemmt(context, alpha, a, b.transposed(), beta, c);
-  gemmt(context, alpha, b, a.transposed(), 1, c);
+  rank_2k_update(context,
+                 Product<T>{alpha, a, b.transposed(), beta, c.matrix, c.uplo, Mirror::kTranspose}
+                     .by_columns());
 }
 
 // Rounding must leave no imaginary part on the diagonal. As in the reference, a call that neither
@@ -62,8 +63,9 @@ KERF_INLINE void herk(const Context& context, Real<T> alpha, const In<Matrix<con
 template <class T>
 KERF_INLINE void her2k(const Context& context, In<T> alpha, const In<Matrix<const T>>& a,
                        const In<Matrix<const T>>& b, Real<T> beta, const Triangle<T>& c) {
-  gemmt(context, alpha, a, b.adjoint(), beta, c);
-  gemmt(context, conjugate(alpha), b, a.adjoint(), 1, c);
+  rank_2k_update(
+      context,
+      Product<T>{alpha, a, b.adjoint(), beta, c.matrix, c.uplo, Mirror::kAdjoint}.by_columns());
   finish_hermitian(alpha != T(0) && !a.empty(), beta, c.matrix);
 }
 

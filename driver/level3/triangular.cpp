@@ -38,7 +38,8 @@ void trxm_by_rows(const Context& context, Operation operation, const Matrix<T>& 
   }
 }
 
-// Each panel of B's rows is copied to the stack, where the kernel finds it in L1, and back.
+// Each panel of B's rows is kept on the stack, where the kernel finds it in L1. The kernel itself
+// moves whole vectors of contiguous columns there and back.
 template <class T>
 [[gnu::noinline]] void trxm_on_stack(const Context& context, Operation operation,
                                      const Matrix<T>& b, const PanelTriangle<T>& u, bool reversed) {
@@ -48,11 +49,18 @@ template <class T>
   for (const Range rows : Partition::by({0, b.rows}, kernels.most_vectors * lanes, lanes)) {
     const Index vectors = ceil_div(rows.size(), lanes), ld = vectors * lanes * kParts<T>;
     const Matrix<T> panel{buffer.data, rows.size(), u.order, ld};
+    const auto columns_of = [&](const Matrix<T>& x) {
+      return Strided<T>{&x(0, reversed ? u.order - 1 : 0), reversed ? -x.ld : x.ld};
+    };
+    if (b.by_columns() && rows.size() == vectors * lanes) {
+      kernels.trxm(u, operation, columns_of(b.rows_in(rows)), columns_of(panel), vectors);
+      continue;
+    }
     copy(context, b.rows_in(rows), panel);
     // Spare lanes repeat the first row, and so raise no floating-point flag of their own.
     for (Index i = rows.size(); i < vectors * lanes; ++i)
       for (Index j = 0; j < u.order; ++j) panel(i, j) = panel(0, j);
-    kernels.trxm(u, operation, &panel(0, reversed ? u.order - 1 : 0), reversed ? -ld : ld, vectors);
+    kernels.trxm(u, operation, columns_of(panel), columns_of(panel), vectors);
     copy(context, panel, b.rows_in(rows));
   }
 }

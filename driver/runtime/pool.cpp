@@ -30,6 +30,39 @@ int admit(int helpers_wanted, int limit) {
   return helpers;
 }
 
+// Hands out the numbers below `count`, each once.
+class Claims {
+ public:
+  Claims(Index count, int seats, bool backwards)
+      : count_(count), shares_(min(seats, kMostShares)), backwards_(backwards) {
+    for (Index share = 0; share < shares_; ++share) next_[share].value = start_of(share);
+  }
+
+  void work(int seat, void (*task)(void*, Index, int), void* context) {
+    for (Index turn = 0; turn < shares_; ++turn) {
+      const Index share = (seat + turn) % shares_, end = start_of(share + 1);
+      const std::atomic_ref<Index> next(next_[share].value);
+      while (next.load(std::memory_order_relaxed) < end) {
+        const Index claimed = next.fetch_add(1, std::memory_order_relaxed);
+        if (claimed < end)
+          task(context, backwards_ ? start_of(share) + end - 1 - claimed : claimed, seat);
+      }
+    }
+  }
+
+ private:
+  static constexpr Index kMostShares = 32;
+  struct alignas(kCacheLine) Counter {
+    Index value;
+  };
+
+  Index start_of(Index share) const { return count_ * share / shares_; }
+
+  Index count_, shares_;
+  bool backwards_;
+  Counter next_[kMostShares];
+};
+
 }  // namespace
 
 Demand demand_for(Index cycles) {
@@ -62,6 +95,18 @@ void run_together(Demand demand, void (*work)(void*, int), void* context) {
   threads_busy -= 1 + job.helpers;
   if (!job.is_long) last_job_ended.store(nanoseconds_now(), std::memory_order_relaxed);
   FloatModes::raise(flags);
+}
+
+void run_tasks(Demand demand, Index count, void (*task)(void*, Index, int), void* context,
+               bool backwards) {
+  demand.threads = static_cast<int>(min(demand.threads, count));
+  if (demand.threads <= 1) {
+    for (Index index = 0; index < count; ++index)
+      task(context, backwards ? count - 1 - index : index, 0);
+    return;
+  }
+  Claims claims(count, demand.threads, backwards);
+  run_together(demand, [=, &claims](int seat) { claims.work(seat, task, context); });
 }
 
 }  // namespace kerf

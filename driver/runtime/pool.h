@@ -15,6 +15,8 @@ struct Demand {
   int threads;
   Index cycles;
   int shared_limit = 0;  // Of ThreadLimits, if it has been looked up already.
+
+  bool operator==(const Demand&) const = default;
 };
 
 // The threads that a job of so many cycles deserves.
@@ -33,50 +35,19 @@ void run_together(Demand demand, Work work) {
       demand, [](void* context, int seat) { (*static_cast<Work*>(context))(seat); }, &work);
 }
 
-// Hands out the numbers below `count`, each once. A seat first gets a contiguous share of its own,
-// the same in every call, so that it finds its data in its cache. Then it helps the others.
-class Claims {
- public:
-  Claims(Index count, int seats, bool backwards)
-      : count_(count), shares_(min(min(seats, kMostShares), count)), backwards_(backwards) {
-    for (Index share = 0; share < shares_; ++share) next_[share].value = start_of(share);
-  }
+void run_tasks(Demand demand, Index count, void (*task)(void* context, Index index, int seat),
+               void* context, bool backwards);
 
-  template <class Task>
-  void work(int seat, Task& task) {
-    for (Index turn = 0; turn < shares_; ++turn) {
-      const Index share = (seat + turn) % shares_, end = start_of(share + 1);
-      const std::atomic_ref<Index> next(next_[share].value);
-      while (next.load(std::memory_order_relaxed) < end) {
-        const Index claimed = next.fetch_add(1, std::memory_order_relaxed);
-        if (claimed < end) task(backwards_ ? start_of(share) + end - 1 - claimed : claimed, seat);
-      }
-    }
-  }
-
- private:
-  static constexpr Index kMostShares = 32;
-  struct alignas(kCacheLine) Counter {
-    Index value;
-  };
-
-  Index start_of(Index share) const { return count_ * share / shares_; }
-
-  Index count_, shares_;
-  bool backwards_;
-  Counter next_[kMostShares];
-};
-
-// Calls task(index, seat) for every index below `count`: each share in order, or backwards.
+// Calls task(index, seat) for every index below `count`. A seat first gets a contiguous share of
+// its own, the same in every call, so that it finds its data in its cache. Then it helps the
+// others. Each share is taken in order, or backwards.
 template <class Task>
-void for_each_task(Demand demand, Index count, Task task, bool backwards = false) {
-  demand.threads = static_cast<int>(min(demand.threads, count));
-  if (demand.threads <= 1) {
-    for (Index index = 0; index < count; ++index) task(backwards ? count - 1 - index : index, 0);
-    return;
-  }
-  Claims claims(count, demand.threads, backwards);
-  run_together(demand, [&claims, task](int seat) mutable { claims.work(seat, task); });
+KERF_INLINE void for_each_task(Demand demand, Index count, Task task, bool backwards = false) {
+  const auto call = [](void* context, Index index, int seat) __attribute__((noinline)) {
+    (*static_cast<Task*>(context))(index, seat);
+  };
+  if (count == 1) return call(&task, 0, 0);
+  run_tasks(demand, count, call, &task, backwards);
 }
 
 }  // namespace kerf

@@ -82,14 +82,14 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .rotate_columns = rotate_columns<Real<T>>,
                                            .rotate_rows = rotate_rows<T>};
 
-template <Tuning kTuning = Tuning{}, class Single, class Double>
+template <Tuning kTuning, class Single, class Double>
 consteval Context make_context(const char* name, Single s, Double d) {
   using C = Complex<float>;
   using Z = Complex<double>;
   return {
       name,
       checked_tuning<kTuning, max(kPanelVectors<float>, kPanelVectors<C>) * kVectorBytes>(),
-      {s.gemm_kernels(), d.gemm_kernels()},
+      {s.gemm_kernels(), d.gemm_kernels(), {outer<C>, dot<C>}, {outer<Z>, dot<Z>}},
       {s.copy_kernels(), d.copy_kernels(), kComplexCopyKernels<float>, kComplexCopyKernels<double>},
       {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},
       {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>}};

@@ -12,6 +12,8 @@ namespace kerf::portable {
 
 // Never fused, even where the CPU could, so that the set gives the same bits on all of them.
 constexpr bool kHasFma = false;
+constexpr bool kHasMasks = false;
+constexpr bool halves_wide_vectors() { return false; }
 
 template <class V>
 KERF_INLINE V multiply_add(V a, V b, V c) {
@@ -50,6 +52,10 @@ void multiply_strip(const Strip<T>& s) {
 constexpr Microkernels<float, kVectors, kNr, 384> kSingle{multiply_strip, multiply_strip};
 constexpr Microkernels<double, kVectors, kNr, 256> kDouble{multiply_strip, multiply_strip};
 
-extern constinit const Context kContext = make_context("portable", kSingle, kDouble);
+constexpr Tuning kTuning{
+#include "kernel/tuning/portable.inc"
+};
+
+extern constinit const Context kContext = make_context<kTuning>("portable", kSingle, kDouble);
 
 }  // namespace kerf::portable

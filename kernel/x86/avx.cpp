@@ -17,6 +17,10 @@ namespace kerf::avx {
 KERF_X86_MICROKERNELS(kSingle, float, kerf_avx_sgemm, 2, 6, 384)
 KERF_X86_MICROKERNELS(kDouble, double, kerf_avx_dgemm, 2, 6, 256)
 
-extern constinit const Context kContext = make_context("avx", kSingle, kDouble);
+constexpr Tuning kTuning{
+#include "kernel/tuning/avx.inc"
+};
+
+extern constinit const Context kContext = make_context<kTuning>("avx", kSingle, kDouble);
 
 }  // namespace kerf::avx

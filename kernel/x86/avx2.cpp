@@ -17,6 +17,10 @@ namespace kerf::avx2 {
 KERF_X86_MICROKERNELS(kSingle, float, kerf_avx2_sgemm, 2, 6, 384)
 KERF_X86_MICROKERNELS(kDouble, double, kerf_avx2_dgemm, 2, 6, 256)
 
-extern constinit const Context kContext = make_context("avx2", kSingle, kDouble);
+constexpr Tuning kTuning{
+#include "kernel/tuning/avx2.inc"
+};
+
+extern constinit const Context kContext = make_context<kTuning>("avx2", kSingle, kDouble);
 
 }  // namespace kerf::avx2

@@ -17,6 +17,10 @@ namespace kerf::avx512 {
 KERF_X86_MICROKERNELS(kSingle, float, kerf_avx512_sgemm, 3, 8, 384)
 KERF_X86_MICROKERNELS(kDouble, double, kerf_avx512_dgemm, 3, 8, 256)
 
-extern constinit const Context kContext = make_context("avx512", kSingle, kDouble);
+constexpr Tuning kTuning{
+#include "kernel/tuning/avx512.inc"
+};
+
+extern constinit const Context kContext = make_context<kTuning>("avx512", kSingle, kDouble);
 
 }  // namespace kerf::avx512

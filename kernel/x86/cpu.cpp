@@ -29,6 +29,8 @@ unsigned saved_state() {
 
 }  // namespace
 
+constinit bool has_half_pipes = false;
+
 bool has_avx() {
   return has_all(cpuid(1).ecx, bit_OSXSAVE | bit_AVX) && has_all(saved_state(), kYmmState);
 }
@@ -39,6 +41,9 @@ bool has_avx2() {
 
 bool has_avx512() {
   constexpr unsigned kSkylake = bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL;
+  constexpr unsigned kZen4Family = 0xa;  // As the extended family, which leaves 0xf out.
+  if ((cpuid(1).eax >> 20 & 0xff) == kZen4Family)
+    __atomic_store_n(&has_half_pipes, true, __ATOMIC_RELAXED);
   return has_all(cpuid(7).ebx, kSkylake) && has_avx2() && has_all(saved_state(), kZmmState);
 }
 

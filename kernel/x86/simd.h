@@ -4,8 +4,11 @@
 #include <immintrin.h>
 
 #include "kernel/generic/simd/simd.h"
+#include "kernel/x86/cpu.h"
 
 namespace kerf::KERF_SET {
+
+using x86::halves_wide_vectors;
 
 // clang-format off
 #ifdef __FMA__
@@ -44,6 +47,22 @@ KERF_INLINE __m256 low_half(__m512 v) { return _mm512_extractf32x8_ps(v, 0); }
 KERF_INLINE __m256d low_half(__m512d v) { return _mm256_castps_pd(low_half(_mm512_castpd_ps(v))); }
 KERF_INLINE __m256 high_half(__m512 v) { return _mm512_extractf32x8_ps(v, 1); }
 KERF_INLINE __m256d high_half(__m512d v) { return _mm256_castps_pd(high_half(_mm512_castpd_ps(v))); }
+
+// These touch only the lanes whose bits are set. The others load as 0, and keep the sum.
+constexpr bool kHasMasks = true;
+KERF_INLINE __m512 load_lanes(const float* from, unsigned lanes) { return _mm512_maskz_loadu_ps(lanes, from); }
+KERF_INLINE __m512d load_lanes(const double* from, unsigned lanes) { return _mm512_maskz_loadu_pd(lanes, from); }
+KERF_INLINE void store_lanes(float* to, __m512 v, unsigned lanes) { _mm512_mask_storeu_ps(to, lanes, v); }
+KERF_INLINE void store_lanes(double* to, __m512d v, unsigned lanes) { _mm512_mask_storeu_pd(to, lanes, v); }
+KERF_INLINE __m512 multiply_add_lanes(__m512 a, __m512 b, __m512 c, unsigned lanes) { return _mm512_mask3_fmadd_ps(a, b, c, lanes); }
+KERF_INLINE __m512d multiply_add_lanes(__m512d a, __m512d b, __m512d c, unsigned lanes) { return _mm512_mask3_fmadd_pd(a, b, c, lanes); }
+
+// Lane i is lane source[i] of x followed by y.
+KERF_INLINE __m512 permute(__m512 x, __m512 y, Mask<Simd<float>> source) { return _mm512_permutex2var_ps(x, __builtin_bit_cast(__m512i, source), y); }
+KERF_INLINE __m512d permute(__m512d x, __m512d y, Mask<Simd<double>> source) { return _mm512_permutex2var_pd(x, __builtin_bit_cast(__m512i, source), y); }
+#else
+// AVX's own masks are slow on Zen, and fault under qemu.
+constexpr bool kHasMasks = false;
 #endif
 // clang-format on
 

@@ -1,21 +1,14 @@
 // The internal BLAS, as a factorization uses it.
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
+#include "test/support/gemm_call.h"
 #include "test/support/trial.h"
+#include "test/support/tunings.h"
 
 namespace kerf::test {
 namespace {
 
 KERF_SUITE_ON_EVERY_SET(InternalBlas);
-
-template <class T>
-using Element = std::conditional_t<kHasImaginary<T>, Complex<RealOf<T>>, T>;
-
-template <class T>
-Matrix<Element<T>> view_of(const Fenced<T>& x) {
-  const Matrix<T> a = x.matrix();
-  return {reinterpret_cast<Element<T>*>(a.data), a.rows, a.columns, a.ld, a.layout};
-}
 
 // With small whole numbers and pivots of 2, every step is exact.
 template <class T>
@@ -44,8 +37,7 @@ TEST_P(InternalBlas, CholeskyIsRightInEitherLayout) {
 }
 
 TEST_P(InternalBlas, TrianglesRecurseAsDeepAsTheTuningSays) {
-  Context context = current_context();
-  context.tuning = {.triangle_panel = 4, .triangle_panel_for_few_rows = 2};
+  const Context context = shrunk(current_context());
   for_all_types([&]<class T>() {
     std::minstd_rand random;
     for (const Index order : {5, 9, 37}) {

@@ -1,5 +1,6 @@
 // Every routine in every type: against its definition, within fences, and bit for bit.
 #include "test/support/trial.h"
+#include "test/support/tunings.h"
 
 namespace kerf::test {
 namespace {
@@ -41,6 +42,19 @@ TEST_P(RoutineBlocks, LargeSizesAreRightAndInBounds) {
   }
 }
 
+TEST_P(RoutineBlocks, AnyTuningWithinTheRangesIsRight) {
+  const Context& own = current_context();
+  std::minstd_rand random;
+  for (const Family& family : all_families()) {
+    for (unsigned seed = 0; family.level == 3 && seed < 12 && !HasFailure(); ++seed) {
+      const Context context = tuned_at_random(own, random);
+      use_context(&context);
+      kerf_set_num_threads(1 + static_cast<int>(seed % 3));
+      if (is_sampled(12)) family.run({seed % 2 == 0 ? 601 : 211, seed % 2 == 0 ? 40 : 150, seed});
+    }
+  }
+}
+
 KERF_SUITE_ON_EVERY_SET(RoutineLarge);
 
 // Level 2's longest blocks are fewest elements in complex double.
@@ -77,6 +91,22 @@ TEST_P(RoutineBits, AnyThreadCountOrAddress) {
         setup.placement = {false, static_cast<std::size_t>(threads % 13)};
         EXPECT_TRUE(family.run(setup) == alone)
             << family.name << ", seed " << seed << ", " << threads << " threads";
+      }
+    }
+  }
+}
+
+// Long columns are loaded in other ways when they are not aligned.
+TEST_P(RoutineBits, Level2AtEveryAlignment) {
+  for (const Family& family : all_families()) {
+    for (unsigned seed = 0; family.level == 2 && seed < 6 && !HasFailure(); ++seed) {
+      if (!is_sampled(12)) continue;
+      TrialSetup setup{seed % 2 == 0 ? 272 : 301, 48, seed, Values::kRough, {false}};
+      const std::string aligned = family.run(setup);
+      for (const std::size_t gap : {1, 2, 7, 15}) {
+        setup.placement.gap = gap;
+        EXPECT_TRUE(family.run(setup) == aligned)
+            << family.name << ", seed " << seed << ", gap " << gap;
       }
     }
   }

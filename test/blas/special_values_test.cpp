@@ -55,6 +55,24 @@ TEST_P(SpecialValues, AmaxLetsOnlyALeadingNanWin) {
   }
 }
 
+TEST_P(SpecialValues, AmaxFindsTheFirstOfEqualsWhereverTheyStand) {
+  for (const int n : {37, 131, 700}) {
+    for (int first = 0; first < n; ++first) {
+      for (const int distance : {1, 7, 15, 63, 129}) {
+        if (!is_sampled(16)) continue;
+        std::vector<float> x(2 * n, 1);
+        x[first] = -3, x[std::min(first + distance, n - 1)] = 3;
+        ASSERT_EQ(cblas_isamax(n, x.data(), 1), first)
+            << n << " elements, the second at +" << distance;
+        x.assign(2 * n, 1);
+        x[2 * first] = -3, x[2 * std::min(first + distance, n - 1)] = 3;
+        ASSERT_EQ(cblas_icamax(n, x.data(), 1), first)
+            << n << " elements, the second at +" << distance;
+      }
+    }
+  }
+}
+
 TEST_P(SpecialValues, TrsmDividesByPivotsWhoseInversesOverflow) {
   for_real_types([]<class T>() {
     constexpr int kOrder = 20;

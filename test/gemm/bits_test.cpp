@@ -22,7 +22,7 @@ void for_each_kind(Check check) {
 }
 
 TEST_P(GemmBits, AnyThreadCount) {
-  for_real_types([]<class T>() {
+  for_all_types([]<class T>() {
     for_each_kind<T>([](const GemmCall& g, const GemmData<T>& data, const Dense<T>& alone) {
       for (const int threads : {3, 2, 7, 64}) {
         kerf_set_num_threads(threads);
@@ -34,7 +34,7 @@ TEST_P(GemmBits, AnyThreadCount) {
 }
 
 TEST_P(GemmBits, AnyAddressOrLeadingDimension) {
-  for_real_types([]<class T>() {
+  for_all_types([]<class T>() {
     for_each_kind<T>([](GemmCall g, const GemmData<T>& data, const Dense<T>& first) {
       for (const int shift : {2, 5}) {
         g.placement = {false, static_cast<std::size_t>(shift)};
@@ -62,7 +62,7 @@ void expect_equal_rows(const GemmCall& g) {
 
 TEST_P(GemmBits, EqualRowsGiveEqualRows) {
   for_all_types([]<class T>() {
-    for (auto [kind, call] : call_of_each_kind<RealOf<T>>()) {
+    for (auto [kind, call] : call_of_each_kind<T>()) {
       call.alpha = 0.7, call.beta = -1.3;
       for (const int layout : {0, 4}) {
         call.form = call.form % 4 + layout;
@@ -78,7 +78,7 @@ TEST_P(GemmBits, EqualRowsGiveEqualRows) {
 
 // Only a matrix of one row or column can have it, and both its strides are then 1.
 TEST_P(GemmBits, ALeadingDimensionOfOne) {
-  for_real_types([]<class T>() {
+  for_all_types([]<class T>() {
     for (const int size : {3, 40, 700}) {
       for (const auto& [m, n, k] : {std::array{1, size, size},
                                     {size, 1, size},
@@ -97,16 +97,15 @@ TEST_P(GemmBits, ALeadingDimensionOfOne) {
 }
 
 TEST_P(GemmBits, AnyCachesOrTeamsOrNoScratchAtAll) {
-  for_real_types([]<class T>() {
-    const GemmKernels<T>& kernels = current_context().gemm<T>();
+  for_all_types([]<class T>() {
     for_each_kind<T>([&](const GemmCall& g, const GemmData<T>& data, const Dense<T>& usual) {
       kerf_set_num_threads(6);
       for (const int variant : {0, 1, 2}) {
         const GemmOperands<T> x(g, data);
-        const Product<T> p = x.product(g);
-        const auto [path, summation, walk] = route_of(p, kernels.blocking);
+        const auto p = x.product(g);
+        const auto [path, summation, walk] = route_of(p, current_context());
         if (path != Path::kBlocked) return;
-        const Shape shape = shape_of(p, kernels.blocking);
+        const Shape shape = shape_of(p, current_context());
         Plan plan = variant == 0 ? make_plan(shape, summation, {{16 << 10, 128 << 10}, 6, 3})
                                  : make_plan(shape, summation, {{48 << 10, 2 << 20}, 1, 1});
         if (variant == 2) plan = fit_on_stack(plan, summation.swapped ? shape.swapped() : shape);

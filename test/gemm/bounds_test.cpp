@@ -30,6 +30,29 @@ TEST_P(GemmBounds, EveryTailStaysInBounds) {
   });
 }
 
+TEST_P(GemmBounds, EveryTailOfAComplexTileStaysInBounds) {
+  for_complex_types([]<class T>() {
+    int turn = 0;
+    for (int m = 1; m <= 41; ++m) {
+      for (int n = 1; n <= 9; ++n) {
+        for (int form = 0; form < kForms; ++form) {
+          ++turn;
+          const GemmCall g{m,
+                           n,
+                           1 + turn % 67,
+                           form,
+                           2,
+                           kBetas[turn % 3],
+                           turn % 5 / 3,
+                           {turn % 7 != 0},
+                           turn % 11 < 5};
+          ASSERT_TRUE(!is_sampled(24) || is_right<T>(g));
+        }
+      }
+    }
+  });
+}
+
 TEST_P(GemmBounds, EveryDepthStaysInBounds) {
   for_real_types([]<class T>() {
     for (int k = 1; k <= 70; ++k)
@@ -62,12 +85,14 @@ TEST_P(GemmBounds, WholeTilesStayInBounds) {
 
 TEST_P(GemmBounds, EveryKindOfPlanStaysInBounds) {
   kerf_set_num_threads(kSweepThreads);
-  for_real_types([]<class T>() {
+  for_all_types([]<class T>() {
     for (auto [kind, call] : call_of_each_kind<T>()) {
+      if (kHasImaginary<T> && !is_sampled(3)) continue;
       const GemmData<T> data(call, Values::kExact);
       ASSERT_TRUE(is_right(call, data)) << kind;
       call.placement.at_end = false;
       call.beta = 0;
+      call.conjugates = true;
       ASSERT_TRUE(is_light() || is_right(call, data)) << kind;
     }
   });
@@ -94,7 +119,8 @@ TEST_P(GemmLarge, SizesCrossEachBlockBoundary) {
                      {false, 9000},
                      {false, 9000},
                      kBytes<T>,
-                     current_context().gemm<T>().blocking};
+                     current_context().gemm<T>().blocking,
+                     &current_context().tuning};
     const Plan plan = plan_for(huge, choose_summation(huge), 1);
     const int mc = static_cast<int>(plan.mc), nc = static_cast<int>(plan.region_columns);
     const int kc = static_cast<int>(plan.summation.kc);

@@ -7,6 +7,7 @@
 #include "driver/runtime/scratch.h"
 #include "interface/blas/gemm.h"
 #include "test/support/plan_kinds.h"
+#include "test/support/tunings.h"
 
 namespace kerf::test {
 namespace {
@@ -64,19 +65,21 @@ struct RandomCall {
   }
 };
 
-// Calls check<T>(call, blocking). Planning needs no CPU feature, so every set is tried everywhere.
+// Calls check<T>(call, context). Planning needs no CPU feature, so every set is tried everywhere:
+// with its own tuning, and with any that a fit could give it.
 template <class Check>
 void for_random_calls(Check check) {
   std::mt19937 random(3);
   for_types<float, double, Complex<float>, Complex<double>>([&]<class T>() {
     for (int turn = 0; turn < (is_light() ? 1000 : 80'000) && !testing::Test::HasFailure();
          ++turn) {
-      const Context& context = *candidates()[random() % candidates().size()].context;
+      const Context& own = *candidates()[random() % candidates().size()].context;
+      const Context context = turn % 2 == 0 ? own : tuned_at_random(own, random);
       const RandomCall call(random, !kIsComplex<T>);
       SCOPED_TRACE(testing::Message()
                    << call.m << " × " << call.n << " × " << call.k << " of " << sizeof(T)
                    << " bytes on " << context.name << ", turn " << turn);
-      check.template operator()<T>(call, context.gemm<Real<T>>().blocking);
+      check.template operator()<T>(call, context);
     }
   });
 }
@@ -84,8 +87,8 @@ void for_random_calls(Check check) {
 TEST(Plan, FitsItsScratchAndCanShrinkToTheStack) {
   std::mt19937 random(5);
   int must_pack_a = 0, must_pack_b = 0, triangles = 0, teams = 0;
-  for_random_calls([&]<class T>(const RandomCall& call, const Blocking& blocking) {
-    const Shape given = shape_of(call.product<T>(random() % 2 == 0 ? 1 : 1024), blocking);
+  for_random_calls([&]<class T>(const RandomCall& call, const Context& context) {
+    const Shape given = shape_of(call.product<T>(random() % 2 == 0 ? 1 : 1024), context);
     const Resources resources{{16 << 10 << random() % 4, 128 << 10 << random() % 5},
                               1 << random() % 8,
                               1 + static_cast<int>(random() % 8)};
@@ -97,6 +100,14 @@ TEST(Plan, FitsItsScratchAndCanShrinkToTheStack) {
     for (const auto& [one, room] : {std::pair{plan, Scratch::kLeastBytes}, {small, kStackBytes}}) {
       ASSERT_GT(min(one.mc, min(one.region_rows, one.region_columns)), 0);
       ASSERT_LE(footprint_of(one, s).total() * s.element_bytes, room);
+      if (plan.summation.complex_tiles) {
+        const Packing across =
+            plan.summation.form == Form::kDot ? Packing::kLines : Packing::kOnePanel;
+        ASSERT_TRUE(one.a == across ||
+                    (one.a == Packing::kNone && s.a.along_k == (across == Packing::kLines)));
+        ASSERT_NE(one.b, Packing::kPanels);
+        continue;
+      }
       ASSERT_FALSE(s.a.must_pack && (one.a == Packing::kNone || one.a == Packing::kLines));
       ASSERT_FALSE(s.b.must_pack && (one.b == Packing::kNone || one.b == Packing::kLines));
     }
@@ -113,17 +124,17 @@ auto rounding_of(const Route& route, Index k) {
   const Summation& s = route.summation;
   const bool direct = route.path == Path::kInPlace || route.path == Path::kCopyA;
   return std::tuple(direct ? Path::kBlocked : route.path, s.form, s.swapped, s.kc == 0 ? k : s.kc,
-                    s.slices);
+                    s.slices, s.complex_tiles);
 }
 
 TEST(Route, RoundingNeverDependsOnStrides) {
   int strides_of_one = 0;
-  for_random_calls([&]<class T>(const RandomCall& call, const Blocking& blocking) {
+  for_random_calls([&]<class T>(const RandomCall& call, const Context& context) {
     const Product<T> tight = call.product<T>(1);
     strides_of_one += tight.a.ld == 1 || tight.b.ld == 1;
     for (const Index unit : {7, 1024}) {
-      ASSERT_EQ(rounding_of(route_of(tight, blocking), tight.real_k()),
-                rounding_of(route_of(call.product<T>(unit), blocking), tight.real_k()));
+      ASSERT_EQ(rounding_of(route_of(tight, context), tight.real_k()),
+                rounding_of(route_of(call.product<T>(unit), context), tight.real_k()));
     }
   });
   EXPECT_GT(strides_of_one, 0);
@@ -131,8 +142,8 @@ TEST(Route, RoundingNeverDependsOnStrides) {
 
 TEST(Route, OneCallNeverForgoesAThread) {
   kerf_set_num_threads(64);
-  for_random_calls([]<class T>(const RandomCall& call, const Blocking& blocking) {
-    const Route route = route_of(call.product<T>(1), blocking);
+  for_random_calls([]<class T>(const RandomCall& call, const Context& context) {
+    const Route route = route_of(call.product<T>(1), context);
     ASSERT_TRUE(route.path == Path::kBlocked || demand_for(route.summation.cycles).threads == 1);
   });
   kerf_set_num_threads(0);
@@ -145,7 +156,7 @@ TEST(Route, EachPathHasItsProducts) {
     Product<T> p = product_of<T>(Layout::kColumnMajor, transa, Trans::kYes, m, n, k, alpha, nullptr,
                                  max(m, k), nullptr, n, 1, nullptr, m);
     p.uplo = uplo;
-    return route_of(p, current_context().gemm<Real<T>>().blocking).path;
+    return route_of(p, current_context()).path;
   };
   const Complex<double> complex = 1;
   EXPECT_EQ(path(0.0, 50, 50, 50), Path::kScale);
@@ -158,7 +169,9 @@ TEST(Route, EachPathHasItsProducts) {
   EXPECT_EQ(path(1.0, 50, 50, 50, Trans::kYes), Path::kCopyA);
   EXPECT_EQ(path(1.0, 16, 16, 500, Trans::kNo, Uplo::kLower), Path::kSquare);
   EXPECT_EQ(path(1.0, 17, 17, 50, Trans::kNo, Uplo::kLower), Path::kOnStack);
-  EXPECT_EQ(path(complex, 20, 20, 20), Path::kOnStack);
+  EXPECT_EQ(path(complex, 20, 20, 20), Path::kInPlace);
+  EXPECT_EQ(path(complex, 20, 20, 20, Trans::kYes), Path::kCopyA);
+  EXPECT_EQ(path(complex, 20, 20, 20, Trans::kNo, Uplo::kLower), Path::kOnStack);
   EXPECT_EQ(path(1.0, 500, 500, 500), Path::kBlocked);
   EXPECT_EQ(path(complex, 100, 100, 100), Path::kBlocked);
 }

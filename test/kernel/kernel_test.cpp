@@ -29,6 +29,11 @@ call_watching_registers:
 )");
 #endif
 
+// Only a library with the x86 sets has it.
+namespace kerf::x86 {
+[[gnu::weak]] extern bool has_half_pipes;
+}
+
 namespace kerf::test {
 namespace {
 
@@ -91,11 +96,12 @@ testing::AssertionResult kernel_is_right(void (*kernel)(const DirectGemm<T>&), c
   const GemmData<T> data(g, Values::kExact);
   const GemmOperands<T> x(g, data);
   kernel({g.m, g.n, g.k, T(g.alpha), T(g.beta), x.a.input(), x.b.input(), x.c.output(),
-          turn % 3 == 0 ? Walk::kDown : Walk::kAcross, turn % 5 == 0 ? 64 : 0});
+          turn % 3 == 0 ? Walk::kDown : Walk::kAcross, false, false, turn % 2 == 0, turn % 4 < 2,
+          turn % 5 == 0 ? 64 : 0});
   return same_values(x.c.result(), data.answer(g)) << " in " << g << ", turn " << turn;
 }
 
-TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
+void try_outer_tiles() {
   for_real_types([]<class T>() {
     const GemmKernels<T>& kernels = current_context().gemm<T>();
     int turn = 0;
@@ -108,6 +114,15 @@ TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
       }
     }
   });
+}
+
+TEST_P(Kernel, OuterTilesCoverEveryHeightAndWidth) {
+  try_outer_tiles();
+  if (std::string_view(current_context().name) != "avx512") return;
+  // Any CPU of the set can run the edge tiles that another kind would choose.
+  x86::has_half_pipes = !x86::has_half_pipes;
+  try_outer_tiles();
+  x86::has_half_pipes = !x86::has_half_pipes;
 }
 
 TEST_P(Kernel, DotTilesCoverEveryHeightWidthAndDepth) {

@@ -4,6 +4,7 @@
 #include "kerf_lapack.h"
 #include "test/support/environment.h"
 #include "test/support/lapack_trial.h"
+#include "test/support/tunings.h"
 
 namespace kerf::test {
 namespace {
@@ -68,6 +69,17 @@ TEST_P(LapackBlocks, LargeSizesAreRightAndInBounds) {
   run({{48, 63, 64, 65, 97, 130}, 100, 1, 8}, on_threads);
   run({{271}, 271, 1, 12, "", false}, on_threads);
   run({{3, 21}, 4500, 1, 8, "geqrf gelqf orgqr orglq gebrd lange", false}, on_threads);
+}
+
+TEST_P(LapackBlocks, AnyTuningWithinTheRangesIsRight) {
+  const Context& own = current_context();
+  Context context = own;
+  std::minstd_rand random;
+  run({{37, 101, 150}, 150, 1, 24, "", false}, [&](LapackSetup& setup) {
+    context = tuned_at_random(own, random);
+    use_context(&context);
+    setup.conditions[0].threads = 1 + setup.seed % 3;
+  });
 }
 
 KERF_SUITE_ON_EVERY_SET(LapackValues);

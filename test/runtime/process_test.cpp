@@ -16,6 +16,7 @@
 #include "test/support/gemm_call.h"
 #include "test/support/lapack_trial.h"
 #include "test/support/trial.h"
+#include "test/support/tunings.h"
 
 namespace {
 
@@ -276,18 +277,26 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
     pthread_join(thread, nullptr);
   };
   EXPECT_TRUE(passes_in_child([&] { expect_every_family_right(on_small_stack, 4); }));
-  // A small syr2k joins its operands on the stack, where gemm's buffer would not fit beside them.
+  // A small syr2k keeps a square on the stack, beside gemm's buffer.
   EXPECT_TRUE(passes_in_child([&] {
-    for (const std::array<int, 2> sizes : {std::array{16, 16}, {40, 16}, {170, 2}, {340, 1}}) {
+    for (const std::array<int, 2> sizes :
+         {std::array{28, 16}, {28, 900}, {40, 900}, {80, 300}, {340, 1}}) {
       const int n = sizes[0], k = sizes[1];
-      const std::vector<double> a(n * k, 1);
-      std::vector<double> c(n * n);
-      const auto call = [&] {
-        cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, n, k, 1, a.data(), n, a.data(), n, 1,
-                     c.data(), n);
-      };
-      on_small_stack([&] { call_without_memory(call); });
-      EXPECT_EQ(c.back(), 2 * k);
+      const std::vector<double> a(2 * n * k, 1);
+      for (const CBLAS_TRANSPOSE trans : {CblasNoTrans, CblasConjTrans}) {
+        const int ld = trans == CblasNoTrans ? n : k;
+        std::vector<double> c(n * n), z(2 * n * n);
+        const auto call = [&] {
+          cblas_dsyr2k(CblasColMajor, CblasLower, trans, n, k, 1, a.data(), ld, a.data(), ld, 1,
+                       c.data(), n);
+          const double one[] = {1, 0};
+          cblas_zher2k(CblasColMajor, CblasLower, trans, n, k, one, a.data(), ld, a.data(), ld, 1,
+                       z.data(), n);
+        };
+        on_small_stack([&] { call_without_memory(call); });
+        EXPECT_EQ(c[n - 1], 2 * k);
+        EXPECT_EQ(z[2 * n - 2], 4 * k);
+      }
     }
   }));
   // LAPACK's deepest calls are those that find no memory, and put their buffers on the stack too.

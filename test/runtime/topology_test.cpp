@@ -140,7 +140,8 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
                             {false, m},
                             {b_along_k, b_along_k ? k : n},
                             8,
-                            candidate.context->gemm<double>().blocking};
+                            candidate.context->gemm<double>().blocking,
+                            &candidate.context->tuning};
           const Plan plan =
               make_plan(given, choose_summation(given), {{32 << 10, 1 << 20}, cores, groups});
           with_teams += plan.teams != 0;
@@ -171,6 +172,7 @@ TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
                     {false, kOrder},
                     8,
                     current_context().gemm<double>().blocking,
+                    &current_context().tuning,
                     part};
       const Plan plan = make_plan(s, choose_summation(s), {{}, 128, groups});
       ASSERT_EQ(plan.teams, groups);

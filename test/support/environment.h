@@ -45,6 +45,11 @@ void for_real_types(Body body) {
 }
 
 template <class Body>
+void for_complex_types(Body body) {
+  for_types<std::complex<float>, std::complex<double>>(body);
+}
+
+template <class Body>
 void for_all_types(Body body) {
   for_types<float, double, std::complex<float>, std::complex<double>>(body);
 }

@@ -22,15 +22,29 @@ constexpr auto by_type(Single single, Double twice) {
 
 #define CBLAS(name) by_type<T>(cblas_s##name, cblas_d##name)
 
+// The driver's type for T, and its view of an operand.
+template <class T>
+using Element = std::conditional_t<kHasImaginary<T>, Complex<RealOf<T>>, T>;
+
+template <class T>
+Matrix<Element<T>> view_of(const Fenced<T>& x) {
+  const Matrix<T> a = x.matrix();
+  return {reinterpret_cast<Element<T>*>(a.data), a.rows, a.columns, a.ld, a.layout};
+}
+
 struct GemmCall {
   int m, n, k;
   int form = 0;  // Bit 0 transposes A, bit 1 transposes B, bit 2 is row-major.
   double alpha = 1, beta = 1;
   int spare = 0;  // Added to each leading dimension.
   Placement placement{};
+  bool conjugates = false;  // Whatever it transposes.
 
-  CBLAS_TRANSPOSE transa() const { return (form & 1) != 0 ? CblasTrans : CblasNoTrans; }
-  CBLAS_TRANSPOSE transb() const { return (form & 2) != 0 ? CblasTrans : CblasNoTrans; }
+  CBLAS_TRANSPOSE trans(int bit) const {
+    return (form & bit) == 0 ? CblasNoTrans : conjugates ? CblasConjTrans : CblasTrans;
+  }
+  CBLAS_TRANSPOSE transa() const { return trans(1); }
+  CBLAS_TRANSPOSE transb() const { return trans(2); }
   CBLAS_LAYOUT layout() const { return (form & 4) != 0 ? CblasRowMajor : CblasColMajor; }
   bool by_columns(CBLAS_TRANSPOSE trans = CblasNoTrans) const {
     return (layout() == CblasColMajor) == (trans == CblasNoTrans);
@@ -42,7 +56,8 @@ constexpr int kForms = 8;
 inline std::ostream& operator<<(std::ostream& out, const GemmCall& g) {
   return out << "GemmCall{" << g.m << ", " << g.n << ", " << g.k << ", " << g.form << ", "
              << g.alpha << ", " << g.beta << ", " << g.spare << ", {" << g.placement.at_end << ", "
-             << g.placement.gap << "}} on " << kerf_get_num_threads() << " threads";
+             << g.placement.gap << "}, " << g.conjugates << "} on " << kerf_get_num_threads()
+             << " threads";
 }
 
 template <class T>
@@ -62,18 +77,26 @@ struct GemmData {
   }
 };
 
+// What must be stored for op(stored) to be x, but for the transposition.
+template <class T>
+Dense<T> stored_for(CBLAS_TRANSPOSE trans, Dense<T> x) {
+  if constexpr (kHasImaginary<T>)
+    for (T& element : x.elements) element = trans == CblasConjTrans ? std::conj(element) : element;
+  return x;
+}
+
 template <class T>
 struct GemmOperands {
   Fenced<T> a, b, c;
 
   GemmOperands(const GemmCall& g, const GemmData<T>& data)
-      : a(data.a, g.by_columns(g.transa()), g.spare, g.placement),
-        b(data.b, g.by_columns(g.transb()), g.spare, g.placement),
+      : a(stored_for(g.transa(), data.a), g.by_columns(g.transa()), g.spare, g.placement),
+        b(stored_for(g.transb(), data.b), g.by_columns(g.transb()), g.spare, g.placement),
         c(data.c, g.by_columns(), g.spare, g.placement) {}
 
   // For calling the driver.
-  Product<T> product(const GemmCall& g) const {
-    return {T(g.alpha), a.matrix(), b.matrix(), T(g.beta), c.matrix()};
+  Product<Element<T>> product(const GemmCall& g) const {
+    return {RealOf<T>(g.alpha), view_of(a), view_of(b), RealOf<T>(g.beta), view_of(c)};
   }
 
   void multiply(const GemmCall& g) const {

@@ -173,25 +173,6 @@ struct LapackFamily {
 
 const std::vector<LapackFamily>& lapack_families();
 
-// Thresholds at which small matrices reach every branch.
-inline Context shrunk(Context context) {
-  context.tuning = {.triangle_panel = 4,
-                    .triangle_panel_for_few_rows = 2,
-                    .tiny_order = 0,
-                    .lu_panel = 2,
-                    .lu_panel_bytes = 256,
-                    .cholesky_panel = 6,
-                    .inverse_panel = 4,
-                    .look_ahead_order = 12,
-                    .narrowest_panel = 4,
-                    .widest_panel = 8,
-                    .reflector_block = 8,
-                    .reflector_block_order = 10,
-                    .reduction_slice_bytes = 512,
-                    .reduction_sums_bytes = 512};
-  return context;
-}
-
 inline double largest(const Wide& x) {
   double most = 0;
   for (const Z& element : x.elements)

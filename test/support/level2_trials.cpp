@@ -9,8 +9,10 @@ template <class T>
 Stored any_triangle(Trial<T>& t, bool with_band = true) {
   const Packed packed =
       t.pick({Packed::kFull, with_band ? Packed::kBand : Packed::kFull, Packed::kTriangle});
-  return t.triangle(
-      packed == Packed::kBand ? t.pick({0, 2, 7, t.other_size(), t.size() + 1}) : t.size(), packed);
+  return t.triangle(packed == Packed::kBand
+                        ? t.pick({0, 2, 7, t.other_size() % 18, t.other_size(), t.size() + 1})
+                        : t.size(),
+                    packed);
 }
 
 int band_of(const Stored& stored) { return static_cast<int>(stored.below + stored.above); }

@@ -10,12 +10,15 @@ std::string kind_of(const Plan& plan) {
   constexpr const char* kPackings[] = {"none", "panels", "one-panel", "lines"};
   std::string kind = plan.summation.form == Form::kDot ? "dot" : "outer";
   if (plan.summation.swapped) kind += " swapped";
+  if (plan.summation.complex_tiles) kind += " complex";
   kind = kind + " A:" + kPackings[static_cast<int>(plan.a)] +
          " B:" + kPackings[static_cast<int>(plan.b)];
   if (plan.summation.slices > 1) kind += " sliced";
   if (plan.teams != 0) kind += " teams";
   if (plan.walk == Walk::kDown) kind += " down";
   if (plan.rows_ahead != 0) kind += " prefetched";
+  if (plan.prefetch_b) kind += " next-B";
+  if (plan.prefetch_next_a) kind += " next-A";
   return kind;
 }
 
@@ -24,11 +27,10 @@ std::string kind_of(const GemmCall& g) {
   const auto ld = [&](CBLAS_TRANSPOSE trans, int rows, int columns) {
     return (trans == CblasNoTrans ? rows : columns) + g.spare;
   };
-  const Product<T> p = product_of<T>(Layout::kColumnMajor, Trans(g.transa()), Trans(g.transb()),
-                                     g.m, g.n, g.k, 1, nullptr, ld(g.transa(), g.m, g.k), nullptr,
-                                     ld(g.transb(), g.k, g.n), 1, nullptr, g.m);
-  const Blocking& blocking = current_context().gemm<T>().blocking;
-  const auto [path, summation, walk] = route_of(p, blocking);
+  const auto p = product_of<Element<T>>(Layout::kColumnMajor, Trans(g.transa()), Trans(g.transb()),
+                                        g.m, g.n, g.k, 1, nullptr, ld(g.transa(), g.m, g.k),
+                                        nullptr, ld(g.transb(), g.k, g.n), 1, nullptr, g.m);
+  const auto [path, summation, walk] = route_of(p, current_context());
   if (path == Path::kGemv)
     return std::string("gemv ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form);
   if (path != Path::kBlocked)
@@ -37,7 +39,7 @@ std::string kind_of(const GemmCall& g) {
            (summation.swapped ? " swapped" : "") + (path == Path::kCopyA ? ", A copied" : "");
   const int before = kerf_get_num_threads();
   kerf_set_num_threads(kSweepThreads);
-  const Plan plan = plan_for(shape_of(p, blocking), summation);
+  const Plan plan = plan_for(shape_of(p, current_context()), summation);
   kerf_set_num_threads(before);
   return kind_of(plan);
 }
@@ -50,7 +52,7 @@ std::map<std::string, GemmCall> call_of_each_kind() {
   const auto effort = [](const GemmCall& g) {
     return Index{g.m} * g.n * g.k + 32 * (Index{g.m} * g.n + Index{g.m + g.n} * g.k);
   };
-  const Index most = is_light() ? 80'000'000 : 600'000'000;
+  const Index most = (is_light() ? 80'000'000 : 600'000'000) / (kHasImaginary<T> ? 8 : 1);
   std::map<std::string, GemmCall> cheapest;
   for (const int m : kSizes) {
     for (const int n : kSizes) {
@@ -71,5 +73,7 @@ template std::string kind_of<float>(const GemmCall&);
 template std::string kind_of<double>(const GemmCall&);
 template std::map<std::string, GemmCall> call_of_each_kind<float>();
 template std::map<std::string, GemmCall> call_of_each_kind<double>();
+template std::map<std::string, GemmCall> call_of_each_kind<std::complex<float>>();
+template std::map<std::string, GemmCall> call_of_each_kind<std::complex<double>>();
 
 }  // namespace kerf::test

@@ -1,8 +1,10 @@
 // Direct tiles in outer-product form: vectors run down the columns of A and C, and the elements of
-// B are broadcast. They serve unpacked operands, and the edges of packed ones.
+// B are broadcast. They serve unpacked operands, and the edges of packed ones. A complex tile is a
+// real one of twice the size: each column has sums for the real parts of B, and for the imaginary.
 #pragma once
 
 #include "kernel/gemm_kernels.h"
+#include "kernel/generic/simd/elements.h"
 #include "kernel/generic/simd/rows.h"
 
 namespace kerf::KERF_SET {
@@ -11,25 +13,29 @@ constexpr int kMostVectors = kRegisters >= 32 ? 4 : 3;
 constexpr int kMostColumns = 8;
 
 // Besides the sums, a tile holds its vectors of A, one broadcast, and without FMA one product.
+template <class T = float>
 KERF_INLINE constexpr int widest_tile(int vectors) {
-  return static_cast<int>(min(kMostColumns, (kRegisters - vectors - (kHasFma ? 1 : 2)) / vectors));
+  const int sums = kRegisters - vectors - (kHasFma ? 1 : 2);
+  return static_cast<int>(min(kMostColumns, sums / vectors)) / kParts<T>;
 }
 
 template <class Rows, int kColumns, class T>
 KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors], Rows rows,
-                             const DirectGemm<T>& p, T* c) {
+                             const DirectGemm<T>& p, Real<T>* c) {
   using V = typename Rows::V;
-  if (p.alpha != 1) [[unlikely]] {
-    const V alpha = broadcast<V>(p.alpha);
+  const auto scale = [&](auto alpha) __attribute__((always_inline)) {
     KERF_UNROLL
     for (auto& column : sums) {
       KERF_UNROLL
-      for (V& sum : column) sum *= alpha;
+      for (V& sum : column) sum = times(alpha, sum);
     }
-  }
-  const Index ldc = p.c.column_stride;
+  };
+  if (p.alpha != T(1)) [[unlikely]]
+    imaginary(p.alpha) == 0 ? scale(real(p.alpha)) : scale(p.alpha);
+  const Index ldc = p.c.column_stride * kParts<T>;
+  const Real<T> beta = real(p.beta);
   const auto add_old = [&](auto combine) __attribute__((always_inline)) {
-    const T* old = c;
+    const Real<T>* old = c;
     KERF_UNROLL
     for (auto& column : sums) {
       KERF_UNROLL
@@ -39,10 +45,10 @@ KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors],
     }
   };
   // With beta 1, an addition gives the bits of a multiply-add, and on some CPUs has its own pipes.
-  if (Rows::kVectors > 1 && p.beta == 1) {
+  if (Rows::kVectors > 1 && beta == 1) {
     add_old([](V old, V sum) { return old + sum; });
-  } else if (p.beta != 0) {
-    add_old([beta = broadcast<V>(p.beta)](V old, V sum) { return multiply_add(beta, old, sum); });
+  } else if (beta != 0) {
+    add_old([factor = broadcast<V>(beta)](V old, V sum) { return multiply_add(factor, old, sum); });
   }
   KERF_UNROLL
   for (auto& column : sums) {
@@ -53,25 +59,43 @@ KERF_INLINE void finish_tile(typename Rows::V (&sums)[kColumns][Rows::kVectors],
   }
 }
 
+// a * b = a * re(b) + (i a) * im(b), and so it is with their sums.
+template <class Rows, int kSums, class R>
+KERF_INLINE void finish_complex_tile(typename Rows::V (&sums)[kSums][Rows::kVectors], Rows rows,
+                                     const DirectGemm<Complex<R>>& p, R* c) {
+  using V = typename Rows::V;
+  static constexpr R kSigns[] = {1, -1};
+  const V straight = alternate<V>(R(1), kSigns[p.conjugate_a]);
+  const V crossed = alternate<V>(kSigns[p.conjugate_a == p.conjugate_b], kSigns[p.conjugate_b]);
+  V joined[kSums / 2][Rows::kVectors];
+  KERF_UNROLL
+  for (int j = 0; j < kSums; j += 2) {
+    KERF_UNROLL
+    for (int i = 0; i < Rows::kVectors; ++i)
+      joined[j / 2][i] = multiply_add(swap_parts(sums[j + 1][i]), crossed, sums[j][i] * straight);
+  }
+  finish_tile(joined, rows, p, c);
+}
+
 template <int kColumns, class T, class RowsOfA, class Rows>
 KERF_INLINE void outer_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c, RowsOfA a_rows,
                             Rows rows) {
   using V = typename Rows::V;
-  V sums[kColumns][Rows::kVectors];
+  constexpr int kSums = kColumns * kParts<T>;
+  V sums[kSums][Rows::kVectors];
   KERF_UNROLL
   for (auto& column : sums) {
     KERF_UNROLL
     for (V& sum : column) sum = V{};
   }
-  Lines<const T, kColumns> b_columns(b, p.b.column_stride);
   const Index a_step = p.a.column_stride, b_step = p.b.row_stride;
-  const auto step = [&]() __attribute__((always_inline)) {
+  const auto step = [&](auto& b_columns) __attribute__((always_inline)) {
     V a_column[Rows::kVectors];
     KERF_UNROLL
-    for (int i = 0; i < Rows::kVectors; ++i) a_column[i] = in_register(a_rows.get(a, i));
+    for (int i = 0; i < Rows::kVectors; ++i) a_column[i] = in_register(a_rows.get(parts_of(a), i));
     KERF_UNROLL
-    for (int j = 0; j < kColumns; ++j) {
-      const V factor = broadcast<V>(*b_columns[j]);
+    for (int j = 0; j < kSums; ++j) {
+      const V factor = broadcast<V>(parts_of(b_columns[j / kParts<T>])[j % kParts<T>]);
       KERF_UNROLL
       for (int i = 0; i < Rows::kVectors; ++i)
         sums[j][i] = multiply_add(a_column[i], factor, sums[j][i]);
@@ -81,20 +105,47 @@ KERF_INLINE void outer_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c
     b_columns.advance(b_step);
   };
   Index steps = p.k;
+  Lines<const T, kColumns> b_columns(b, p.b.column_stride);
   if (Rows::kVectors > 1 && p.a_ahead != 0) {
     const Index ahead = p.a_ahead;
     do {
       KERF_UNROLL
       for (Index line = 0; line < kBytes<V> * Rows::kVectors; line += kCacheLine)
         __builtin_prefetch(add_bytes(a + ahead, line));
-      step();
+      step(b_columns);
     } while (--steps != 0);
+  } else if (kColumns == widest_tile<T>(Rows::kVectors) && p.prefetch_b) {
+    // Columns are too short for the hardware to follow. Each step takes the next one in turn.
+    const Index stride = p.b.column_stride;
+    do {
+      __builtin_prefetch(
+          b_columns[0] + (kColumns + (steps & (kMostColumns / kParts<T> - 1))) * stride, 0, 2);
+      step(b_columns);
+    } while (--steps != 0);
+  } else if (Rows::kVectors == 1 && kSums > 4 && kVectorBytes == 64 && p.b.column_stride == 1) {
+    // Each multiply-add has its own load, which on Intel's CPUs is free only without an index.
+    Lines<const T, kColumns> adjacent(b, 1);
+    do step(adjacent);
+    while (--steps != 0);
   } else {
     // Not unrolled: the compiler would spill the fullest tiles.
-    do step();
+    do step(b_columns);
     while (--steps != 0);
   }
-  finish_tile(sums, rows, p, c);
+  if constexpr (kIsComplex<T>) {
+    finish_complex_tile(sums, rows, p, parts_of(c));
+  } else {
+    finish_tile(sums, rows, p, c);
+  }
+}
+
+template <int kVectors, class T>
+KERF_INLINE void prefetch_tile(const T* c, Index ldc, Index columns) {
+  for (keep_in_one_register(columns); columns != 0; --columns, c += ldc) {
+    KERF_UNROLL
+    for (Index line = 0; line <= kVectors * kVectorBytes; line += kCacheLine)
+      __builtin_prefetch(add_bytes(c, min(line, kVectors * kVectorBytes - 1)));
+  }
 }
 
 // Tiles of one size, one after another.
@@ -106,16 +157,18 @@ struct Run {
 
 template <class T, class Rows, int kColumns>
 void outer_tiles(const DirectGemm<T>& p, const T* a, const T* b, T* c, Run run) {
-  const Rows rows(run.height);
+  const Rows rows(run.height * kParts<T>);
   while (true) {
     // Read anew for each tile: held in registers across the loop, these would be spilled.
     const DirectGemm<T>* fresh = &p;
     keep_in_one_register(fresh);
+    if (Rows::kVectors > 1 && fresh->prefetch_c)
+      prefetch_tile<Rows::kVectors>(c, fresh->c.column_stride, kColumns);
     outer_tile<kColumns>(*fresh, a, b, c, rows, rows);
     if (--run.count == 0) return;
     if (run.walk == Walk::kDown) {
-      a += Rows::kVectors * Rows::kWidth;
-      c += Rows::kVectors * Rows::kWidth;
+      a += Rows::kVectors * Rows::kWidth / kParts<T>;
+      c += Rows::kVectors * Rows::kWidth / kParts<T>;
     } else {
       b += kColumns * fresh->b.column_stride;
       c += kColumns * fresh->c.column_stride;
@@ -137,12 +190,12 @@ template <class T, class Rows>
 constexpr TileFamily<T> kTileFamily = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
   return TileFamily<T>{sizeof...(kIndex), {outer_tiles<T, Rows, kIndex + 1>...}};
 }
-(std::make_integer_sequence<int, widest_tile(Rows::kVectors)>());
+(std::make_integer_sequence<int, widest_tile<T>(Rows::kVectors)>());
 
 template <class T>
 KERF_INLINE const TileFamily<T>& tile_family(Index rows) {
   static constexpr auto kFamilies = table_by_size<kMostVectors * kLanes<T>>(
-      []<int kRows>() { return &kTileFamily<T, RowsFor<T, kRows>>; });
+      []<int kRows>() { return &kTileFamily<T, RowsFor<Real<T>, kRows * kParts<T>>>; });
   return *kFamilies.entries[rows - 1];
 }
 
@@ -164,7 +217,7 @@ KERF_INLINE void outer_row(const DirectGemm<T>& p, Index i, Index rows, Index j,
 
 template <class T, int kVectors>
 [[gnu::noinline]] void outer_in_tiles_of(const DirectGemm<T>& p) {
-  constexpr Index kHeight = Index{kVectors} * kLanes<T>, kWidth = widest_tile(kVectors);
+  constexpr Index kHeight = Index{kVectors} * kLanes<T>, kWidth = widest_tile<T>(kVectors);
   // The last tile takes the rows that fill no vector.
   Cut down(ceil_div(p.m, kLanes<T>), kVectors);
   if (down.last == 0 && p.m % kLanes<T> != 0) {
@@ -181,7 +234,7 @@ template <class T, int kVectors>
     for (Index i = 0; i < edge; i += kHeight) outer_row(p, i, kHeight, 0, p.n);
     return bottom_edge(0, p.n);
   }
-  const auto& family = kTileFamily<T, WholeVectors<T, kVectors>>;
+  const auto& family = kTileFamily<T, WholeVectors<Real<T>, kVectors>>;
   Index j = 0;
   const auto column = [&](Index width) {
     family.by_width[width - 1](p, p.a.data, p.b.at(0, j), p.c.at(0, j),
@@ -210,8 +263,8 @@ KERF_INLINE void outer_in_vectors(const DirectGemm<T>& p) {
   }
   // Tall tiles, unless shorter ones span all the columns at once, or, without FMA, hold more sums.
   constexpr int kTall = kMostVectors, kShort = kMostVectors - 1;
-  constexpr bool kShortHoldsMore = kShort * widest_tile(kShort) > kTall * widest_tile(kTall);
-  if (p.n > widest_tile(kTall) && (kShortHoldsMore || p.n <= widest_tile(kShort)))
+  constexpr bool kShortHoldsMore = kShort * widest_tile<T>(kShort) > kTall * widest_tile<T>(kTall);
+  if (p.n > widest_tile<T>(kTall) && (kShortHoldsMore || p.n <= widest_tile<T>(kShort)))
     return outer_in_tiles_of<T, kShort>(p);
   outer_in_tiles_of<T, kTall>(p);
 }
@@ -227,10 +280,11 @@ template <class T>
 
 template <class T>
 void outer(const DirectGemm<T>& p) {
-  // Many CPUs execute a 64-byte instruction as two halves. So last rows that fit half a vector get
-  // narrow tiles of their own, if there are enough columns for those to keep the pipes busy.
+  // Where a 64-byte instruction runs as two halves, last rows that fit half a vector get narrow
+  // tiles of their own, if there are enough columns for those to keep the pipes busy.
   if constexpr (kVectorBytes == 64) {
-    if (p.m > kLanes<T> && (p.m - 1) % kLanes<T> < kLanes<T> / 2 && p.n >= 6 && p.k >= 4)
+    if (p.m > kLanes<T> && (p.m - 1) % kLanes<T> < kLanes<T> / 2 && p.n * kParts<T> >= 6 &&
+        p.k >= 4 && halves_wide_vectors())
       return outer_with_narrow_edge(p);
   }
   outer_in_vectors(p);

@@ -256,38 +256,58 @@ KERF_INLINE Index iamax_in_registers(Index n, const T* x) {
   return hits == 0 ? -1 : __builtin_ctzll(hits) / kParts<T>;
 }
 
-// Finds the block that holds the largest magnitude, then looks for it there.
+// The largest magnitudes in two vectors, lane by lane. A NaN is passed over.
+template <class T, class V>
+KERF_INLINE V larger_of_two(V first, V second, V known) {
+  if constexpr (kIsComplex<T>) {
+    const V u = absolute(first), v = absolute(second);
+    constexpr int kPiece = kPieceLanes<Real<T>>;
+    constexpr auto kReal = [](int lane) {
+      const int within = lane % kPiece * 2;
+      return lane / kPiece * kPiece + within % kPiece + within / kPiece * kLanesOf<V>;
+    };
+    return kLarger(
+        shuffle<kReal>(u, v) + shuffle<[](int lane) { return decltype(kReal)()(lane) + 1; }>(u, v),
+        known);
+  } else {
+    return kLarger(absolute(second), kLarger(absolute(first), known));
+  }
+}
+
+// In one pass: each lane keeps its largest magnitude, and the group of vectors that had it first.
+// Only that one group is then looked at again.
 template <class T>
 Index iamax(Index n, const T* x) {
   using R = Real<T>;
   using V = typename Wide<T>::V;
-  constexpr Index kWide = kLanes<T>, kChains = 4, kBlock = 64 * kWide;
+  using Starts = Mask<V>;
+  constexpr Index kWide = kLanes<T>, kGroup = 8 * kWide;
   if (n < kWide) return iamax_by_elements(n, x);
   if (n <= 4 * kWide) return iamax_in_registers<4>(n, x);
-  R largest = -1;
-  Index where = -1;
-  for (Index first = 0; first < n; first += kBlock) {
-    const Index end = min(n, first + kBlock);
-    V known[kChains];
+  const V none = in_register(broadcast<V>(R(-1)));
+  V known = none;
+  Starts starts{};
+  const auto take = [&](Index start, auto place) __attribute__((always_inline)) {
+    V found = none;
     KERF_UNROLL
-    for (V& chain : known) chain = in_register(broadcast<V>(R(-1)));
-    Index i = first;
-    if (end - first >= kBlock / 4) {
-      // Seeing an element twice does no harm here, so the rest can be read aligned.
-      known[1] = kLarger(magnitudes(x + i), known[1]);
-      i += elements_before_alignment(x + i);
-    }
-    for (; i + kChains * kWide <= end; i += kChains * kWide) {
-      KERF_UNROLL
-      for (Index c = 0; c < kChains; ++c)
-        known[c] = kLarger(magnitudes(x + i + c * kWide), known[c]);
-    }
-    for (; i < end; i += kWide) known[0] = kLarger(magnitudes(x + min(i, end - kWide)), known[0]);
-    const R found = fold_to_element<R>(
-        kLarger(kLarger(known[0], known[1]), kLarger(known[2], known[3])), kLarger);
-    if (found > largest) largest = found, where = first;
-  }
-  return where < 0 ? where : first_of_magnitude(n, x, largest, where);
+    for (Index i = start; i < start + kGroup; i += 2 * kWide)
+      found =
+          larger_of_two<T>(Wide<T>::get(x + place(i)), Wide<T>::get(x + place(i + kWide)), found);
+    starts = found > known ? broadcast<Starts>(static_cast<Lane<Starts>>(start)) : starts;
+    known = kLarger(found, known);
+  };
+  const auto within = [n](Index i) { return min(i, n - kWide); };
+  take(0, within);
+  // Seeing an element twice does no harm here, so a long vector can be read aligned.
+  Index i = n < 4 * kGroup ? kGroup : kGroup - kWide + elements_before_alignment(x + 1) + 1;
+  for (; i + kGroup <= n; i += kGroup) take(i, [](Index at) { return at; });
+  if (i < n) take(i, within);
+  const R largest = fold_to_element<R>(known, kLarger);
+  Index first = n;
+  for (unsigned lanes = largest < 0 ? 0 : equal_lanes(known, broadcast<V>(largest)); lanes != 0;
+       lanes &= lanes - 1)
+    first = min(first, starts[__builtin_ctz(lanes)]);
+  return first_of_magnitude(n, x, largest, first);
 }
 
 // On a copy, unless it is so short that loading what has just been stored would stall.

@@ -3,7 +3,7 @@
 
 #include "kernel/generic/gemm/outer.h"
 #include "kernel/generic/vector/column_group.h"
-#include "kernel/generic/vector/level1.h"
+#include "kernel/generic/vector/narrow_band.h"
 
 #define KERF_GROUP(...) [&]<int kCount>(__VA_ARGS__) __attribute__((always_inline))
 
@@ -19,6 +19,10 @@ KERF_INLINE void for_each_group(Range columns, Group group) {
   (cover.template operator()<kCounts>(), ...);
 }
 
+// Without masks, the more columns of a band are in a group, the more of their rows are ragged.
+template <class T>
+constexpr int kBandGroup = kHasMasks ? 8 / kParts<T> : 4;
+
 template <class T, bool kRectangle>
 [[gnu::noinline]] void gemv_n_columns(const Banded<const T>& a, bool conjugate_a, T alpha,
                                       Strided<const T> x, T* y) {
@@ -31,18 +35,28 @@ template <class T, bool kRectangle>
   if constexpr (kRectangle) {
     for_each_group<8 / kParts<T>, 4 / kParts<T>, 1>({0, a.n}, group);
   } else {
-    for_each_group<4, 1>(a.columns_with_rows(), group);
+    for_each_group<kBandGroup<T>, 1>(a.columns_with_rows(), group);
   }
 }
 
 template <class T>
 void gemv_n(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y) {
+  if (x.stride == 1 && is_narrow(a))
+    return narrow_gemv<T>({a, false, conjugate_a}, alpha, x.data, 1, {y, 1});
   if (!a.is_rectangle()) return gemv_n_columns<T, false>(a, conjugate_a, alpha, x, y);
   // If y fits one of gemm's tiles, it stays in registers. Each column's multiply-adds then wait for
   // those of the column before, which costs little once a column is longer than a cache line.
   if constexpr (!kIsComplex<T>)
     if (kCacheLine < a.m * kBytes<T> && a.m <= kMostVectors * kLanes<T>)
-      return outer<T>({a.m, 1, a.n, alpha, 1, {a.data, 1, a.ld}, {x.data, x.stride, 0}, {y, 1, 0}});
+      return outer<T>({.m = a.m,
+                       .n = 1,
+                       .k = a.n,
+                       .alpha = alpha,
+                       .beta = 1,
+                       .a = {a.data, 1, a.ld},
+                       .b = {x.data, x.stride, 0},
+                       .c = {y, 1, 0},
+                       .a_ahead = exceeds_l1<T>(a.m, a.n) ? 8 * a.ld : 0});
   gemv_n_columns<T, true>(a, conjugate_a, alpha, x, y);
 }
 
@@ -58,7 +72,7 @@ template <class T, bool kRectangle>
       y[j + c] = beta == T(0) ? term : scaled(beta, y[j + c]) + term;
     }
   };
-  for_each_group<4, 1>({0, a.n}, group);
+  for_each_group<kBandGroup<T>, 1>({0, a.n}, group);
 }
 
 // For real types, gemm's dot-product tiles add up their lanes faster than a ColumnGroup does.
@@ -68,13 +82,14 @@ void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Stri
   const DirectGemm<T> p{
       a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
   const Index done = streams_pay(p, beyond_l2) ? dot_in_streams<T, 8, 1>(p) : 0;
-  for_each_group<8, 4, 2, 1>(
+  for_each_group<8, 4, 3, 2, 1>(
       {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j]); });
 }
 
 template <class T>
 void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta, Strided<T> y,
             [[maybe_unused]] bool beyond_l2) {
+  if (is_narrow(a)) return narrow_gemv<T>({a, true, conjugate_a}, alpha, x, beta, y);
   if (!a.is_rectangle()) return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
   if constexpr (!kIsComplex<T>)
     if (a.m >= kLanes<T>) return gemv_t_in_tiles(a, alpha, x, beta, y, beyond_l2);
@@ -95,10 +110,17 @@ void symv_columns(const Banded<const T>& a, Range range, const SymvVectors<T>& p
     ColumnGroup<T, kCount, true, true> g{p.x_rows, p.y_rows, conjugated, !conjugated};
     KERF_UNROLL
     for (int c = 0; c < kCount; ++c) g.factors[c] = scaled(alpha, x[c]);
-    g.template pass<kWhole>(
-        a, j, columns, {kUplo == Uplo::kLower ? j + kCount : 0, kUplo == Uplo::kUpper ? j : a.m});
+    if constexpr (kHasMasks && kWhole) {
+      g.template pass_triangle<kUplo>(a.n, j, columns);
+    } else if constexpr (kHasMasks) {
+      g.template pass_with_masks<kUplo>(a, j, columns, {0, a.m});
+    } else {
+      g.template pass<kWhole>(
+          a, j, columns, {kUplo == Uplo::kLower ? j + kCount : 0, kUplo == Uplo::kUpper ? j : a.m});
+    }
+    // Without masks, the group's own square on the diagonal is left.
     KERF_UNROLL
-    for (int c = 0; c < (kUplo == Uplo::kAll ? 0 : kCount); ++c) {
+    for (int c = 0; c < (kUplo == Uplo::kAll || kHasMasks ? 0 : kCount); ++c) {
       const T* column = columns[c] + j;
       keep_in_one_register(column);
       g.dots[c] = g.dots[c] + real(column[c]) * x[c];
@@ -110,10 +132,15 @@ void symv_columns(const Banded<const T>& a, Range range, const SymvVectors<T>& p
         g.dots[c] = plus_product(g.dots[c], conjugate(column[r], !conjugated), x[r]);
       }
     }
-    KERF_UNROLL
-    for (int c = 0; c < kCount; ++c) y[c] = y[c] + scaled(alpha, g.dots[c]);
+    if constexpr (kHasMasks && !kIsComplex<T> && kCount > 1) {
+      using E = Elements<T, kCount>;
+      E::put(y, times_plus(alpha, E::get(g.dots), E::get(y)));
+    } else {
+      KERF_UNROLL
+      for (int c = 0; c < kCount; ++c) y[c] = y[c] + scaled(alpha, g.dots[c]);
+    }
   };
-  if constexpr (kWhole && kRegisters >= 32) {
+  if constexpr (kRegisters >= 32 && (kWhole || kHasMasks)) {
     for_each_group<8 / kParts<T>, 4 / kParts<T>, 1>(range, group);
   } else {
     for_each_group<4 / kParts<T>, 1>(range, group);
@@ -124,6 +151,7 @@ template <class T>
 void symv(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
   constexpr Uplo kLower = Uplo::kLower, kUpper = Uplo::kUpper;
   if (p.x_rows != p.x_columns) return symv_columns<T, Uplo::kAll, false>(a, columns, p);
+  if (columns.size() == a.n && is_narrow(a, kMostDiagonalsUsedTwice)) return narrow_symv(a, p);
   if (a.is_whole_triangle())
     return (a.above == 0 ? symv_columns<T, kLower, true>
                          : symv_columns<T, kUpper, true>)(a, columns, p);
@@ -159,6 +187,20 @@ void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
       return sum;
     };
     const Index last = rows.size() - kLanes<T>;
+    if (kRealigns && last >= 4 * kLanes<T>) {
+      // The first and last vectors overlap the aligned ones between them.
+      const auto head = updated(Wide<T>(), 0), tail = updated(Wide<T>(), last);
+      Index i = elements_before_alignment(column + 1) + 1;
+      for (; i + kLanes<T> < last; i += 2 * kLanes<T>) {
+        const auto one = updated(Wide<T>(), i), two = updated(Wide<T>(), i + kLanes<T>);
+        Wide<T>::put(column + i, one);
+        Wide<T>::put(column + i + kLanes<T>, two);
+      }
+      if (i < last) Wide<T>::put(column + i, updated(Wide<T>(), i));
+      Wide<T>::put(column, head);
+      Wide<T>::put(column + last, tail);
+      continue;
+    }
     if (last < 0 || last >= 15 * kLanes<T>) {
       for_each_element(
           rows.size(), column, KERF_STEP(Index i) { E::put(column + i, updated(E(), i)); });
@@ -201,15 +243,15 @@ KERF_INLINE void diagonal_block(const T* const (&columns)[kCount], Index band, T
   }
 }
 
-template <class T, bool kWhole, bool kLower, bool kTransposed, bool kSolve>
+template <class T, bool kWhole, bool kTransposed, bool kSolve>
 void trxv_columns(const Banded<const T>& a, TriangularForm form, T* x) {
-  constexpr bool kForward = kLower != kTransposed;
+  const bool forward = form.lower != kTransposed;
   const auto group = KERF_GROUP(Index j) {
     keep_in_one_register(j);
     const T *columns[kCount], *in_block[kCount];
     find_columns(a, j, columns);
     ColumnGroup<T, kCount, !kTransposed, kTransposed> g{x, x, form.conjugated, form.conjugated};
-    const Range outside = kLower ? Range{j + kCount, a.m} : Range{0, j};
+    const Range outside = form.lower ? Range{j + kCount, a.m} : Range{0, j};
     if constexpr (kTransposed) g.template pass<kWhole>(a, j, columns, outside);
     T own[kCount];
     KERF_UNROLL
@@ -218,8 +260,12 @@ void trxv_columns(const Banded<const T>& a, TriangularForm form, T* x) {
       g.factors[c] = own[c];
       in_block[c] = columns[c] + j;
     }
-    diagonal_block<kCount, kTransposed, kForward, kSolve>(
-        in_block, kWhole ? kCount : max(a.below, a.above), form, own);
+    const Index band = kWhole ? kCount : max(a.below, a.above);
+    if (kCount == 1 || forward) {
+      diagonal_block<kCount, kTransposed, true, kSolve>(in_block, band, form, own);
+    } else {
+      diagonal_block<kCount, kTransposed, false, kSolve>(in_block, band, form, own);
+    }
     KERF_UNROLL
     for (int c = 0; c < kCount; ++c) {
       x[j + c] = kTransposed && !kSolve ? own[c] + g.dots[c] : own[c];
@@ -229,30 +275,29 @@ void trxv_columns(const Banded<const T>& a, TriangularForm form, T* x) {
   };
   // The columns that fill no group are taken one by one, at the end where columns are shortest.
   constexpr Index kGroup = kWhole && !kIsComplex<T> ? 8 : 4;
-  const Index odd = a.n % kGroup, first = kLower ? 0 : odd, end = first + a.n - odd;
-  if constexpr (kForward == kSolve) {
-    for (Index j = 0; j < a.n;) {
-      const bool whole = j >= first && j < end;
-      whole ? group.template operator()<kGroup>(j) : group.template operator()<1>(j);
-      j += whole ? kGroup : 1;
-    }
-  } else {
-    for (Index j = a.n; j > 0;) {
-      const bool whole = j > first && j <= end;
-      j -= whole ? kGroup : 1;
-      whole ? group.template operator()<kGroup>(j) : group.template operator()<1>(j);
+  const bool ascending = forward == kSolve;
+  const Index first = ascending == form.lower ? 0 : a.n % kGroup;
+  for (Index done = 0; done < a.n;) {
+    if (done >= first && done + kGroup <= a.n) {
+      group.template operator()<kGroup>(ascending ? done : a.n - done - kGroup);
+      done += kGroup;
+    } else {
+      group.template operator()<1>(ascending ? done : a.n - done - 1);
+      ++done;
     }
   }
 }
 
 template <class T>
 void trxv(const Banded<const T>& a, TriangularForm form, Operation operation, T* x) {
-  static constexpr auto kForms = table_by_size<16>([]<int kNumber>() {
-    return &trxv_columns<T, ((kNumber - 1) & 8) != 0, ((kNumber - 1) & 4) != 0,
-                         ((kNumber - 1) & 2) != 0, ((kNumber - 1) & 1) != 0>;
+  if (operation == Operation::kSolve ? is_narrow(a, kMostDiagonalsInASolve) : is_narrow(a))
+    return (operation == Operation::kSolve ? narrow_trsv<T> : narrow_trmv<T>)(a, form, x);
+  static constexpr auto kForms = table_by_size<8>([]<int kNumber>() {
+    return &trxv_columns<T, ((kNumber - 1) & 4) != 0, ((kNumber - 1) & 2) != 0,
+                         ((kNumber - 1) & 1) != 0>;
   });
-  const int number = 8 * a.is_whole_triangle() + 4 * form.lower + 2 * form.transposed +
-                     (operation == Operation::kSolve);
+  const int number =
+      4 * a.is_whole_triangle() + 2 * form.transposed + (operation == Operation::kSolve);
   kForms.entries[number](a, form, x);
 }
 

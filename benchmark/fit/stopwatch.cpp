@@ -1,0 +1,89 @@
+#include "benchmark/fit/stopwatch.h"
+
+#include <dlfcn.h>
+
+#include "benchmark/kerf_bench/statistics.h"
+#include "driver/context.h"
+#include "driver/gemm/route.h"
+#include "driver/gemm/threading.h"
+
+namespace kerf::fit {
+namespace {
+
+constexpr Index kPage = 4096;
+constexpr double kSecondsInATurn = 50e-6;
+constexpr int kTurns = 3;
+
+using Choice = std::pair<Path, Plan>;
+
+template <class T>
+Choice choice_for(const bench::Call& call, const Context& context) {
+  const auto matrix = [&](const std::string& name, const char* rows, const char* columns) {
+    const bool as_stored = call.get("trans" + name, 'N') == 'N';
+    return Matrix<T>{nullptr, call.get(rows), call.get(columns), call.get("ld" + name),
+                     as_stored ? Layout::kColumnMajor : Layout::kRowMajor};
+  };
+  const Product<T> p{1, matrix("a", "m", "k"), matrix("b", "k", "n"), 1, matrix("c", "m", "n")};
+  const auto [path, summation, walk] = route_of(p, context);
+  Plan plan = path == Path::kBlocked ? plan_for(shape_of(p, context), summation)
+                                     : Plan{.summation = summation, .walk = walk};
+  // An estimate matters only through what it decides.
+  plan.summation.cycles = plan.demand.cycles = 0;
+  return {path, plan};
+}
+
+// Most numbers bear on few products, and only those are worth timing.
+bool may_differ(const bench::Call& call, const Context& one, const Context& other) {
+  if (!call.routine->name.ends_with("gemm")) return true;
+  const auto [is_double, is_complex] = call.routine->element;
+  const auto choose = is_complex
+                          ? (is_double ? choice_for<Complex<double>> : choice_for<Complex<float>>)
+                      : is_double ? choice_for<double>
+                                  : choice_for<float>;
+  return choose(call, one) != choose(call, other);
+}
+
+}  // namespace
+
+Stopwatch::Ready::Ready(const bench::Case& drawn)
+    : operands(drawn.call, drawn.misalignment),
+      memory(operands.bytes + kPage),
+      start(memory.data() + (-reinterpret_cast<Index>(memory.data()) & (kPage - 1))),
+      binding(RTLD_DEFAULT, operands, start, bench::Purpose::kTiming) {
+  fill(operands, start, bench::Purpose::kTiming);
+  binding.time(1);
+  while (binding.time(calls_in_a_turn) < kSecondsInATurn) calls_in_a_turn *= 2;
+}
+
+Stopwatch::Stopwatch(const std::vector<bench::Case>& cases)
+    : original_(current_context()), tuned_(original_) {
+  for (const bench::Case& drawn : cases) calls_.emplace_back(drawn);
+  chosen_context = &tuned_;
+}
+
+Stopwatch::~Stopwatch() { chosen_context = &original_; }
+
+Speedups Stopwatch::race(const Tuning& from, const Tuning& to) {
+  Context one = original_, other = original_;
+  one.tuning = from, other.tuning = to;
+  Speedups speedups;
+  for (Ready& ready : calls_) {
+    if (!may_differ(ready.operands.call, one, other)) continue;
+    // Each is timed once it has the caches as it leaves them.
+    const auto seconds_with = [&](const Tuning& tuning) {
+      tuned_.tuning = tuning;
+      ready.binding.time(1);
+      return ready.binding.time(ready.calls_in_a_turn);
+    };
+    seconds_with(to);
+    std::vector<double> ratios(kTurns);
+    for (double& ratio : ratios) {
+      ratio = seconds_with(from);
+      ratio /= seconds_with(to);
+    }
+    speedups.push_back(bench::quantile(ratios, 0.5));
+  }
+  return speedups;
+}
+
+}  // namespace kerf::fit

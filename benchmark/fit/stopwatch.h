@@ -1,0 +1,38 @@
+// Times calls of the library that is linked in, under one tuning and another by turns.
+#pragma once
+
+#include <list>
+
+#include "benchmark/fit/search.h"
+#include "benchmark/kerf_bench/binding.h"
+#include "benchmark/kerf_bench/cases.h"
+#include "kernel/context.h"
+
+namespace kerf::fit {
+
+class Stopwatch {
+ public:
+  // The library runs on a copy of its context for as long as this lives.
+  explicit Stopwatch(const std::vector<bench::Case>& cases);
+  Stopwatch(const Stopwatch&) = delete;
+  ~Stopwatch();
+
+  Speedups race(const Tuning& from, const Tuning& to);
+
+ private:
+  struct Ready {
+    explicit Ready(const bench::Case& drawn);
+
+    bench::Operands operands;
+    std::vector<std::byte> memory;
+    std::byte* start;
+    bench::Binding binding;
+    Index calls_in_a_turn = 1;
+  };
+
+  const Context& original_;
+  Context tuned_;
+  std::list<Ready> calls_;
+};
+
+}  // namespace kerf::fit

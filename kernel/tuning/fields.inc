@@ -1,0 +1,130 @@
+// Every tuned number: its name, the calls that benchmark/fit/ times to fit it, and the least and
+// the most that it may be. Any value in that range gives right results. Sizes count real numbers,
+// so a complex matrix gets half.
+
+// The model that chooses gemm's form, in eighths of a cycle. A multiply-add of vectors costs 4.
+// What a vector of 64 bytes adds, as many CPUs have half as many pipes for them.
+KERF_TUNED(wide_vector_cost, kThin, 0, 4)
+// The least for a step of k, however small the tile, since each sum waits for its last one.
+KERF_TUNED(latency_cost, kThin, 16, 64)
+// In the dot-product form, where every operand is a whole vector, and often unaligned.
+KERF_TUNED(dot_multiply_add_cost, kThin, 4, 12)
+// Adding up the lanes of a dot product.
+KERF_TUNED(dot_total_cost, kThin, 8, 64)
+// Packing a vector from L2, and from beyond it, where no arithmetic hides the wait.
+KERF_TUNED(near_packing_cost, kThin, 8, 96)
+KERF_TUNED(far_packing_cost, kThin, 8, 160)
+// What packing adds if it is for the dot-product form.
+KERF_TUNED(line_packing_cost, kThin, 4, 96)
+// A vector of a row-major B from memory, which is not prefetched far enough ahead.
+KERF_TUNED(strided_b_cost, kThin, 4, 96)
+// Merging a transposed product into C: for each element, and once.
+KERF_TUNED(merge_element_cost, kThin, 2, 40)
+KERF_TUNED(merge_start_cost, kThin, 100, 1600)
+// What a product saves if it is one call of a kernel.
+KERF_TUNED(plan_cost, kThin, 800, 12800)
+
+// An operand above this size is taken to come from beyond L2. The real size of L2 must not count,
+// since a kernel set gives the same bits on every machine.
+KERF_TUNED(near_bytes, kThin, 64 << 10, 2 << 20)
+// Above this, the pages of more than a few columns at once overflow the TLB's reach.
+KERF_TUNED(tlb_bytes, kThin, 1 << 20, 32 << 20)
+// An A with no more rows than this many vectors, or than 64, stays in the cache while B streams.
+KERF_TUNED(few_rows_vectors, kThin, 4, 16)
+// The deepest block of such an A, and its depth if B is row-major and comes from beyond L2.
+KERF_TUNED(few_rows_depth, kThin, 256, 1024)
+KERF_TUNED(few_rows_strided_depth, kThin, 32, 256)
+// A taller A is read in place if it serves no more columns than this,
+KERF_TUNED(streaming_columns, kThin, 16, 160)
+// and at most this many of its own columns at once. Each is a stream for the prefetchers.
+KERF_TUNED(streaming_depth, kThin, 32, 256)
+// The bytes of a row that the dot-product form takes at once: if A is packed, if it is not, and if
+// it also serves only a few columns.
+KERF_TUNED(packed_dot_bytes, kThin, 1 << 10, 4 << 10)
+KERF_TUNED(dot_bytes, kThin, 2 << 10, 8 << 10)
+KERF_TUNED(long_dot_bytes, kThin, 4 << 10, 16 << 10)
+// A product that takes fewer cycles is one call of a kernel, if it can be.
+KERF_TUNED(cycles_worth_a_plan, kThin, 5'000, 20'000)
+
+// A small product has no time for the model. With a transposed A it takes dot products if k is this
+// many times n, or if k * lanes is this many times the square of m.
+KERF_TUNED(small_dot_depth_per_column, kSmall, 1, 16)
+KERF_TUNED(small_dot_depth_per_square, kSmall, 4, 64)
+// The model pays after all if a column of A has at most so many bytes, and k and B are this large.
+KERF_TUNED(idle_lanes_bytes, kSmall, 8, 64)
+KERF_TUNED(idle_lanes_depth, kSmall, 16, 256)
+KERF_TUNED(idle_lanes_b_elements, kSmall, 256, 8192)
+
+// A complex product takes the direct complex tiles up to this many rows, or this many columns.
+// Beyond both, it is packed for the real microkernel.
+KERF_TUNED(complex_tile_rows, kComplex, 8, 256)
+KERF_TUNED(complex_tile_columns, kComplex, 8, 128)
+
+// Nothing is packed up to this many columns, if A and B fit in so many sixteenths of L2.
+KERF_TUNED(columns_worth_packing, kMedium, 32, 512)
+KERF_TUNED(in_place_l2_sixteenths, kMedium, 4, 32)
+// The same if A's columns are not whole vectors apart.
+KERF_TUNED(columns_worth_aligning, kMedium, 16, 512)
+// Direct tiles prefetch a B of more than so many sixteenths of L2, and a C of more than so many.
+KERF_TUNED(prefetched_b_sixteenths, kThin, 4, 1024)
+KERF_TUNED(prefetched_c_sixteenths, kMedium, 1, 1024)
+// Up to this many columns, packing A is much of the work, and its next block is prefetched.
+KERF_TUNED(columns_to_prefetch_a, kMedium, 8, 512)
+// The share of L2 that a packed block of A takes.
+KERF_TUNED(block_l2_sixteenths, kMedium, 4, 12)
+// An A of few rows is packed if it serves more than so many tiles across: from L2, or from beyond.
+KERF_TUNED(tiles_worth_near_a, kMedium, 2, 32)
+KERF_TUNED(tiles_worth_far_a, kMedium, 1, 16)
+// A transposed A that serves no more tiles than this is packed into L1.
+KERF_TUNED(tiles_for_a_in_l1, kThin, 2, 32)
+// The microkernel reads B in place nearly as fast, so B is packed only for so many tiles down: if
+// it is row-major and beyond L2, or if a panel of it spans many pages or sets of the cache.
+KERF_TUNED(tiles_worth_far_b, kMedium, 2, 32)
+KERF_TUNED(tiles_worth_scattered_b, kMedium, 2, 128)
+// Any other B is packed for so many blocks of A.
+KERF_TUNED(blocks_worth_b, kMedium, 1, 48)
+// A row-major B of this size comes from memory, where some strides halve its speed unless packed.
+KERF_TUNED(b_bytes_from_memory, kThin, 1 << 20, 32 << 20)
+
+// Threads share k if C has no more elements than this, in slices at least so deep and so long.
+KERF_TUNED(sliced_c_elements, kThreaded, 1 << 10, 64 << 10)
+KERF_TUNED(slice_depth, kThreaded, 128, 2048)
+KERF_TUNED(slice_cycles, kThreaded, 4'000, 80'000)
+// From here on, threads pack B together.
+KERF_TUNED(cycles_worth_a_team, kThreaded, 500'000, 32'000'000)
+// Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
+KERF_TUNED(cycles_per_spare_task, kThreaded, 100'000, 8'000'000)
+
+// trsm and trmm halve a triangle until it has at most this order.
+KERF_TUNED(triangle_panel, kTriangular, 16, kLargestTrianglePanel)
+// A B with few rows leaves the panel kernel's lanes idle, so more of the work is left to gemm.
+KERF_TUNED(triangle_panel_for_few_rows, kTriangular, 16, kLargestTrianglePanel)
+// syr2k joins its two products into one up to this k, which saves a pass over C.
+KERF_TUNED(joined_depth, kRank2k, 16, 512)
+
+// A matrix of this size comes to gemv from beyond L2.
+KERF_TUNED(gemv_far_bytes, kGemv, 256 << 10, 8 << 20)
+
+// LAPACK does without the kernels up to this order, or to the limits in driver/lapack/tiny.h.
+// Below 12, LU would round unlike the reference's in docs/promises.md.
+KERF_TUNED(tiny_order, kLapack, 12, 12)
+// LU halves its columns until there are this few, or until they are so small as to stay in L1.
+KERF_TUNED(lu_panel, kLapack, 4, kWidestLuPanel)
+KERF_TUNED(lu_panel_bytes, kLapack, 8 << 10, 128 << 10)
+// Cholesky's factorization halves a matrix until it has at most this order,
+KERF_TUNED(cholesky_panel, kLapack, 16, kLargestCholeskyPanel)
+// and so do the inverse of a triangle and the product of two.
+KERF_TUNED(inverse_panel, kLapack, 8, kLargestSquare)
+// Factorizations of at least this order go from left to right, so that threads can look ahead,
+KERF_TUNED(look_ahead_order, kThreadedLapack, 96, 768)
+// in panels that for LU and Cholesky have between these numbers of columns.
+KERF_TUNED(narrowest_panel, kThreadedLapack, 48, 96)
+KERF_TUNED(widest_panel, kThreadedLapack, 96, 384)
+// Reflectors are gathered into blocks of this many, which gemm applies,
+KERF_TUNED(reflector_block, kLapack, 16, kLargestSquare)
+// if they have at least this many rows, and as many columns to apply to.
+KERF_TUNED(reflector_block_order, kLapack, 32, 512)
+// A pass of sytrd or gebrd is cut into slices of at least this size, for threads to take.
+KERF_TUNED(reduction_slice_bytes, kThreadedLapack, 32 << 10, 512 << 10)
+// The sums of such a slice take at most this much, so that the stack can hold them.
+KERF_TUNED(reduction_sums_bytes, kThreadedLapack, 8 << 10, kStackBytes)

@@ -1,0 +1,43 @@
+// Tunings other than a kernel set's own.
+#pragma once
+
+#include "kernel/context.h"
+#include "kernel/limits.h"
+
+namespace kerf::test {
+
+// Thresholds at which small matrices reach every branch of the triangular routines and of LAPACK.
+inline Context shrunk(Context context) {
+  Tuning& tuning = context.tuning;
+  tuning.triangle_panel = 4;
+  tuning.triangle_panel_for_few_rows = 2;
+  tuning.tiny_order = 0;
+  tuning.lu_panel = 2;
+  tuning.lu_panel_bytes = 256;
+  tuning.cholesky_panel = 6;
+  tuning.inverse_panel = 4;
+  tuning.look_ahead_order = 12;
+  tuning.narrowest_panel = 4;
+  tuning.widest_panel = 8;
+  tuning.reflector_block = 8;
+  tuning.reflector_block_order = 10;
+  tuning.reduction_slice_bytes = 512;
+  tuning.reduction_sums_bytes = 512;
+  return context;
+}
+
+// Each number is at one end of its range, or anywhere between.
+template <class Random>
+Context tuned_at_random(Context context, Random& random) {
+  const auto within = [&](Index least, Index most) {
+    const Index choices[] = {least, most,
+                             least + static_cast<Index>(random() % (most - least + 1))};
+    return choices[random() % 3];
+  };
+#define KERF_TUNED(name, calls, least, most) context.tuning.name = within(least, most);
+#include "kernel/tuning/fields.inc"
+#undef KERF_TUNED
+  return context;
+}
+
+}  // namespace kerf::test
