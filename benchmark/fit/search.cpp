@@ -43,10 +43,10 @@ bool improve(Tuning& tuning, const Number& number, const Race& race) {
 }  // namespace
 
 double gain_of(const Speedups& speedups) {
-  constexpr double kStandardErrors = 2, kSlight = 0.002;
+  constexpr double kStandardErrors = 2, kSlight = 0.002, kFeltLoss = 0.97;
   double sum = 0, squares = 0;
   for (const double speedup : speedups) {
-    const double gain = std::log(speedup) * (speedup < 1 ? 2 : 1);
+    const double gain = std::log(speedup) + std::min(std::log(speedup / kFeltLoss), 0.0);
     sum += gain, squares += gain * gain;
   }
   return sum > kStandardErrors * std::sqrt(squares) && sum > kSlight * double(speedups.size()) ? sum

@@ -13,8 +13,9 @@ namespace kerf::fit {
 using Speedups = std::vector<double>;
 using Race = std::function<Speedups(const Tuning& from, const Tuning& to)>;
 
-// The sum of their logarithms, in which a loss counts double: a call that gets slower costs a user
-// more than one that gets faster earns. It is 0 if chance could explain it, or if it is slight.
+// The sum of their logarithms, in which a loss beyond 3% counts double: a call that gets slower
+// costs a user more than one that gets faster earns. It is 0 if chance could explain it, or if it
+// is slight.
 double gain_of(const Speedups& speedups);
 
 // Changes one number after another, until none gains.

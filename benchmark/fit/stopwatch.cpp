@@ -6,6 +6,7 @@
 #include "driver/context.h"
 #include "driver/gemm/route.h"
 #include "driver/gemm/threading.h"
+#include "interface/trace/trace.h"
 
 namespace kerf::fit {
 namespace {
@@ -13,6 +14,18 @@ namespace {
 constexpr Index kPage = 4096;
 constexpr double kSecondsInATurn = 50e-6;
 constexpr int kTurns = 3;
+
+// The entry points remember the context, and look it up again only if they find none.
+void use(const Context& context) {
+  chosen_context = &context;
+  untraced_context = narrow_context = nullptr;
+}
+
+std::byte* first_page_of(std::vector<std::byte>& memory) {
+  return memory.data() + (-reinterpret_cast<Index>(memory.data()) & (kPage - 1));
+}
+
+bool is_product(const bench::Call& call) { return call.routine->name.ends_with("gemm"); }
 
 using Choice = std::pair<Path, Plan>;
 
@@ -34,7 +47,7 @@ Choice choice_for(const bench::Call& call, const Context& context) {
 
 // Most numbers bear on few products, and only those are worth timing.
 bool may_differ(const bench::Call& call, const Context& one, const Context& other) {
-  if (!call.routine->name.ends_with("gemm")) return true;
+  if (!is_product(call)) return true;
   const auto [is_double, is_complex] = call.routine->element;
   const auto choose = is_complex
                           ? (is_double ? choice_for<Complex<double>> : choice_for<Complex<float>>)
@@ -45,23 +58,27 @@ bool may_differ(const bench::Call& call, const Context& one, const Context& othe
 
 }  // namespace
 
-Stopwatch::Ready::Ready(const bench::Case& drawn)
+Stopwatch::Ready::Ready(const bench::Case& drawn, std::vector<std::byte>& zeros)
     : operands(drawn.call, drawn.misalignment),
-      memory(operands.bytes + kPage),
-      start(memory.data() + (-reinterpret_cast<Index>(memory.data()) & (kPage - 1))),
-      binding(RTLD_DEFAULT, operands, start, bench::Purpose::kTiming) {
-  fill(operands, start, bench::Purpose::kTiming);
+      own_memory(is_product(drawn.call) ? 0 : operands.bytes + kPage),
+      binding(RTLD_DEFAULT, operands, first_page_of(own_memory.empty() ? zeros : own_memory),
+              bench::Purpose::kTiming) {
+  if (!own_memory.empty()) fill(operands, first_page_of(own_memory), bench::Purpose::kTiming);
   binding.time(1);
   while (binding.time(calls_in_a_turn) < kSecondsInATurn) calls_in_a_turn *= 2;
 }
 
 Stopwatch::Stopwatch(const std::vector<bench::Case>& cases)
     : original_(current_context()), tuned_(original_) {
-  for (const bench::Case& drawn : cases) calls_.emplace_back(drawn);
-  chosen_context = &tuned_;
+  Index most_bytes = 0;
+  for (const bench::Case& drawn : cases)
+    most_bytes = max(most_bytes, bench::Operands(drawn.call, drawn.misalignment).bytes);
+  zeros_.resize(most_bytes + kPage);
+  for (const bench::Case& drawn : cases) calls_.emplace_back(drawn, zeros_);
+  use(tuned_);
 }
 
-Stopwatch::~Stopwatch() { chosen_context = &original_; }
+Stopwatch::~Stopwatch() { use(original_); }
 
 Speedups Stopwatch::race(const Tuning& from, const Tuning& to) {
   Context one = original_, other = original_;

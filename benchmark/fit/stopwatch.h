@@ -21,17 +21,18 @@ class Stopwatch {
 
  private:
   struct Ready {
-    explicit Ready(const bench::Case& drawn);
+    Ready(const bench::Case& drawn, std::vector<std::byte>& zeros);
 
     bench::Operands operands;
-    std::vector<std::byte> memory;
-    std::byte* start;
+    std::vector<std::byte> own_memory;
     bench::Binding binding;
     Index calls_in_a_turn = 1;
   };
 
   const Context& original_;
   Context tuned_;
+  // Thousands of products share their memory. Zeros stay zeros, and take as long as any number.
+  std::vector<std::byte> zeros_;
   std::list<Ready> calls_;
 };
 

@@ -16,16 +16,16 @@ struct Workload {
 };
 
 constexpr Workload kWorkloads[] = {
-    {Calls::kThin, "thin products", 700},
-    {Calls::kSmall, "small products", 1500},
-    {Calls::kComplex, "complex products", 300},
-    {Calls::kMedium, "medium products", 300},
-    {Calls::kThreaded, "threaded products", 200, true},
-    {Calls::kTriangular, "trsm and trmm", 100},
-    {Calls::kRank2k, "syr2k", 80},
-    {Calls::kGemv, "gemv", 100},
-    {Calls::kLapack, "LAPACK", 60},
-    {Calls::kThreadedLapack, "threaded LAPACK", 30, true},
+    {Calls::kThin, "thin products", 4000},
+    {Calls::kSmall, "small products", 10000},
+    {Calls::kComplex, "complex products", 1200},
+    {Calls::kMedium, "medium products", 1500},
+    {Calls::kThreaded, "threaded products", 800, true},
+    {Calls::kTriangular, "trsm and trmm", 300},
+    {Calls::kRank2k, "syr2k", 150},
+    {Calls::kGemv, "gemv", 200},
+    {Calls::kLapack, "LAPACK", 150},
+    {Calls::kThreadedLapack, "threaded LAPACK", 60, true},
 };
 
 }  // namespace kerf::fit

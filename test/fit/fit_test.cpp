@@ -8,6 +8,7 @@
 #include "benchmark/fit/stopwatch.h"
 #include "benchmark/fit/workloads.h"
 #include "driver/context.h"
+#include "interface/trace/trace.h"
 
 namespace kerf::fit {
 namespace {
@@ -46,7 +47,7 @@ TEST(Search, NoiseMovesNothing) {
 TEST(Search, AGainNeedsManyCallsAndMustOutweighTwiceTheLosses) {
   Speedups speedups(100, 1.1);
   EXPECT_NEAR(gain_of(speedups), 100 * std::log(1.1), 1e-9);
-  speedups.resize(150, 1 / 1.1);
+  speedups.resize(160, 1 / 1.1);
   EXPECT_EQ(gain_of(speedups), 0);
   EXPECT_EQ(gain_of({3, 3}), 0);
   EXPECT_EQ(gain_of({}), 0);
@@ -83,7 +84,7 @@ TEST(Stopwatch, TimesOnlyTheProductsThatATuningChanges) {
     Stopwatch stopwatch(
         {bench::case_of("zgemm NN 40×40×300"), bench::case_of("dgemm NN 40×40×300")});
     EXPECT_EQ(stopwatch.race(packed, direct).size(), 1U);
-    EXPECT_EQ(current_context().tuning.complex_tile_rows, 128);
+    EXPECT_EQ(narrow_context.load()->tuning.complex_tile_rows, 128);
     EXPECT_EQ(stopwatch.race(packed, packed).size(), 0U);
   }
   EXPECT_EQ(&current_context(), &context);
