@@ -1,7 +1,9 @@
 // Checking arguments, and reporting a bad one.
 #pragma once
 
+#include <array>
 #include <span>
+#include <string_view>
 
 #include "interface/parameters.h"
 
@@ -9,10 +11,9 @@ namespace kerf {
 
 // What is wrong with a parameter. The sentence is made by the compiler, and begins with its name.
 struct Complaint {
-  const char* parameter;  // The kName of its type.
   char sentence[72] = {};
 
-  consteval Complaint(const char* name, const char* problem) : parameter(name) {
+  consteval Complaint(const char* name, const char* problem) {
     int length = 0;
     for (const char* word : {name, " ", problem})
       while (*word != '\0') sentence[length++] = *word++;
@@ -76,30 +77,40 @@ KERF_INLINE Fault first_fault(Checked... checked) {
 }
 
 template <class P>
-consteval const char* name_of() {
+consteval std::string_view name_of() {
   if constexpr (std::is_pointer_v<P>) {
-    return nullptr;
+    return "";
   } else {
     return P::kName;
   }
 }
 
+// Each followed by a space. A list of pointers would have to be relocated as the library loads.
 template <class... P>
-inline constexpr const char* kNamesOf[] = {name_of<P>()...};
+inline constexpr auto kNamesOf = [] {
+  std::array<char, (1 + ... + (name_of<P>().size() + 1))> names{};
+  char* end = names.data();
+  for (const std::string_view name : {name_of<P>()...}) {
+    for (const char letter : name) *end++ = letter;
+    *end++ = ' ';
+  }
+  return names;
+}();
 
 // An entry point, as its caller knows it.
 struct Routine {
-  const char* name;
-  std::span<const char* const> parameters;
+  const char *name, *parameters;
   bool is_fortran;
   bool has_wide_integers;
 };
 
 // Of the parameter at fault, from 1.
-inline int position_of(std::span<const char* const> parameters, Fault fault) {
-  int position = 0;
-  for (const char* name : parameters)
-    if (++position; name == fault->parameter) return position;
+[[gnu::cold]] inline int position_of(const char* parameters, Fault fault) {
+  for (int position = 1; *parameters != '\0'; ++position) {
+    const std::size_t length = __builtin_strcspn(parameters, " ") + 1;
+    if (__builtin_strncmp(parameters, fault->sentence, length) == 0) return position;
+    parameters += length;
+  }
   return 0;
 }
 

@@ -97,7 +97,7 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   static constexpr bool kIsWide = sizeof(Int) == sizeof(Index);
 
   static consteval Routine describe(const char* name) {
-    return {name, kNamesOf<P...>, kLanguage == Language::kFortran, kIsWide};
+    return {name, kNamesOf<P...>.data(), kLanguage == Language::kFortran, kIsWide};
   }
 
   // kWide is the same routine's entry point with 64-bit integers.

@@ -16,6 +16,7 @@ struct PanelTriangle {
   bool conjugated;
   const T* diagonal;  // Conjugated already, and for a solve inverted. Null if it is all ones.
   Real<T> alpha;
+  Operation operation;
 };
 
 // Q = H(0) * H(1) * ..., where H(r) = I - tau[r] * v * adjoint(v). That v is 0 above row r and 1 in
@@ -80,12 +81,11 @@ struct Rotations {
 template <class T>
 struct PanelKernels {
   Index lanes;         // Elements of T in a SIMD vector.
-  Index most_vectors;  // The most SIMD vectors that a column of X may take.
+  Index most_vectors;  // Those in a column of the panels that X is cut into.
 
-  // X = alpha * X * U, or alpha * X * inverse(U). Each column of X fills so many `vectors`. The
-  // columns of `panel`, which may be X's own, are working room: as long, or if complex twice that.
-  void (*trxm)(const PanelTriangle<T>& u, Operation operation, Strided<T> x, Strided<T> panel,
-               Index vectors);
+  // X = alpha * X * U, or alpha * X * inverse(U). X has at least `lanes` rows, and a row stride of
+  // 1 or a column stride of 1 or -1. `room` holds a panel, or if complex two.
+  void (*trxm)(const PanelTriangle<T>& u, const View<T>& x, Index rows, T* room);
 
   // P * A = L * U, for m >= n. Row j was exchanged with row pivots[j]. Returns the first pivot that
   // is zero, from 1, or else 0.

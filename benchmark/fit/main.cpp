@@ -15,12 +15,13 @@
 namespace kerf::fit {
 namespace {
 
-constexpr std::uint64_t kFittingSeed = 1, kCheckingSeed = 2;
+constexpr std::uint64_t kFittingSeed = 1, kCheckingSeed = 2, kJudgingSeed = 3;
 
 // A fit counts only if it also gains on calls that it has not seen.
 Tuning fitted(const Tuning& start, const std::vector<Number>& numbers, const Workload& workload) {
-  Stopwatch fitting(workload.draw(kFittingSeed));
-  const Tuning found = descend(start, numbers, std::bind_front(&Stopwatch::race, &fitting));
+  Stopwatch fitting(workload.draw(kFittingSeed)), checking(workload.draw(kCheckingSeed));
+  const Tuning found = descend(start, numbers, std::bind_front(&Stopwatch::race, &fitting),
+                               std::bind_front(&Stopwatch::race, &checking));
   std::string changes;
   for (const Number& number : numbers)
     if (found.*number.member != start.*number.member)
@@ -28,7 +29,7 @@ Tuning fitted(const Tuning& start, const std::vector<Number>& numbers, const Wor
                                start.*number.member, found.*number.member);
   if (changes.empty()) return std::puts("  no change gains"), start;
 
-  Speedups speedups = Stopwatch(workload.draw(kCheckingSeed)).race(start, found);
+  Speedups speedups = Stopwatch(workload.draw(kJudgingSeed)).race(start, found);
   const bool holds = gain_of(speedups) > 0;
   const auto changed = std::ssize(speedups);
   speedups.resize(workload.count, 1);

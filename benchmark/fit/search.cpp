@@ -9,7 +9,7 @@ namespace kerf::fit {
 namespace {
 
 // Noise could otherwise keep two numbers trading places for ever.
-constexpr int kMostPasses = 4;
+constexpr int kMostPasses = 3;
 
 // Timings tell no more than three leading bits.
 Index rounded(Index value) {
@@ -26,7 +26,7 @@ std::set<Index> values_to_try(const Number& number, Index now) {
   return values;
 }
 
-bool improve(Tuning& tuning, const Number& number, const Race& race) {
+bool improve(Tuning& tuning, const Number& number, const Race& race, const Race& check) {
   Tuning best = tuning, tried = tuning;
   double most_gain = 0;
   for (const Index value : values_to_try(number, tuning.*number.member)) {
@@ -34,8 +34,7 @@ bool improve(Tuning& tuning, const Number& number, const Race& race) {
     if (const double gain = gain_of(race(tuning, tried)); gain > most_gain)
       most_gain = gain, best = tried;
   }
-  // The best of several is flattered by luck, so it must win once more.
-  if (most_gain == 0 || gain_of(race(tuning, best)) == 0) return false;
+  if (most_gain == 0 || gain_of(check(tuning, best)) == 0) return false;
   tuning = best;
   return true;
 }
@@ -53,11 +52,12 @@ double gain_of(const Speedups& speedups) {
                                                                                                : 0;
 }
 
-Tuning descend(Tuning tuning, const std::vector<Number>& numbers, const Race& race) {
+Tuning descend(Tuning tuning, const std::vector<Number>& numbers, const Race& race,
+               const Race& check) {
   bool changed = true;
   for (int pass = 0; pass < kMostPasses && changed; ++pass) {
     changed = false;
-    for (const Number& number : numbers) changed = improve(tuning, number, race) || changed;
+    for (const Number& number : numbers) changed = improve(tuning, number, race, check) || changed;
   }
   return tuning;
 }

@@ -18,7 +18,9 @@ using Race = std::function<Speedups(const Tuning& from, const Tuning& to)>;
 // is slight.
 double gain_of(const Speedups& speedups);
 
-// Changes one number after another, until none gains.
-Tuning descend(Tuning tuning, const std::vector<Number>& numbers, const Race& race);
+// Changes one number after another, until none gains. The best of several values is flattered by
+// luck, so it must also win `check`, a race of other calls.
+Tuning descend(Tuning tuning, const std::vector<Number>& numbers, const Race& race,
+               const Race& check);
 
 }  // namespace kerf::fit

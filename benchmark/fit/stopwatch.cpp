@@ -68,27 +68,25 @@ Stopwatch::Ready::Ready(const bench::Case& drawn, std::vector<std::byte>& zeros)
   while (binding.time(calls_in_a_turn) < kSecondsInATurn) calls_in_a_turn *= 2;
 }
 
-Stopwatch::Stopwatch(const std::vector<bench::Case>& cases)
-    : original_(current_context()), tuned_(original_) {
+Stopwatch::Stopwatch(const std::vector<bench::Case>& cases) {
   Index most_bytes = 0;
   for (const bench::Case& drawn : cases)
     most_bytes = max(most_bytes, bench::Operands(drawn.call, drawn.misalignment).bytes);
   zeros_.resize(most_bytes + kPage);
   for (const bench::Case& drawn : cases) calls_.emplace_back(drawn, zeros_);
-  use(tuned_);
 }
 
-Stopwatch::~Stopwatch() { use(original_); }
-
 Speedups Stopwatch::race(const Tuning& from, const Tuning& to) {
-  Context one = original_, other = original_;
+  const Context& original = current_context();
+  Context one = original, other = original, tuned = original;
+  use(tuned);
   one.tuning = from, other.tuning = to;
   Speedups speedups;
   for (Ready& ready : calls_) {
     if (!may_differ(ready.operands.call, one, other)) continue;
     // Each is timed once it has the caches as it leaves them.
     const auto seconds_with = [&](const Tuning& tuning) {
-      tuned_.tuning = tuning;
+      tuned.tuning = tuning;
       ready.binding.time(1);
       return ready.binding.time(ready.calls_in_a_turn);
     };
@@ -100,6 +98,7 @@ Speedups Stopwatch::race(const Tuning& from, const Tuning& to) {
     }
     speedups.push_back(bench::quantile(ratios, 0.5));
   }
+  use(original);
   return speedups;
 }
 

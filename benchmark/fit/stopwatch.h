@@ -6,16 +6,13 @@
 #include "benchmark/fit/search.h"
 #include "benchmark/kerf_bench/binding.h"
 #include "benchmark/kerf_bench/cases.h"
-#include "kernel/context.h"
 
 namespace kerf::fit {
 
 class Stopwatch {
  public:
-  // The library runs on a copy of its context for as long as this lives.
   explicit Stopwatch(const std::vector<bench::Case>& cases);
   Stopwatch(const Stopwatch&) = delete;
-  ~Stopwatch();
 
   Speedups race(const Tuning& from, const Tuning& to);
 
@@ -29,8 +26,6 @@ class Stopwatch {
     Index calls_in_a_turn = 1;
   };
 
-  const Context& original_;
-  Context tuned_;
   // Thousands of products share their memory. Zeros stay zeros, and take as long as any number.
   std::vector<std::byte> zeros_;
   std::list<Ready> calls_;

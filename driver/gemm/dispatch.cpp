@@ -4,7 +4,8 @@
 #include "driver/gemm/macrokernel.h"
 #include "driver/level2/level2.h"
 
-namespace kerf::paths {
+namespace kerf {
+namespace paths {
 
 constexpr Plan kDirect{};
 
@@ -22,6 +23,25 @@ void gemv(const Context& context, const Product<T>& p) {
   gemv_in_blocks<T>(context, q.alpha, q.a, q.b.column(0).view(), q.beta, q.c.column(0).view());
 }
 
+// Threads divide the longer side of C. No tile's bits depend on its size.
+template <class T>
+void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
+  const Demand demand = demand_for(cycles_for<T>(context, p.m, p.n, p.k));
+  if (demand.threads == 1) return call_direct_kernel(context, p, form, swapped);
+  const bool down = p.m > 4 * p.n;
+  const Partition parts = down ? Partition::into({0, p.m}, demand.threads, 2 * lanes_of<T>(context))
+                               : Partition::into({0, p.n}, demand.threads, 4);
+  for_each_task(demand, parts.count(), [=, &context](Index index, int) {
+    const Range rows = down ? parts[index] : Range{0, p.m},
+                columns = down ? Range{0, p.n} : parts[index];
+    DirectGemm<T> part = p;
+    part.m = rows.size(), part.n = columns.size();
+    part.a = p.a.from(rows.begin, 0), part.b = p.b.from(0, columns.begin);
+    part.c = p.c.from(rows.begin, columns.begin);
+    call_direct_kernel(context, part, form, swapped);
+  });
+}
+
 template <class T>
 void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
   StackBuffer<T> buffer;
@@ -35,25 +55,26 @@ void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swap
   }
   DirectGemm<T> copied = p.copy();
   copied.a = a;
-  call_direct_kernel(context, copied, form, swapped);
+  in_place(context, copied, form, swapped);
 }
 
 template <class T>
 void square(const Context& context, const Product<T>& p) {
-  alignas(kCacheLine) T square[kTiny * kTiny];
+  constexpr Index kLd = kLargestSquareOfC;
+  alignas(kCacheLine) T square[kLd * kLd];
   without_stray_flags(
       [&] {
-        multiply<T>(context, {1, p.a, p.b, 0, {square, p.n(), p.n(), kTiny}});
+        multiply<T>(context, {1, p.a, p.b, 0, {square, p.n(), p.n(), kLd}});
       },
       [&] {
         // For the flags alone: these sums could round otherwise than the square's.
-        T column[kTiny];
+        T column[kLd];
         for (Index j = 0; j < p.n(); ++j) {
           const Range rows = p.mask().rows_of(j, p.n());
           kerf::gemv<T>(context, 1, p.a.rows_in(rows), p.b.column(j), 0, {column, rows.size()});
         }
       });
-  context.gemm<T>().merge({square, 1, kTiny}, p.n(), p.n(), p.alpha, p.beta, p.real_c(), p.mask());
+  context.gemm<T>().merge({square, 1, kLd}, p.n(), p.n(), p.alpha, p.beta, p.real_c(), p.mask());
 }
 
 template <class T>
@@ -76,15 +97,27 @@ void blocked(const Context& context, const Product<T>& p, Summation summation) {
   execute(context, p, plan_for(shape_of(p, context), summation));
 }
 
-#define KERF_INSTANTIATE(T)                                               \
-  template void scale(const Context&, const Product<T>&);                 \
-  template void gemv(const Context&, const Product<T>&);                  \
-  template void copy_a(const Context&, const DirectGemm<T>&, Form, bool); \
-  template void on_stack(const Context&, const Product<T>&);              \
+#define KERF_INSTANTIATE(T)                                                            \
+  template void scale(const Context&, const Product<T>&);                              \
+  template void gemv(const Context&, const Product<T>&);                               \
+  template void in_place_on_threads(const Context&, const DirectGemm<T>&, Form, bool); \
+  template void copy_a(const Context&, const DirectGemm<T>&, Form, bool);              \
+  template void on_stack(const Context&, const Product<T>&);                           \
   template void blocked(const Context&, const Product<T>&, Summation);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 template void square(const Context&, const Product<float>&);
 template void square(const Context&, const Product<double>&);
 
-}  // namespace kerf::paths
+}  // namespace paths
+
+template <class T>
+void multiply_out_of_line(const Context& context, const Product<T>& p) {
+  multiply(context, p);
+}
+
+#undef KERF_INSTANTIATE
+#define KERF_INSTANTIATE(T) template void multiply_out_of_line(const Context&, const Product<T>&);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

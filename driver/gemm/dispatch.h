@@ -36,11 +36,19 @@ namespace paths {
 // clang-format off
 template <class T> [[gnu::noinline]] void scale(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void gemv(const Context& context, const Product<T>& p);
+template <class T> [[gnu::noinline]] void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form form, bool swapped);
 template <class T> [[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped);
 template <class T> [[gnu::noinline]] void square(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void on_stack(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
 // clang-format on
+
+template <class T>
+KERF_INLINE void in_place(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
+  if (p.m * p.n * p.k * kParts<T> < 2 * kCyclesWorthSharing * lanes_of<T>(context)) [[likely]]
+    return call_direct_kernel(context, p, form, swapped);
+  in_place_on_threads(context, p.copy(), form, swapped);
+}
 }  // namespace paths
 
 // C must be column-major. This is inline so that the product stays in registers, and each path gets
@@ -57,7 +65,7 @@ KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
   if (path == Path::kGemv) return paths::gemv(context, p.copy());
   if (imaginary(p.beta) != 0) paths::scale(context, p.copy());
   if (path == Path::kInPlace)
-    return call_direct_kernel(context, direct_gemm(p, walk), summation.form, summation.swapped);
+    return paths::in_place(context, direct_gemm(p, walk), summation.form, summation.swapped);
   if (path == Path::kCopyA)
     return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
   const Product<T> copy = p.copy();
@@ -66,6 +74,10 @@ KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
   if (path == Path::kOnStack) return paths::on_stack(context, copy);
   paths::blocked(context, copy, summation);
 }
+
+// The same, in one copy for callers that can spare a few nanoseconds.
+template <class T>
+[[gnu::noinline]] void multiply_out_of_line(const Context& context, const Product<T>& p);
 
 // About how long one core takes for a general product.
 template <class T>

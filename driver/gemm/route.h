@@ -5,7 +5,7 @@
 
 namespace kerf {
 
-// Only the last takes a plan, scratch or threads of the engine.
+// Only the last takes a plan or scratch.
 enum class Path {
   kScale,    // Nothing is multiplied: C = beta * C.
   kGemv,     // C is one row or one column, which is level 2's work.
@@ -25,7 +25,10 @@ struct Route {
 // A size under this is tiny.
 constexpr Index kTiny = 16;
 
-// Whether a product is over before a plan or a second thread could pay.
+// The most for Path::kSquare.
+constexpr Index kLargestSquareOfC = 24;
+
+// Whether a product is over before a plan could pay.
 template <class R>
 KERF_INLINE bool is_small(Index m, Index n, Index k) {
   return (m | n | k) < 256 && m * n * k * kBytes<R> <= 1 << 21;
@@ -56,6 +59,7 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   if (p.only_scales()) return {Path::kScale};
   const Index m = p.m(), n = p.n(), k = p.k();
   const Tuning& tuning = context.tuning;
+  const Index lanes = lanes_of<T>(context);
 
   // A real product with a tiny k is quicker in the direct kernels.
   if (p.is_general() && (kIsComplex<T> || k >= kTiny) &&
@@ -64,7 +68,9 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
 
   // Symmetric, triangular and prepacked products need more than a direct kernel.
   if (!p.is_general()) {
-    if (!kIsComplex<T> && p.uplo != Uplo::kAll && n <= kTiny && p.mirror == Mirror::kNone)
+    // Within three vectors, tiles on the diagonal would be most of a triangle.
+    if (!kIsComplex<T> && p.uplo != Uplo::kAll &&
+        n <= min(max(kTiny, 3 * lanes), kLargestSquareOfC) && p.mirror == Mirror::kNone)
       return {Path::kSquare};
     const Shape s = shape_of(p, context);
     if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
@@ -75,7 +81,6 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
 
   // A small product has no time for the cost model, and goes by rules of thumb. The exception has
   // so few rows that most lanes would idle, over so long a k that the model pays.
-  const Index lanes = lanes_of<T>(context);
   if (is_small<T>(m * kParts<T>, n, k)) {
     const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;
     const Summation outer{.complex_tiles = kIsComplex<T>};
@@ -94,7 +99,7 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   }
 
   // A plan takes several hundred cycles to make and follow. One call of a direct kernel is as good
-  // if k needs no cutting, and the work is too little for a second thread.
+  // if k needs no cutting, and the work is little.
   const Shape s = shape_of(p, context);
   const Summation summation = choose_summation(s);
   if (summation.cycles < tuning.cycles_worth_a_plan && summation.kc >= s.k &&

@@ -23,8 +23,8 @@ Index packing_cost(const Shape& s, Index rows) {
 Index outer_cost(const Shape& s) {
   const Tuning& tuning = *s.tuning;
   const Index vectors = s.vectors(s.m);
-  // One vector of rows needs a broadcast for every multiply-add.
-  Index step = vectors * s.n * (kMultiplyAdd + (vectors == 1 ? 1 : tuning.wide_vector_cost));
+  Index step = vectors * s.n *
+               (kMultiplyAdd + (vectors == 1 ? tuning.one_vector_cost : tuning.wide_vector_cost));
   if (s.k > kDepthUnit) step = max(step, tuning.latency_cost);
   if (s.a.along_k || s.a.must_pack) step += vectors * packing_cost(s, s.m);
   // A streaming A is taken a few columns at a time, and each group costs a pass over C.

@@ -77,7 +77,7 @@ template <class T, class Work>
 void in_column_parts(const Banded<T>& a, Index passes, Work work) {
   constexpr Index kPartBytes = 64 << 10, kMostParts = 256;
   const Index bytes = bytes_in(a);
-  if (bytes <= 5 * kPartBytes) return work(Range{0, a.n});
+  if (bytes * passes <= 5 * kPartBytes) return work(Range{0, a.n});
   const Demand demand = demand_for_traffic(bytes * passes);
   const Partition parts =
       Partition::into({0, a.n}, round_up(min(bytes / kPartBytes, kMostParts), demand.threads), 8);

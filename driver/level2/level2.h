@@ -15,6 +15,8 @@ struct OuterProduct {
   Vector<const T> y;
   bool conjugate_y;
 
+  // For a contiguous x that needs no conjugating.
+  KERF_INLINE RankOne<T> as_it_lies() const { return {alpha, x.data, y.view(), conjugate_y}; }
   KERF_INLINE OuterProduct transposed() const { return {alpha, y, conjugate_y, x, conjugate_x}; }
 };
 
@@ -66,7 +68,7 @@ KERF_INLINE void ger(const Context& context, T alpha, In<Vector<const T>> x, In<
   const OuterProduct<T> term = a.by_columns() ? given : given.transposed();
   if (!is_small(a.stored) || term.x.stride != 1 || term.conjugate_x)
     return ger_in_blocks(context, &term, 1, a.stored);
-  const RankOne<T> one{alpha, term.x.data, term.y.view(), term.conjugate_y};
+  const RankOne<T> one = term.as_it_lies();
   context.vectors<T>().ger(a.stored, &one, 1);
 }
 
@@ -94,7 +96,12 @@ KERF_INLINE void syr2(const Context& context, T alpha, In<Vector<const T>> x, In
                              {conjugate(alpha), y, false, x, kIsComplex<T>}};
   if (!a.by_columns())
     for (OuterProduct<T>& term : terms) term = term.transposed();
-  ger_in_blocks(context, terms, 2, a.stored);
+  if (is_small(a.stored) && x.stride == 1 && y.stride == 1 && !(kIsComplex<T> && !a.by_columns())) {
+    const RankOne<T> both[] = {terms[0].as_it_lies(), terms[1].as_it_lies()};
+    context.vectors<T>().ger(a.stored, both, 2);
+  } else {
+    ger_in_blocks(context, terms, 2, a.stored);
+  }
   make_diagonal_real(a.stored);
 }
 

@@ -38,31 +38,26 @@ void trxm_by_rows(const Context& context, Operation operation, const Matrix<T>& 
   }
 }
 
-// Each panel of B's rows is kept on the stack, where the kernel finds it in L1. The kernel itself
-// moves whole vectors of contiguous columns there and back.
+// The kernel keeps each panel of B's rows on the stack, where it finds it in L1.
 template <class T>
-[[gnu::noinline]] void trxm_on_stack(const Context& context, Operation operation,
-                                     const Matrix<T>& b, const PanelTriangle<T>& u, bool reversed) {
+[[gnu::noinline]] void trxm_on_stack(const Context& context, const Matrix<T>& b,
+                                     const PanelTriangle<T>& u, bool reversed) {
   const PanelKernels<T>& kernels = context.panels<T>();
-  const Index lanes = kernels.lanes;
   StackBuffer<T> buffer;
-  for (const Range rows : Partition::by({0, b.rows}, kernels.most_vectors * lanes, lanes)) {
-    const Index vectors = ceil_div(rows.size(), lanes), ld = vectors * lanes * kParts<T>;
-    const Matrix<T> panel{buffer.data, rows.size(), u.order, ld};
-    const auto columns_of = [&](const Matrix<T>& x) {
-      return Strided<T>{&x(0, reversed ? u.order - 1 : 0), reversed ? -x.ld : x.ld};
-    };
-    if (b.by_columns() && rows.size() == vectors * lanes) {
-      kernels.trxm(u, operation, columns_of(b.rows_in(rows)), columns_of(panel), vectors);
-      continue;
-    }
-    copy(context, b.rows_in(rows), panel);
-    // Spare lanes repeat the first row, and so raise no floating-point flag of their own.
-    for (Index i = rows.size(); i < vectors * lanes; ++i)
-      for (Index j = 0; j < u.order; ++j) panel(i, j) = panel(0, j);
-    kernels.trxm(u, operation, columns_of(panel), columns_of(panel), vectors);
-    copy(context, panel, b.rows_in(rows));
-  }
+  const auto run = [&](const Matrix<T>& x) {
+    View<T> view = x.view();
+    if (reversed) view = {view.at(0, u.order - 1), view.row_stride, -view.column_stride};
+    kernels.trxm(u, view, x.rows, buffer.data);
+  };
+  if (b.rows >= kernels.lanes) return run(b);
+  // Spare lanes repeat the first row, and so raise no floating-point flag of their own.
+  const Matrix<T> padded{buffer.data + std::size(buffer.data) / 2, kernels.lanes, u.order,
+                         kernels.lanes};
+  copy(context, b, padded.rows_in({0, b.rows}));
+  for (Index i = b.rows; i < padded.rows; ++i)
+    for (Index j = 0; j < u.order; ++j) padded(i, j) = padded(0, j);
+  run(padded);
+  copy(context, padded.rows_in({0, b.rows}), b);
 }
 
 template <class T>
@@ -82,13 +77,15 @@ template <class T>
     if (!has_safe_inverse(diagonal[j])) return trxm_by_rows(context, operation, b, a, alpha);
     diagonal[j] = inverse_of(diagonal[j]);
   }
-  const PanelTriangle<T> u{upper, order, a.matrix.conjugated, unit ? nullptr : diagonal, alpha};
+  const PanelTriangle<T> u{upper, order,    a.matrix.conjugated, unit ? nullptr : diagonal,
+                           alpha, operation};
   const Demand demand = demand_for(cycles_for<T>(context, b.rows, order, order / 2 + 16));
+  if (demand.threads == 1) return trxm_on_stack(context, b, u, reversed);
   const Partition shares =
-      Partition::into({0, b.rows}, demand.threads == 1 ? 1 : 2 * demand.threads,
+      Partition::into({0, b.rows}, 2 * demand.threads,
                       context.panels<T>().most_vectors * context.panels<T>().lanes);
   for_each_task(demand, shares.count(), [&](Index share, int) {
-    trxm_on_stack(context, operation, b.rows_in(shares[share]), u, reversed);
+    trxm_on_stack(context, b.rows_in(shares[share]), u, reversed);
   });
 }
 
@@ -108,11 +105,11 @@ void trxm_by_halves(const Context& context, Operation operation, const Matrix<T>
   const Matrix<const T> a12 = a.matrix.block(one, two);
   if (operation == Operation::kSolve) {
     trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
-    gemm(context, -1, b1, a12, alpha, b2);
+    multiply_out_of_line(context, Product<T>{-1, b1, a12, alpha, b2}.by_columns());
     trxm_by_halves(context, operation, b2, a.diagonal_block(two), 1);
   } else {
     trxm_by_halves(context, operation, b2, a.diagonal_block(two), alpha);
-    gemm(context, alpha, b1, a12, 1, b2);
+    multiply_out_of_line(context, Product<T>{alpha, b1, a12, 1, b2}.by_columns());
     trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
   }
 }

@@ -8,7 +8,7 @@
 namespace kerf {
 namespace {
 
-// Handing work to a spinning worker and its results back costs about a tenth of this.
+// What a job needs for each further thread, at first.
 constexpr Index kCyclesPerThread = 12'000;
 // Waking a sleeper costs the caller a system call, and the sleeper comes some 50 µs later.
 constexpr Index kCyclesWorthWaking = 600'000;
@@ -66,7 +66,7 @@ class Claims {
 }  // namespace
 
 Demand demand_for(Index cycles) {
-  if (cycles < 2 * kCyclesPerThread) return {1, cycles};
+  if (cycles < kCyclesWorthSharing) return {1, cycles};
   const ThreadLimits limits = thread_limits();
   Index limit = limits.own;
   if (const int allowed = threads_always_allowed.load(std::memory_order_relaxed); limit > allowed)

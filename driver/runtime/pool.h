@@ -10,6 +10,10 @@ namespace kerf {
 
 constexpr int kMostThreads = 1024;
 
+// Handing work to a spinning worker and its results back costs a tenth of this if the two cores
+// share a cache, and up to half if they do not.
+constexpr Index kCyclesWorthSharing = 20'000;
+
 // How many threads a job can use, the caller included, and roughly how long it would take one.
 struct Demand {
   int threads;

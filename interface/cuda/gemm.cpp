@@ -51,12 +51,12 @@ Fault checked_gemm(Layout layout, Trans transa, Trans transb, int m, int n, int 
 }
 
 template <class... Rest>
-kerf_cuda_status serve(std::span<const char* const> parameters, int layout, int transa, int transb,
+kerf_cuda_status serve(std::span<const char> parameters, int layout, int transa, int transb,
                        Rest... rest) {
   try {
     const Fault fault = checked_gemm(Layout{layout}, Trans{transa}, Trans{transb}, rest...);
     if (fault == nullptr) return {KERF_CUDA_SUCCESS, 0, "success"};
-    return {KERF_CUDA_BAD_ARGUMENT, position_of(parameters, fault), fault->sentence};
+    return {KERF_CUDA_BAD_ARGUMENT, position_of(parameters.data(), fault), fault->sentence};
   } catch (const error& failure) {
     return status_of(failure.code());
   } catch (const std::bad_alloc&) {

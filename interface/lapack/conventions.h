@@ -27,7 +27,7 @@ struct WithInfo<Int, kFunction, Info(const Context&, P...)> {
     const Info outcome = kFunction(context, arguments...);
     if (outcome.fault == nullptr) [[likely]]
       return *info = static_cast<Int>(outcome.value), outcome.done;
-    *info = -position_of(kNamesOf<P...>, outcome.fault);
+    *info = -position_of(kNamesOf<P...>.data(), outcome.fault);
     return outcome.fault;
   }
 };

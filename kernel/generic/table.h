@@ -13,6 +13,7 @@
 #include "kernel/generic/panel/rotations.h"
 #include "kernel/generic/panel/triangular.h"
 #include "kernel/generic/vector/level2.h"
+#include "kernel/generic/vector/rank_update.h"
 #include "kernel/limits.h"
 
 namespace kerf::KERF_SET {
@@ -71,8 +72,8 @@ constexpr VectorKernels<T> kVectorKernels = {.dot = vector_dot<T, Pointer>,
 
 template <class T>
 constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
-                                           .most_vectors = kPanelVectors<T>,
-                                           .trxm = trxm_panel<T>,
+                                           .most_vectors = kPanelVectors,
+                                           .trxm = trxm_in_panels<T>,
                                            .lu = lu_panel<T>,
                                            .cholesky = cholesky_panel<T>,
                                            .reflect = reflect_panel<T>,
@@ -88,7 +89,7 @@ consteval Context make_context(const char* name, Single s, Double d) {
   using Z = Complex<double>;
   return {
       name,
-      checked_tuning<kTuning, max(kPanelVectors<float>, kPanelVectors<C>) * kVectorBytes>(),
+      checked_tuning<kTuning, kPanelVectors * kVectorBytes>(),
       {s.gemm_kernels(), d.gemm_kernels(), {outer<C>, dot<C>}, {outer<Z>, dot<Z>}},
       {s.copy_kernels(), d.copy_kernels(), kComplexCopyKernels<float>, kComplexCopyKernels<double>},
       {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},

@@ -1,5 +1,6 @@
 // The tuning of the avx set, which `make fit` rewrites. fields.inc explains each number.
 .wide_vector_cost = 0,
+.one_vector_cost = 1,
 .latency_cost = 32,
 .dot_multiply_add_cost = 5,
 .dot_total_cost = 20,

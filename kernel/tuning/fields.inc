@@ -5,6 +5,8 @@
 // The model that chooses gemm's form, in eighths of a cycle. A multiply-add of vectors costs 4.
 // What a vector of 64 bytes adds, as many CPUs have half as many pipes for them.
 KERF_TUNED(wide_vector_cost, kThin, 0, 4)
+// What one vector of rows adds instead, as it needs a broadcast for every multiply-add.
+KERF_TUNED(one_vector_cost, kThin, 0, 6)
 // The least for a step of k, however small the tile, since each sum waits for its last one.
 KERF_TUNED(latency_cost, kThin, 16, 64)
 // In the dot-product form, where every operand is a whole vector, and often unaligned.

@@ -42,6 +42,13 @@ TEST_P(RoutineBlocks, LargeSizesAreRightAndInBounds) {
   }
 }
 
+// A band's width chooses among three kernels, and its length is cut into chunks.
+TEST_P(RoutineBlocks, BandsOfEveryWidthAreRightAndInBounds) {
+  for (const Family& family : all_families())
+    for (unsigned seed = 0; family.name.find("mv") != std::string::npos && seed < 150; ++seed)
+      if (is_sampled(30) && !HasFailure()) family.run({270 + static_cast<int>(seed % 9), 36, seed});
+}
+
 TEST_P(RoutineBlocks, AnyTuningWithinTheRangesIsRight) {
   const Context& own = current_context();
   std::minstd_rand random;

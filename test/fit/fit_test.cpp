@@ -8,7 +8,6 @@
 #include "benchmark/fit/stopwatch.h"
 #include "benchmark/fit/workloads.h"
 #include "driver/context.h"
-#include "interface/trace/trace.h"
 
 namespace kerf::fit {
 namespace {
@@ -32,16 +31,17 @@ TEST(Search, FindsThePeakOfEachNumberWithinItsRange) {
     return std::min(depth / 160, 160 / depth) * double(tuning.streaming_columns);
   });
   const Tuning found =
-      descend({.streaming_columns = 16, .streaming_depth = 32}, {kDepth, kColumns}, race);
+      descend({.streaming_columns = 16, .streaming_depth = 32}, {kDepth, kColumns}, race, race);
   EXPECT_EQ(found.streaming_depth, 160);
   EXPECT_EQ(found.streaming_columns, kColumns.most);
 }
 
-TEST(Search, NoiseMovesNothing) {
-  const Tuning found = descend({.streaming_columns = 56, .streaming_depth = 64}, {kDepth, kColumns},
-                               race_with([](const Tuning&) { return 1.0; }));
-  EXPECT_EQ(found.streaming_depth, 64);
-  EXPECT_EQ(found.streaming_columns, 56);
+TEST(Search, AGainThatOtherCallsDoNotShareMovesNothing) {
+  const Race fitted =
+      race_with([](const Tuning& tuning) { return double(tuning.streaming_depth); });
+  const Race noise = race_with([](const Tuning&) { return 1.0; });
+  EXPECT_EQ(descend({.streaming_depth = 64}, {kDepth}, fitted, noise).streaming_depth, 64);
+  EXPECT_EQ(descend({.streaming_depth = 64}, {kDepth}, noise, noise).streaming_depth, 64);
 }
 
 TEST(Search, AGainNeedsManyCallsAndMustOutweighTwiceTheLosses) {
@@ -80,13 +80,9 @@ TEST(Stopwatch, TimesOnlyTheProductsThatATuningChanges) {
   Tuning packed = context.tuning, direct = context.tuning;
   packed.complex_tile_rows = packed.complex_tile_columns = 8;
   direct.complex_tile_rows = direct.complex_tile_columns = 128;
-  {
-    Stopwatch stopwatch(
-        {bench::case_of("zgemm NN 40×40×300"), bench::case_of("dgemm NN 40×40×300")});
-    EXPECT_EQ(stopwatch.race(packed, direct).size(), 1U);
-    EXPECT_EQ(narrow_context.load()->tuning.complex_tile_rows, 128);
-    EXPECT_EQ(stopwatch.race(packed, packed).size(), 0U);
-  }
+  Stopwatch stopwatch({bench::case_of("zgemm NN 40×40×300"), bench::case_of("dgemm NN 40×40×300")});
+  EXPECT_EQ(stopwatch.race(packed, direct).size(), 1U);
+  EXPECT_EQ(stopwatch.race(packed, packed).size(), 0U);
   EXPECT_EQ(&current_context(), &context);
 }
 

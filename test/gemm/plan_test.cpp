@@ -168,7 +168,7 @@ TEST(Route, EachPathHasItsProducts) {
   EXPECT_EQ(path(1.0, 50, 50, 50), Path::kInPlace);
   EXPECT_EQ(path(1.0, 50, 50, 50, Trans::kYes), Path::kCopyA);
   EXPECT_EQ(path(1.0, 16, 16, 500, Trans::kNo, Uplo::kLower), Path::kSquare);
-  EXPECT_EQ(path(1.0, 17, 17, 50, Trans::kNo, Uplo::kLower), Path::kOnStack);
+  EXPECT_EQ(path(1.0, 25, 25, 50, Trans::kNo, Uplo::kLower), Path::kOnStack);
   EXPECT_EQ(path(complex, 20, 20, 20), Path::kInPlace);
   EXPECT_EQ(path(complex, 20, 20, 20, Trans::kYes), Path::kCopyA);
   EXPECT_EQ(path(complex, 20, 20, 20, Trans::kNo, Uplo::kLower), Path::kOnStack);
@@ -204,6 +204,7 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
                                 "gemv n",
                                 "small outer, A copied",
                                 "small dot",
+                                "on threads",
                                 "one call outer",
                                 "one call dot swapped",
                                 "swapped, A copied",

@@ -1,6 +1,6 @@
 #include "test/support/plan_kinds.h"
 
-#include "driver/gemm/route.h"
+#include "driver/gemm/dispatch.h"
 #include "driver/gemm/threading.h"
 #include "interface/blas/gemm.h"
 
@@ -36,7 +36,10 @@ std::string kind_of(const GemmCall& g) {
   if (path != Path::kBlocked)
     return std::string(summation.kc == 0 ? "small " : "one call ") +
            (summation.form == Form::kDot ? "dot" : "outer") +
-           (summation.swapped ? " swapped" : "") + (path == Path::kCopyA ? ", A copied" : "");
+           (summation.swapped ? " swapped" : "") + (path == Path::kCopyA ? ", A copied" : "") +
+           (cycles_for<Element<T>>(current_context(), g.m, g.n, g.k) >= kCyclesWorthSharing
+                ? " on threads"
+                : "");
   const int before = kerf_get_num_threads();
   kerf_set_num_threads(kSweepThreads);
   const Plan plan = plan_for(shape_of(p, current_context()), summation);

@@ -1,146 +1,213 @@
 // The fused tile of trsm and trmm. The vectors hold independent rows of X, so a tile multiplies by
-// the columns before it, as gemm would, and then finishes its own small triangle in registers.
+// the columns before it, as gemm would, and finishes its own small triangle in registers.
 #pragma once
 
 #include "kernel/generic/gemm/outer.h"
-#include "kernel/generic/simd/elements.h"
+#include "kernel/generic/simd/transposed.h"
 #include "kernel/panel_kernels.h"
 
 namespace kerf::KERF_SET {
 
-template <class T>
-constexpr int kPanelVectors = kIsComplex<T> || widest_tile(3) < 4 ? 2 : 3;
 constexpr int kTriangleColumns = 4;
-// The tallest real panels have a wider tile too, if the registers hold it.
-template <class T, int kVectors>
-constexpr bool kHasWideTile = !kIsComplex<T> && kVectors == 3 && widest_tile(3) >= 8;
+constexpr int kPanelVectors = widest_tile(3) < kTriangleColumns ? 2 : 3;
 
-// A complex column is kept twice, the second time multiplied by i, or by -i for a conjugated
-// triangle. Its product with an element is then two real multiply-adds.
-template <class T, int kVectors>
-struct PanelColumn {
+// Some columns of a panel of X's rows. The last vector may overlap the one before it.
+template <class T, int kVectors, int kColumns>
+struct TriangularTile {
   using V = typename Wide<T>::V;
+  using Row = Lines<const Real<T>, kColumns>;
+  // Columns that later tiles need are kept side by side. A complex one is kept twice, the second
+  // time multiplied by i, or by -i for a conjugated triangle. Its product with an element is then
+  // two real multiply-adds.
+  static constexpr Index kKept = Index{kVectors} * kLanes<T> * kParts<T>;
 
-  KERF_INLINE static V get(const T* column, int vector, int part = 0) {
-    return Wide<T>::get(column + (part * kVectors + vector) * kLanes<T>);
-  }
-  KERF_INLINE static void put(T* column, int vector, V v) {
-    Wide<T>::put(column + vector * kLanes<T>, v);
-  }
-  KERF_INLINE static void put_turned(T* column, int vector, V v, bool conjugated) {
-    if constexpr (kIsComplex<T>)
-      put(column, kVectors + vector, flip_signs(swap_parts(v), quarter_turn<V>(conjugated)));
-  }
+  V sums[kColumns][kVectors];
 
-  // Adds the column, times the elements of a row of the triangle, to the sums from `first` on.
-  template <int kColumns, class Row>
-  KERF_INLINE static void add(const T* column, const Row& row, int first,
-                              V (&sums)[kColumns][kVectors]) {
+  // Calls visit(vector, where) for the lowest address of each vector's part of the tile.
+  template <class Visit>
+  KERF_INLINE static void for_each_vector(T* lowest, Index row_stride, Index height, Visit visit) {
     KERF_UNROLL
-    for (int part = 0; part < kParts<T>; ++part) {
+    for (int i = 0; i < kVectors; ++i) {
+      T* where = lowest + (i == kVectors - 1 ? height - kLanes<T> : i * kLanes<T>)*row_stride;
+      keep_in_one_register(where);
+      visit(i, where);
+    }
+  }
+
+  KERF_INLINE void reverse_if(bool reversed) {
+    if (!reversed) return;
+    KERF_UNROLL
+    for (int j = 0; j < kColumns / 2; ++j) {
+      KERF_UNROLL
+      for (int i = 0; i < kVectors; ++i) std::swap(sums[j][i], sums[kColumns - 1 - j][i]);
+    }
+  }
+
+  KERF_INLINE void get(View<T> x, Index height) {
+    if (x.row_stride == 1) {
+      KERF_UNROLL
+      for (auto& column : sums) {
+        KERF_UNROLL
+        for (int i = 0; i < kVectors; ++i)
+          column[i] =
+              Wide<T>::get(x.data + (i == kVectors - 1 ? height - kLanes<T> : i * kLanes<T>));
+        __builtin_prefetch(x.data + 2 * kVectors * kLanes<T> - 1);  // For the next panel.
+        __builtin_prefetch(x.data + 3 * kVectors * kLanes<T> / 2 - 1);
+        x.data += x.column_stride;
+        keep_in_one_register(x.data);
+      }
+      return;
+    }
+    const bool reversed = x.column_stride < 0;
+    for_each_vector(
+        x.data - (reversed ? kColumns - 1 : 0), x.row_stride,
+        height, [&](int i, const T* from) __attribute__((always_inline)) {
+          V columns[kColumns];
+          get_transposed(from, x.row_stride, columns);
+          KERF_UNROLL
+          for (int j = 0; j < kColumns; ++j) sums[j][i] = columns[j];
+        });
+    reverse_if(reversed);
+  }
+
+  KERF_INLINE void put(View<T> x, Index height) {
+    if (x.row_stride == 1) {
+      KERF_UNROLL
+      for (auto& column : sums) {
+        KERF_UNROLL
+        for (int i = 0; i < kVectors; ++i)
+          Wide<T>::put(x.data + (i == kVectors - 1 ? height - kLanes<T> : i * kLanes<T>),
+                       column[i]);
+        x.data += x.column_stride;
+        keep_in_one_register(x.data);
+      }
+      return;
+    }
+    const bool reversed = x.column_stride < 0;
+    reverse_if(reversed);
+    for_each_vector(
+        x.data - (reversed ? kColumns - 1 : 0), x.row_stride,
+        height, [&](int i, T* to) __attribute__((always_inline)) {
+          V columns[kColumns];
+          KERF_UNROLL
+          for (int j = 0; j < kColumns; ++j) columns[j] = sums[j][i];
+          put_transposed(columns, to, x.row_stride);
+        });
+  }
+
+  template <class Factor>
+  KERF_INLINE void scale(int column, Factor factor) {
+    KERF_UNROLL
+    for (V& sum : sums[column]) sum = times(factor, sum);
+  }
+
+  // Adds x, times one part of the elements of a row of the triangle, to the sums from `first` on.
+  KERF_INLINE void add(const V (&x)[kVectors], const Row& row, int part, int first) {
+    KERF_UNROLL
+    for (int j = first; j < kColumns; ++j) {
+      const V factor = broadcast<V>(row[j][part]);
+      KERF_UNROLL
+      for (int i = 0; i < kVectors; ++i) sums[j][i] = multiply_add(x[i], factor, sums[j][i]);
+    }
+  }
+
+  // One part at a time: with both in one turn of the loop, the compiler would spill.
+  KERF_INLINE void add_kept(const T* kept, Index count, Row& row, Index row_stride) {
+    Index step = kIsComplex<T> ? 1 : row_stride;
+    for (Index left = count * kParts<T>; left != 0; --left) {
       V x[kVectors];
       KERF_UNROLL
-      for (int i = 0; i < kVectors; ++i) x[i] = in_register(get(column, i, part));
+      for (int i = 0; i < kVectors; ++i) x[i] = in_register(Wide<T>::get(kept + i * kLanes<T>));
+      add(x, row, 0, 0);
+      kept += kVectors * kLanes<T>;
+      keep_in_one_register(kept);
+      row.advance(step);
+      if constexpr (kIsComplex<T>) step = row_stride - step;
+    }
+  }
+
+  // Gives a column, or its negative, to the later ones: in this tile now, and in others by keeping
+  // it.
+  KERF_INLINE void pass_on(int column, bool negated, T* kept, const Row& row, bool conjugated) {
+    V x[kVectors];
+    KERF_UNROLL
+    for (int part = 0; part < kParts<T>; ++part) {
       KERF_UNROLL
-      for (int j = first; j < kColumns; ++j) {
-        const V factor = broadcast<V>(parts_of(row[j])[part]);
-        KERF_UNROLL
-        for (int i = 0; i < kVectors; ++i) sums[j][i] = multiply_add(x[i], factor, sums[j][i]);
+      for (int i = 0; i < kVectors; ++i) {
+        if (part == 0) x[i] = negated ? -sums[column][i] : sums[column][i];
+        if constexpr (kIsComplex<T>)
+          if (part == 1) x[i] = flip_signs(swap_parts(x[i]), quarter_turn<V>(conjugated));
+        Wide<T>::put(kept + column * kKept + (part * kVectors + i) * kLanes<T>, x[i]);
       }
+      add(x, row, part, column + 1);
     }
   }
 };
 
-template <class T, int kVectors, int kColumns, bool kSolve>
-KERF_INLINE void triangular_tile(const PanelTriangle<T>& t, Strided<T> given, Strided<T> panel,
+// A product passes its inputs on, and so takes its own triangle first. A solve passes its results
+// on, and takes it last.
+template <class T, int kVectors, int kColumns>
+KERF_INLINE void triangular_tile(const PanelTriangle<T>& t, const View<T>& x, Index height, T* kept,
                                  Index first) {
-  T* x = panel.data;
-  const Index step = panel.stride;
-  using Column = PanelColumn<T, kVectors>;
-  using V = typename Column::V;
-  V sums[kColumns][kVectors];
-  KERF_UNROLL
-  for (auto& column : sums) {
+  using Tile = TriangularTile<T, kVectors, kColumns>;
+  Tile tile;
+  tile.get(x.from(0, first), height);
+  if (t.alpha != 1) {
     KERF_UNROLL
-    for (V& sum : column) sum = V{};
+    for (int j = 0; j < kColumns; ++j) tile.scale(j, t.alpha);
   }
-  Lines<const T, kColumns> row(t.view.at(0, first), t.view.column_stride);
-  const Index row_stride = t.view.row_stride;
-  for (Index l = first; l != 0; --l) {
-    Column::add(x, row, 0, sums);
-    x += step;
-    keep_in_one_register(x);
-    row.advance(row_stride);
-  }
-  T* home = &given[first];
-  KERF_UNROLL
-  for (int j = 0; j < kColumns; ++j) {
-    V own[kVectors];
+  const Index row_stride = t.view.row_stride * kParts<T>;
+  const auto row_at = [&](Index i) {
+    return typename Tile::Row(parts_of(t.view.at(i, first)), t.view.column_stride * kParts<T>);
+  };
+  if (t.operation == Operation::kMultiply) {
+    auto row = row_at(first + kColumns - 1);
     KERF_UNROLL
-    for (int i = 0; i < kVectors; ++i)
-      own[i] = kSolve ? multiply_add(Column::get(home, i), broadcast<V>(t.alpha), -sums[j][i])
-                      : Column::get(x, i);
-    if (t.diagonal != nullptr) {
-      KERF_UNROLL
-      for (V& v : own) v = times(t.diagonal[first + j], v);
+    for (int j = kColumns - 1; j >= 0; --j, row.advance(-row_stride)) {
+      tile.pass_on(j, false, kept + first * Tile::kKept, row, t.conjugated);
+      if (t.diagonal != nullptr) tile.scale(j, t.diagonal[first + j]);
     }
-    // A solve passes its result on to the later columns, and a product its input.
-    if constexpr (!kSolve) Column::add(x, row, j + 1, sums);
-    KERF_UNROLL
-    for (int i = 0; i < kVectors; ++i) {
-      Column::put(home, i, kSolve ? own[i] : (own[i] + sums[j][i]) * t.alpha);
-      if constexpr (kSolve)
-        Column::put(x, i, own[i]), Column::put_turned(x, i, own[i], t.conjugated);
-    }
-    if constexpr (kSolve) Column::add(x, row, j + 1, sums);
-    x += step;
-    home += given.stride;
-    row.advance(row_stride);
   }
+  auto row = row_at(0);
+  tile.add_kept(kept, first, row, row_stride);
+  if (t.operation == Operation::kSolve) {
+    KERF_UNROLL
+    for (int j = 0; j < kColumns; ++j, row.advance(row_stride)) {
+      if (t.diagonal != nullptr) tile.scale(j, t.diagonal[first + j]);
+      tile.pass_on(j, true, kept + first * Tile::kKept, row, t.conjugated);
+    }
+  }
+  tile.put(x.from(0, first), height);
 }
 
-// The columns that fill no tile come first, where they depend on the fewest others.
+// The columns that fill no tile come first, where they depend on the fewest others. The tallest
+// real panels have a wider tile too, if the registers hold it.
 template <class T, int kVectors>
-void solve_panel(const PanelTriangle<T>& t, Strided<T> x, Strided<T> panel) {
+void triangular_panel(const PanelTriangle<T>& t, const View<T>& x, Index height, T* kept) {
   constexpr int kWide = 2 * kTriangleColumns;
+  constexpr bool kHasWide = !kIsComplex<T> && kVectors == 3 && widest_tile(3) >= kWide;
   Index j = 0;
-  for (; j < t.order % kTriangleColumns; ++j) triangular_tile<T, kVectors, 1, true>(t, x, panel, j);
-  const Index wide_from = kHasWideTile<T, kVectors> ? t.order % kWide : t.order;
-  for (; j < wide_from; j += kTriangleColumns)
-    triangular_tile<T, kVectors, kTriangleColumns, true>(t, x, panel, j);
-  if constexpr (kHasWideTile<T, kVectors>)
-    for (; j < t.order; j += kWide) triangular_tile<T, kVectors, kWide, true>(t, x, panel, j);
-}
-
-// Backwards, so that a column is overwritten only when no later one needs it.
-template <class T, int kVectors>
-void multiply_panel(const PanelTriangle<T>& t, Strided<T> x, Strided<T> panel) {
-  using Column = PanelColumn<T, kVectors>;
-  constexpr int kWide = 2 * kTriangleColumns;
-  for (Index j = 0; (kIsComplex<T> || x.data != panel.data) && j < t.order; ++j) {
-    KERF_UNROLL
-    for (int i = 0; i < kVectors; ++i) {
-      const auto v = Column::get(&x[j], i);
-      Column::put(&panel[j], i, v);
-      Column::put_turned(&panel[j], i, v, t.conjugated);
-    }
-  }
-  Index j = t.order;
-  if constexpr (kHasWideTile<T, kVectors>)
-    while (j >= kWide) triangular_tile<T, kVectors, kWide, false>(t, x, panel, j -= kWide);
-  while (j >= kTriangleColumns)
-    triangular_tile<T, kVectors, kTriangleColumns, false>(t, x, panel, j -= kTriangleColumns);
-  while (j > 0) triangular_tile<T, kVectors, 1, false>(t, x, panel, --j);
+  for (; j < t.order % kTriangleColumns; ++j)
+    triangular_tile<T, kVectors, 1>(t, x, height, kept, j);
+  for (const Index end = kHasWide ? t.order % kWide : t.order; j < end; j += kTriangleColumns)
+    triangular_tile<T, kVectors, kTriangleColumns>(t, x, height, kept, j);
+  if constexpr (kHasWide)
+    for (; j < t.order; j += kWide) triangular_tile<T, kVectors, kWide>(t, x, height, kept, j);
 }
 
 template <class T>
-void trxm_panel(const PanelTriangle<T>& t, Operation operation, Strided<T> x, Strided<T> panel,
-                Index vectors) {
-  static constexpr auto kSolves =
-      table_by_size<kPanelVectors<T>>([]<int kVectors>() { return &solve_panel<T, kVectors>; });
-  static constexpr auto kProducts =
-      table_by_size<kPanelVectors<T>>([]<int kVectors>() { return &multiply_panel<T, kVectors>; });
-  (operation == Operation::kSolve ? kSolves : kProducts).entries[vectors - 1](t, x, panel);
+void trxm_in_panels(const PanelTriangle<T>& t, const View<T>& x, Index rows, T* room) {
+  static constexpr auto kPanels =
+      table_by_size<kPanelVectors>([]<int kVectors>() { return &triangular_panel<T, kVectors>; });
+  for (View<T> rest = x.from(0, 0); rows > 0;) {
+    // The last vector is never alone, so that it has rows to overlap.
+    const Index left = ceil_div(rows, kLanes<T>);
+    const Index vectors = left == kPanelVectors + 1 ? left / 2 : min(left, kPanelVectors);
+    const Index height = min(rows, vectors * kLanes<T>);
+    kPanels.entries[vectors - 1](t, rest, height, room);
+    rest.data += height * rest.row_stride;
+    rows -= height;
+  }
 }
 
 }  // namespace kerf::KERF_SET

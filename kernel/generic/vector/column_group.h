@@ -8,7 +8,7 @@
 namespace kerf::KERF_SET {
 
 template <class T, int kCount>
-KERF_INLINE void find_columns(const Banded<const T>& a, Index j, const T* (&columns)[kCount]) {
+KERF_INLINE void find_columns(const Banded<T>& a, Index j, T* (&columns)[kCount]) {
   Index distance = a.ld + j * a.growth;
   columns[0] = a.column(j);
   KERF_UNROLL

@@ -4,6 +4,7 @@
 #include "kernel/generic/gemm/outer.h"
 #include "kernel/generic/vector/column_group.h"
 #include "kernel/generic/vector/narrow_band.h"
+#include "kernel/generic/vector/wide_band.h"
 
 #define KERF_GROUP(...) [&]<int kCount>(__VA_ARGS__) __attribute__((always_inline))
 
@@ -19,7 +20,6 @@ KERF_INLINE void for_each_group(Range columns, Group group) {
   (cover.template operator()<kCounts>(), ...);
 }
 
-// Without masks, the more columns of a band are in a group, the more of their rows are ragged.
 template <class T>
 constexpr int kBandGroup = kHasMasks ? 8 / kParts<T> : 4;
 
@@ -41,9 +41,14 @@ template <class T, bool kRectangle>
 
 template <class T>
 void gemv_n(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y) {
-  if (x.stride == 1 && is_narrow(a))
+  if (x.stride == 1 && is_narrow(a, most_diagonals<T>(false)))
     return narrow_gemv<T>({a, false, conjugate_a}, alpha, x.data, 1, {y, 1});
-  if (!a.is_rectangle()) return gemv_n_columns<T, false>(a, conjugate_a, alpha, x, y);
+  if (!a.is_rectangle()) {
+    if constexpr (kHasMasks)
+      return gemv_n_columns<T, false>(a, conjugate_a, alpha, x, y);
+    else
+      return wide_gemv_n(a, conjugate_a, alpha, x, y);
+  }
   // If y fits one of gemm's tiles, it stays in registers. Each column's multiply-adds then wait for
   // those of the column before, which costs little once a column is longer than a cache line.
   if constexpr (!kIsComplex<T>)
@@ -89,8 +94,14 @@ void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Stri
 template <class T>
 void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T beta, Strided<T> y,
             [[maybe_unused]] bool beyond_l2) {
-  if (is_narrow(a)) return narrow_gemv<T>({a, true, conjugate_a}, alpha, x, beta, y);
-  if (!a.is_rectangle()) return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
+  if (is_narrow(a, most_diagonals<T>(true)))
+    return narrow_gemv<T>({a, true, conjugate_a}, alpha, x, beta, y);
+  if (!a.is_rectangle()) {
+    if constexpr (kHasMasks)
+      return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
+    else
+      return wide_gemv_t(a, conjugate_a, alpha, x, beta, y);
+  }
   if constexpr (!kIsComplex<T>)
     if (a.m >= kLanes<T>) return gemv_t_in_tiles(a, alpha, x, beta, y, beyond_l2);
   gemv_t_columns<T, true>(a, conjugate_a, alpha, x, beta, y);
@@ -127,7 +138,6 @@ void symv_columns(const Banded<const T>& a, Range range, const SymvVectors<T>& p
       KERF_UNROLL
       for (int r = kUplo == Uplo::kLower ? c + 1 : 0; r < (kUplo == Uplo::kLower ? kCount : c);
            ++r) {
-        if (!kWhole && (r - c > a.below || c - r > a.above)) continue;
         g.dots[r] = plus_product(g.dots[r], conjugate(column[r], conjugated), x[c]);
         g.dots[c] = plus_product(g.dots[c], conjugate(column[r], !conjugated), x[r]);
       }
@@ -155,69 +165,11 @@ void symv(const Banded<const T>& a, Range columns, const SymvVectors<T>& p) {
   if (a.is_whole_triangle())
     return (a.above == 0 ? symv_columns<T, kLower, true>
                          : symv_columns<T, kUpper, true>)(a, columns, p);
-  (a.above == 0 ? symv_columns<T, kLower, false> : symv_columns<T, kUpper, false>)(a, columns, p);
-}
-
-template <class T, int kTerms, bool kRectangle>
-void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
-  // Local copies stay in registers: the compiler knows that no store to the matrix changes them.
-  const Banded<T> a{matrix.data,  matrix.m,    matrix.n, matrix.ld, kRectangle ? 0 : matrix.growth,
-                    matrix.below, matrix.above};
-  RankOne<T> terms[kTerms];
-  for (int t = 0; t < kTerms; ++t)
-    terms[t] = {
-        given[t].alpha, given[t].x, {given[t].y.data, given[t].y.stride}, given[t].conjugate_y};
-  const Range columns = a.columns_with_rows();
-  for (Index j = columns.begin; j < columns.end; ++j) {
-    const Range rows = kRectangle ? Range{0, a.m} : a.rows_of(j);
-    T factors[kTerms];
-    bool all_zero = true;
-    KERF_UNROLL
-    for (int t = 0; t < kTerms; ++t) {
-      all_zero = all_zero && terms[t].y[j] == T(0);
-      factors[t] = scaled(terms[t].alpha, conjugate(terms[t].y[j], terms[t].conjugate_y));
-    }
-    if (all_zero) continue;  // As the reference does, even if x holds NaN.
-    T* column = a.column(j) + rows.begin;
-    const auto updated = KERF_STEP(Index i) {
-      auto sum = E::get(column + i);
-      KERF_UNROLL
-      for (int t = 0; t < kTerms; ++t)
-        sum = times_plus(factors[t], E::get(terms[t].x + rows.begin + i), sum);
-      return sum;
-    };
-    const Index last = rows.size() - kLanes<T>;
-    if (kRealigns && last >= 4 * kLanes<T>) {
-      // The first and last vectors overlap the aligned ones between them.
-      const auto head = updated(Wide<T>(), 0), tail = updated(Wide<T>(), last);
-      Index i = elements_before_alignment(column + 1) + 1;
-      for (; i + kLanes<T> < last; i += 2 * kLanes<T>) {
-        const auto one = updated(Wide<T>(), i), two = updated(Wide<T>(), i + kLanes<T>);
-        Wide<T>::put(column + i, one);
-        Wide<T>::put(column + i + kLanes<T>, two);
-      }
-      if (i < last) Wide<T>::put(column + i, updated(Wide<T>(), i));
-      Wide<T>::put(column, head);
-      Wide<T>::put(column + last, tail);
-      continue;
-    }
-    if (last < 0 || last >= 15 * kLanes<T>) {
-      for_each_element(
-          rows.size(), column, KERF_STEP(Index i) { E::put(column + i, updated(E(), i)); });
-      continue;
-    }
-    // In a short column, ever narrower steps would take most of the time. Instead the last vector
-    // overlaps the one before it.
-    const auto tail = updated(Wide<T>(), last);
-    for (Index i = 0; i < last; i += kLanes<T>) Wide<T>::put(column + i, updated(Wide<T>(), i));
-    Wide<T>::put(column + last, tail);
+  if constexpr (kHasMasks) {
+    (a.above == 0 ? symv_columns<T, kLower, false> : symv_columns<T, kUpper, false>)(a, columns, p);
+  } else {
+    wide_symv(a, columns, p);
   }
-}
-
-template <class T>
-void ger(const Banded<T>& a, const RankOne<T>* terms, int count) {
-  if (count == 2) return ger_columns<T, 2, false>(a, terms);
-  (a.is_rectangle() ? ger_columns<T, 1, true> : ger_columns<T, 1, false>)(a, terms);
 }
 
 // Within a small block on the diagonal, x = op(A) * x or its inverse. kForward says that op(A) is
@@ -290,15 +242,17 @@ void trxv_columns(const Banded<const T>& a, TriangularForm form, T* x) {
 
 template <class T>
 void trxv(const Banded<const T>& a, TriangularForm form, Operation operation, T* x) {
-  if (operation == Operation::kSolve ? is_narrow(a, kMostDiagonalsInASolve) : is_narrow(a))
-    return (operation == Operation::kSolve ? narrow_trsv<T> : narrow_trmv<T>)(a, form, x);
+  const bool solve = operation == Operation::kSolve;
+  if (is_narrow(a, solve ? kMostDiagonalsInASolve : most_diagonals<T>(form.transposed)))
+    return (solve ? narrow_trsv<T> : narrow_trmv<T>)(a, form, x);
+  if constexpr (!kHasMasks)
+    if (!solve && !a.is_whole_triangle()) return wide_trmv(a, form, x);
   static constexpr auto kForms = table_by_size<8>([]<int kNumber>() {
-    return &trxv_columns<T, ((kNumber - 1) & 4) != 0, ((kNumber - 1) & 2) != 0,
-                         ((kNumber - 1) & 1) != 0>;
+    constexpr bool kSolve = ((kNumber - 1) & 1) != 0;
+    constexpr bool kWhole = ((kNumber - 1) & 4) != 0 || !(kSolve || kHasMasks);
+    return &trxv_columns<T, kWhole, ((kNumber - 1) & 2) != 0, kSolve>;
   });
-  const int number =
-      4 * a.is_whole_triangle() + 2 * form.transposed + (operation == Operation::kSolve);
-  kForms.entries[number](a, form, x);
+  kForms.entries[4 * a.is_whole_triangle() + 2 * form.transposed + solve](a, form, x);
 }
 
 }  // namespace kerf::KERF_SET

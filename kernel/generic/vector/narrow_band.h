@@ -8,13 +8,16 @@ namespace kerf::KERF_SET {
 // Up to so many diagonals, gathering them is faster than taking the columns in groups. A symmetric
 // band gathers each one twice, and a solve takes them element by element.
 template <class T>
-constexpr Index kMostDiagonals = kHasMasks && sizeof(T) > sizeof(float) ? 12 : 16;
-constexpr Index kMostDiagonalsUsedTwice = 9, kMostDiagonalsInASolve = 8;
+KERF_INLINE constexpr Index most_diagonals(bool transposed) {
+  if (kHasMasks) return sizeof(T) > sizeof(float) ? 12 : 16;
+  return transposed ? max(kLanes<T> - 1, 5) : 10;
+}
+constexpr Index kMostDiagonalsUsedTwice = 9, kMostDiagonalsInASolve = kHasMasks ? 8 : 14;
 
 // A short band has too few whole diagonals, and a rectangle must round the same whatever x's
 // stride.
 template <class T>
-KERF_INLINE bool is_narrow(const Banded<const T>& a, Index most = kMostDiagonals<T>) {
+KERF_INLINE bool is_narrow(const Banded<const T>& a, Index most) {
   const Index diagonals = a.below + a.above + 1;
   return diagonals <= most && a.growth == 0 && min(a.m, a.n) >= diagonals + 8;
 }
