@@ -82,7 +82,9 @@ void plan_complex_tiles(Plan& plan, const Shape& s, const Caches& caches) {
     plan.rows_ahead = min(6 * s.blocking.lanes, 4 * kCacheLine / s.element_bytes);
   }
   if (plan.summation.kc < s.k) plan.region_rows = caches.l2 / (s.n * s.element_bytes);
-  plan.region_columns = caches.l2 / 2 / (2 * line_bytes + min(s.m, plan.mc) * s.element_bytes);
+  // A tall A serves few columns, and is read once for them all.
+  plan.region_columns = max(s.tuning->complex_tile_columns,
+                            caches.l2 / 2 / (2 * line_bytes + min(s.m, plan.mc) * s.element_bytes));
 }
 
 void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {

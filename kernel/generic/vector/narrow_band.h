@@ -48,13 +48,13 @@ constexpr Index kChunkRows = 1024 / kBytes<T>;
 template <class T>
 [[gnu::noinline]] void add_diagonals(const Diagonals<T>& a, Range rows, const T* x, T* sums) {
   const Index stride = a.view.row_stride + a.view.column_stride;
+  [[maybe_unused]] const bool conjugated = a.conjugated;
   for (Index d = a.stored.begin; d < a.stored.end; ++d) {
     const Index first = max(rows.begin, -d), count = min(rows.end, a.columns - d) - first;
     const Strided<const T> diagonal{a.view.at(first, first + d), stride};
     const T* along = x + first + d;
     T* to = sums + first - rows.begin;
-    const auto step =
-        [ =, conjugated = a.conjugated ]<class E>(E, Index i) __attribute__((always_inline)) {
+    const auto step = [=]<class E>(E, Index i) __attribute__((always_inline)) {
       using V = typename E::V;
       const V elements = elements_at<E>(diagonal, i), v = E::get(along + i);
       if constexpr (kIsComplex<T>) {
