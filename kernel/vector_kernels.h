@@ -39,6 +39,8 @@ struct RankOne {
   bool conjugate_y;
 };
 
+enum class Extreme { kLargest, kSmallest };
+
 template <class T>
 constexpr Index kLongestStridedSearch = (4 << 10) / kBytes<T>;
 
@@ -52,12 +54,13 @@ struct StridedKernels {
   void (*axpy)(Index n, T alpha, Input x, Output y);
   void (*axpby)(Index n, T alpha, Input x, T beta, Output y);
   void (*scal)(Index n, T alpha, Output x);
+  void (*scal_by_real)(Index n, Real<T> alpha, Output x);
   void (*rot)(Index n, Output x, Output y, const Rotation<Real<T>>& rotation);
   void (*swap)(Index n, Output x, Output y);
   void (*copy)(Index n, Input x, Output y);  // In order, so they may overlap.
   Real<T> (*asum)(Index n, Input x);
   Real<T> (*sum_of_squares)(Index n, Input x);
-  Index (*iamax)(Index n, Input x);  // For an n up to kLongestStridedSearch.
+  Index (*search[2])(Index n, Input x);  // For an n up to kLongestStridedSearch.
 };
 
 template <class T>
@@ -68,8 +71,9 @@ struct VectorKernels {
   void (*axpy)(Index n, T alpha, const T* x, T* y);
   void (*axpby)(Index n, T alpha, const T* x, T beta, T* y);  // With beta 0, y is not read.
   void (*scal)(Index n, T alpha, T* x);
-  // The first element of the largest magnitude, NaN aside; -1 if all are NaN.
-  Index (*iamax)(Index n, const T* x);
+  // The first element whose magnitude is each Extreme, NaN aside. It may be -1 if all are NaN, or
+  // for the smallest if all are NaN or infinite.
+  Index (*search[2])(Index n, const T* x);
 
   // These take a complex vector as a real one of twice the length.
   R (*asum)(Index n, const R* x);
@@ -77,6 +81,7 @@ struct VectorKernels {
   double (*dot_in_double)(Index n, const R* x, const R* y);
   void (*rot)(Index n, R* x, R* y, const Rotation<R>& rotation);
   void (*swap)(Index n, R* x, R* y);
+  void (*copy)(Index n, const R* x, R* y);
 
   StridedKernels<T> strided;
 

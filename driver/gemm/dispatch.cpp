@@ -12,6 +12,14 @@ constexpr Plan kDirect{};
 template <class T>
 void scale(const Context& context, const Product<T>& p) {
   if (p.m() == 0 || p.beta == T(1)) return;
+  if (p.uplo == Uplo::kAll && p.c.ld == p.m())
+    return scale_by_beta<T>(context, p.beta, {p.c.data, p.m() * p.n()});
+  // Short columns would each cost a call, so a strip of them is taken by rows.
+  if (p.uplo == Uplo::kAll && p.m() < min(p.n(), 8)) {
+    for (const Range strip : Partition::by({0, p.n()}, 64, 1))
+      for (Index i = 0; i < p.m(); ++i) scale_by_beta(context, p.beta, p.c.row(i).part(strip));
+    return;
+  }
   for (Index j = 0; j < p.n(); ++j)
     scale_by_beta(context, p.beta, p.c.column(j).part(TriangleMask{p.uplo}.rows_of(j, p.m())));
 }

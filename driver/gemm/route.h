@@ -84,15 +84,18 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   if (is_small<T>(m * kParts<T>, n, k)) {
     const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;
     const Summation outer{.complex_tiles = kIsComplex<T>};
+    // With a row-major B the better form is the swapped one, which needs a plan as well.
+    const bool lanes_idle = m * kBytes<T> <= tuning.idle_lanes_bytes &&
+                            k >= tuning.idle_lanes_depth &&
+                            n * k >= tuning.idle_lanes_b_elements * (p.b.by_columns() ? 1 : 4);
     if (!p.a.by_columns()) {
       // Dot products, if adding up their lanes costs less than transposing A or than idle lanes.
       if (a_fits && p.b.by_columns() && k >= lanes &&
           (k >= tuning.small_dot_depth_per_column * n ||
            k * lanes >= tuning.small_dot_depth_per_square * m * m))
         return {Path::kInPlace, {.form = Form::kDot, .complex_tiles = kIsComplex<T>}};
-      if (a_fits) return {Path::kCopyA, outer};
-    } else if (m * kBytes<T> > tuning.idle_lanes_bytes || !p.b.by_columns() ||
-               k < tuning.idle_lanes_depth || n * k < tuning.idle_lanes_b_elements) {
+      if (a_fits && !lanes_idle) return {Path::kCopyA, outer};
+    } else if (!lanes_idle) {
       const bool thrashes = k > 16 && n > 12 && aliases(p.a.ld * kBytes<T>);
       return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer};
     }

@@ -39,19 +39,24 @@ KERF_INLINE R larger(R known, R x) {
 }
 
 template <class T>
-Real<T> largest_modulus(const Context& context, Vector<const T> x) {
-  if (!kIsComplex<T> && x.size >= kLeastForKernel) {
+KERF_INLINE Real<T> largest_modulus(const Context& context, Vector<const T> x) {
+  if (!kIsComplex<T> && x.size >= 3 * kLeastForKernel) {
     // iamax passes over a NaN, which this sum keeps.
     const Real<T> squares = sum_of_squares(context, x);
     return std::isnan(squares) ? squares : modulus(x[iamax(context, x)]);
   }
   Real<T> largest = 0;
-  for (Index i = 0; i < x.size; ++i) largest = larger(largest, modulus(x[i]));
+  for (Index i = 0; i < x.size; ++i) {
+    const Real<T> own = modulus(x[i]);
+    if (std::isnan(own)) [[unlikely]]
+      return own;
+    largest = own > largest ? own : largest;
+  }
   return largest;
 }
 
 template <class T>
-Real<T> sum_of_moduli(const Context& context, Vector<const T> x) {
+KERF_INLINE Real<T> sum_of_moduli(const Context& context, Vector<const T> x) {
   if (!kIsComplex<T> && x.size >= kLeastForKernel) return asum(context, x);
   Real<T> sum = 0;
   for (Index i = 0; i < x.size; ++i) sum += modulus(x[i]);
@@ -75,11 +80,11 @@ class Measured {
   }
 
  private:
-  Range rows_of(Index j) const {
+  KERF_INLINE Range rows_of(Index j) const {
     if (triangle_ == nullptr) return {0, a_.rows};
     return *triangle_ == Uplo::kUpper ? Range{0, j} : Range{j + 1, a_.rows};
   }
-  Vector<const T> column(Index j) const { return a_.column(j).part(rows_of(j)); }
+  KERF_INLINE Vector<const T> column(Index j) const { return a_.column(j).part(rows_of(j)); }
   // The element that column(j) leaves out.
   R diagonal(Index j) const { return triangle_ == nullptr ? 0 : magnitude(real(a_(j, j))); }
 

@@ -148,19 +148,19 @@ void LongOrStrided<T>::scale_by_beta(const Context& context, Index n, T beta, Ou
   } else if (y.stride == 1) {
     LongOrStrided<R>::scal(context, n * kParts<T>, real(beta), {parts_of(y.data), 1});
   } else {
-    for (Index i = 0; i < n; ++i) y[i] = real(beta) * y[i];
+    context.vectors<T>().strided.scal_by_real(n, real(beta), y);
   }
 }
 
 template <class T>
-void LongOrStrided<T>::copy(const Context& context, Index n, Input x, Output y) {
-  if (x.stride == 1 && y.stride == 1) {
-    // Programs do shift a vector along itself with copy, which threads would spoil.
-    const bool overlap = x.data < y.data + n && y.data < x.data + n;
-    const auto move = [=](Index i, Index count) { std::memmove(&y[i], &x[i], count * sizeof(T)); };
-    return overlap ? move(0, n) : in_parts<T>(n, move);
-  }
-  context.vectors<T>().strided.copy(n, x, y);
+void LongOrStrided<T>::copy(const Context& context, Index n, const T* x, T* y) {
+  const auto move = [=](Index i, Index count) { std::memmove(y + i, x + i, count * sizeof(T)); };
+  // Programs do shift a vector along itself with copy, which threads would spoil.
+  if (x < y + n && y < x + n) return move(0, n);
+  // Within L1, libc's string instructions take longer to start than they save.
+  if (n * kBytes<T> <= 16 << 10)
+    return context.vectors<T>().copy(n * kParts<T>, parts_of(x), parts_of(y));
+  in_parts<T>(n, move);
 }
 
 template <class T>
@@ -243,22 +243,25 @@ Real<T> LongOrStrided<T>::scaled_nrm2(Index n, Input x) {
 }
 
 template <class T>
-Index LongOrStrided<T>::iamax(const Context& context, Index n, Input x) {
-  const auto larger = [=](Index known, Index fresh) {
-    return fresh >= 0 && (known < 0 || magnitude(x[fresh]) > magnitude(x[known])) ? fresh : known;
+Index LongOrStrided<T>::search(const Context& context, Extreme extreme, Index n, Input x) {
+  const R sign = extreme == Extreme::kLargest ? 1 : -1;
+  const auto better = [=](Index known, Index fresh) {
+    return fresh >= 0 && (known < 0 || sign * magnitude(x[fresh]) > sign * magnitude(x[known]))
+               ? fresh
+               : known;
   };
-  const auto search = [=, &context](Index i, Index count) {
-    const Index found = x.stride == 1 ? context.vectors<T>().iamax(count, &x[i])
-                                      : context.vectors<T>().strided.iamax(count, x.from(i));
+  const auto within = [=, &kernels = context.vectors<T>()](Index i, Index count) {
+    const Index found = x.stride == 1 ? kernels.search[int(extreme)](count, &x[i])
+                                      : kernels.strided.search[int(extreme)](count, x.from(i));
     return found < 0 ? found : i + found;
   };
-  if (x.stride == 1) return in_chunks<T>(n, 1, search, larger);
-  const auto part = [=](Range run) { return search(run.begin, run.size()); };
-  return in_runs(n, kLongestStridedSearch<T>, part, larger);
+  if (x.stride == 1) return in_chunks<T>(n, 1, within, better);
+  const auto part = [=](Range run) { return within(run.begin, run.size()); };
+  return in_runs(n, kLongestStridedSearch<T>, part, better);
 }
 
-double dot_in_double(const Context& context, Vector<const float> x, Vector<const float> y) {
-  const Index n = x.size;
+double dot_in_double(const Context& context, Index n, Strided<const float> x,
+                     Strided<const float> y) {
   if (n < 1) return 0;
   if (x.stride != 1 || y.stride != 1)
     return sum_of(n, [=](Index i) { return double{x[i]} * y[i]; });

@@ -30,7 +30,7 @@ struct LongOrStrided {
   static void axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y);
   static void scal(const Context& context, Index n, T alpha, Output x);
   static void scale_by_beta(const Context& context, Index n, T beta, Output y);
-  static void copy(const Context& context, Index n, Input x, Output y);
+  static void copy(const Context& context, Index n, const T* x, T* y);
   static void swap(const Context& context, Index n, Output x, Output y);
   static void rot(const Context& context, Index n, Output x, Output y, const Rotation<R>& rotation);
 
@@ -38,7 +38,7 @@ struct LongOrStrided {
   static R asum(const Context& context, Index n, Input x);
   static R sum_of_squares(const Context& context, Index n, Input x);
   static R scaled_nrm2(Index n, Input x);
-  static Index iamax(const Context& context, Index n, Input x);
+  static Index search(const Context& context, Extreme extreme, Index n, Input x);
 };
 
 // A contiguous vector as its real numbers.
@@ -79,7 +79,10 @@ KERF_INLINE void scale_by_beta(const Context& context, In<T> beta, Vector<T> y) 
 
 template <class T>
 KERF_INLINE void copy(const Context& context, In<Vector<const T>> x, Vector<T> y) {
-  if (y.size > 0) LongOrStrided<T>::copy(context, y.size, x.view(), y.view());
+  if (y.size < 1) return;
+  if (x.stride != 1 || y.stride != 1)
+    return context.vectors<T>().strided.copy(y.size, x.view(), y.view());
+  LongOrStrided<T>::copy(context, y.size, x.data, y.data);
 }
 
 template <class T>
@@ -105,7 +108,8 @@ KERF_INLINE T dot(const Context& context, Vector<const T> x, In<Vector<const T>>
   return x.size > 0 ? LongOrStrided<T>::dot(context, x.size, x.view(), y.view(), conjugate_x) : 0;
 }
 
-double dot_in_double(const Context& context, Vector<const float> x, Vector<const float> y);
+double dot_in_double(const Context& context, Index n, Strided<const float> x,
+                     Strided<const float> y);
 
 template <class T>
 KERF_INLINE Real<T> asum(const Context& context, Vector<const T> x) {
@@ -138,23 +142,18 @@ KERF_INLINE Real<T> nrm2(const Context& context, Vector<const T> x) {
   return LongOrStrided<T>::scaled_nrm2(x.size, x.view());
 }
 
-// The first element of the largest magnitude, from 0, in a vector that is not empty. As in the
-// reference, a NaN wins only if it comes first.
+// The first element of the largest or smallest magnitude, from 0, in a vector that is not empty. As
+// in the reference, a NaN wins only if it comes first.
 template <class T>
-KERF_INLINE Index iamax(const Context& context, Vector<const T> x) {
+KERF_INLINE Index search(const Context& context, Extreme extreme, Vector<const T> x) {
   if (__builtin_isnan(magnitude(x[0]))) return 0;
-  return max(0, is_small(x) ? context.vectors<T>().iamax(x.size, x.data)
-                            : LongOrStrided<T>::iamax(context, x.size, x.view()));
+  return max(0, is_small(x) ? context.vectors<T>().search[int(extreme)](x.size, x.data)
+                            : LongOrStrided<T>::search(context, extreme, x.size, x.view()));
 }
 
-// The same for the smallest magnitude. Few programs call it, so it has no kernel.
 template <class T>
-Index iamin(Vector<const T> x) {
-  Index where = 0;
-  Real<T> least = magnitude(x[0]);
-  for (Index i = 1; i < x.size; ++i)
-    if (std::isless(magnitude(x[i]), least)) least = magnitude(x[i]), where = i;
-  return where;
+KERF_INLINE Index iamax(const Context& context, Vector<const T> x) {
+  return search(context, Extreme::kLargest, x);
 }
 
 }  // namespace kerf

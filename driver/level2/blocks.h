@@ -30,7 +30,11 @@ class Contiguous {
         size_(part.size()),
         copied_(vector.stride != 1 || conjugated) {
     if (!copied_ || size_ == 0) return;
-    context.copies<Element>().copy({source_.data, source_.stride, 0}, size_, 1, copy_, size_);
+    if (size_ < kLeastForKernel) {
+      for (Index i = 0; i < size_; ++i) copy_[i] = source_[i];
+    } else {
+      context.copies<Element>().copy({source_.data, source_.stride, 0}, size_, 1, copy_, size_);
+    }
     for (Index i = 0; kIsComplex<T> && conjugated && i < size_; ++i) copy_[i] = conjugate(copy_[i]);
   }
   Contiguous(const Contiguous&) = delete;
@@ -43,6 +47,8 @@ class Contiguous {
   T* data() { return copied_ ? copy_ : source_.data; }
 
  private:
+  static constexpr Index kLeastForKernel = 4;
+
   const Context& context_;
   Strided<T> source_;
   Index size_;

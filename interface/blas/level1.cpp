@@ -41,8 +41,8 @@ template <class T>
 KERF_INLINE Outcome<> scal_by_real(const Context& context, N n, Alpha<Real<T>> alpha, T* x,
                                    IncX incx) {
   if (incx == 1) kerf::scal(context, alpha, parts_of(Vector<T>{x, n}));
-  for (int part = 0; incx > 1 && part < 2; ++part)
-    kerf::scal<Real<T>>(context, alpha, {parts_of(x) + part, n, 2 * incx});
+  if (incx > 1 && n > 0 && alpha != 1)
+    context.vectors<T>().strided.scal_by_real(n, alpha, {x, incx});
   return flops<Real<T>>(2, n);
 }
 
@@ -96,7 +96,8 @@ KERF_INLINE Outcome<T> dot(const Context& context, N n, const T* x, IncX incx, c
 
 Outcome<double> dsdot(const Context& context, N n, const float* x, IncX incx, const float* y,
                       IncY incy) {
-  return {dot_in_double(context, vector_of(x, n, incx), vector_of(y, n, incy)), flops<float>(2, n)};
+  return {dot_in_double(context, n, vector_of(x, n, incx).view(), vector_of(y, n, incy).view()),
+          flops<float>(2, n)};
 }
 
 Outcome<float> sdsdot(const Context& context, N n, Alpha<float> alpha, const float* x, IncX incx,
@@ -122,8 +123,9 @@ KERF_INLINE Outcome<Index> amax(const Context& context, N n, const T* x, IncX in
 }
 
 template <class T, Index kFirst>
-Outcome<Index> amin(const Context& /*context*/, N n, const T* x, IncX incx) {
-  return {n > 0 && incx > 0 ? kFirst + iamin<T>({x, n, incx}) : 0, {}};
+Outcome<Index> amin(const Context& context, N n, const T* x, IncX incx) {
+  return {n > 0 && incx > 0 ? kFirst + search<T>(context, Extreme::kSmallest, {x, n, incx}) : 0,
+          {}};
 }
 
 template <class T>

@@ -41,34 +41,38 @@ template <class R>
 constexpr CopyKernels<Complex<R>> kComplexCopyKernels = {copy_complex<R>, expand<R>, split<R>};
 
 template <class T>
-constexpr StridedKernels<T> kStridedKernels = {.dot = vector_dot<T, Strided>,
-                                               .axpy = axpy<T, Strided>,
-                                               .axpby = axpby<T, Strided>,
-                                               .scal = scal<T, Strided>,
-                                               .rot = rot<T, Strided>,
-                                               .swap = swap<T, Strided>,
-                                               .copy = strided_copy<T>,
-                                               .asum = asum<T, Strided>,
-                                               .sum_of_squares = sum_of_squares<T, Strided>,
-                                               .iamax = strided_iamax<T>};
+constexpr StridedKernels<T> kStridedKernels = {
+    .dot = vector_dot<T, Strided>,
+    .axpy = axpy<T, Strided>,
+    .axpby = axpby<T, Strided>,
+    .scal = scal<T, Strided>,
+    .scal_by_real = scal<T, Strided, Real<T>>,
+    .rot = rot<T, Strided>,
+    .swap = swap<T, Strided>,
+    .copy = copy_vector<T, Strided>,
+    .asum = asum<T, Strided>,
+    .sum_of_squares = sum_of_squares<T, Strided>,
+    .search = {strided_search<Extreme::kLargest, T>, strided_search<Extreme::kSmallest, T>}};
 
 template <class T>
-constexpr VectorKernels<T> kVectorKernels = {.dot = vector_dot<T, Pointer>,
-                                             .axpy = axpy<T, Pointer>,
-                                             .axpby = axpby<T, Pointer>,
-                                             .scal = scal<T, Pointer>,
-                                             .iamax = iamax<T>,
-                                             .asum = asum<Real<T>, Pointer>,
-                                             .sum_of_squares = sum_of_squares<Real<T>, Pointer>,
-                                             .dot_in_double = dot_in_double<Real<T>>,
-                                             .rot = rot<Real<T>, Pointer>,
-                                             .swap = swap<Real<T>, Pointer>,
-                                             .strided = kStridedKernels<T>,
-                                             .gemv_n = gemv_n<T>,
-                                             .gemv_t = gemv_t<T>,
-                                             .symv = symv<T>,
-                                             .ger = ger<T>,
-                                             .trxv = trxv<T>};
+constexpr VectorKernels<T> kVectorKernels = {
+    .dot = vector_dot<T, Pointer>,
+    .axpy = axpy<T, Pointer>,
+    .axpby = axpby<T, Pointer>,
+    .scal = scal<T, Pointer>,
+    .search = {search<Extreme::kLargest, T>, search<Extreme::kSmallest, T>},
+    .asum = asum<Real<T>, Pointer>,
+    .sum_of_squares = sum_of_squares<Real<T>, Pointer>,
+    .dot_in_double = dot_in_double<Real<T>>,
+    .rot = rot<Real<T>, Pointer>,
+    .swap = swap<Real<T>, Pointer>,
+    .copy = copy_vector<Real<T>, Pointer>,
+    .strided = kStridedKernels<T>,
+    .gemv_n = gemv_n<T>,
+    .gemv_t = gemv_t<T>,
+    .symv = symv<T>,
+    .ger = ger<T>,
+    .trxv = trxv<T>};
 
 template <class T>
 constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,

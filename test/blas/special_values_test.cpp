@@ -64,11 +64,28 @@ TEST_P(SpecialValues, AmaxFindsTheFirstOfEqualsWhereverTheyStand) {
         x[first] = -3, x[std::min(first + distance, n - 1)] = 3;
         ASSERT_EQ(cblas_isamax(n, x.data(), 1), first)
             << n << " elements, the second at +" << distance;
+        x[first] = -0.5, x[std::min(first + distance, n - 1)] = 0.5;
+        ASSERT_EQ(cblas_isamin(n, x.data(), 1), first) << n << " elements";
         x.assign(2 * n, 1);
+        x[2 * first] = -0.5, x[2 * std::min(first + distance, n - 1)] = 0.5;
+        ASSERT_EQ(cblas_icamin(n, x.data(), 1), first) << n << " elements";
+        ASSERT_EQ(cblas_isamin(n, x.data(), 2), first) << n << " elements";
         x[2 * first] = -3, x[2 * std::min(first + distance, n - 1)] = 3;
         ASSERT_EQ(cblas_icamax(n, x.data(), 1), first)
             << n << " elements, the second at +" << distance;
       }
+    }
+  }
+}
+
+TEST_P(SpecialValues, AminPassesOverNanAndInfinityAtAnyLength) {
+  for (const int n : {3, 11, 100, 70'001}) {
+    for (const int inc : {1, 2}) {
+      std::vector<double> x(2 * n, INFINITY);
+      x[inc] = NAN;
+      EXPECT_EQ(cblas_idamin(n, x.data(), inc), 0) << n << " elements, " << inc << " apart";
+      x[(n - 1) * inc] = -1e308;
+      EXPECT_EQ(cblas_idamin(n, x.data(), inc), n - 1) << n << " elements, " << inc << " apart";
     }
   }
 }

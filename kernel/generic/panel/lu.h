@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/generic/panel/sweep.h"
+#include "kernel/generic/vector/extremes.h"
 
 namespace kerf::KERF_SET {
 
@@ -86,9 +87,10 @@ Index lu_panel(T* a, Index ld, Index m, Index n, Index* pivots) {
     for (Index j = first; j < end; ++j) {
       T* column = a + j * ld;
       // As in iamax, a NaN is chosen only if it comes first.
-      const Index pivot = magnitude(column[j]) < largest
-                              ? j + max(0, first_of_magnitude(m - j, column + j, largest))
-                              : j;
+      const Index pivot =
+          magnitude(column[j]) < largest
+              ? j + max(0, first_with_key<Extreme::kLargest>(m - j, column + j, largest))
+              : j;
       pivots[j] = pivot;
       if (pivot != j) {
         // Rightwards first, since the next step waits for those.

@@ -33,8 +33,8 @@ void axpby(Index n, T alpha, Vector<const T> x, T beta, Vector<T> y) {
       });
 }
 
-template <class T, template <class> class Vector>
-void scal(Index n, T alpha, Vector<T> x) {
+template <class T, template <class> class Vector, class Factor = T>
+void scal(Index n, Factor alpha, Vector<T> x) {
   for_each_element(
       n, x, KERF_STEP(Index i) { E::put(&x[i], times(alpha, E::get(&x[i]))); });
 }
@@ -60,8 +60,8 @@ void swap(Index n, Vector<T> x, Vector<T> y) {
       });
 }
 
-template <class T>
-void strided_copy(Index n, Strided<const T> x, Strided<T> y) {
+template <class T, template <class> class Vector>
+void copy_vector(Index n, Vector<const T> x, Vector<T> y) {
   for_each_element(
       n, y, KERF_STEP(Index i) { E::put(&y[i], E::get(&x[i])); });
 }
@@ -188,137 +188,6 @@ double dot_in_double(Index n, const R* x, const R* y) {
     total += vector_dot<double, Pointer>(count, wide_x, wide_y, false);
   }
   return total;
-}
-
-// In every lane of an element, its magnitude.
-template <class T, class V>
-KERF_INLINE V magnitudes(V elements) {
-  const V v = absolute(elements);
-  if constexpr (kIsComplex<T>) {
-    return v + swap_parts(v);
-  } else {
-    return v;
-  }
-}
-
-template <class T>
-KERF_INLINE auto magnitudes(const T* x) {
-  return magnitudes<T>(Wide<T>::get(x));
-}
-
-// A fresh NaN is passed over.
-constexpr auto kLarger = [](auto fresh, auto known) { return fresh > known ? fresh : known; };
-
-// The first element of this magnitude from `start` on, or -1 if another thread has changed it.
-template <class T>
-KERF_INLINE Index first_of_magnitude(Index n, const T* x, Real<T> wanted, Index start = 0) {
-  if (n < kLanes<T>) {
-    Index where = -1;
-    for (Index i = n - 1; i >= start; --i) where = magnitude(x[i]) == wanted ? i : where;
-    return where;
-  }
-  for (; start < n; start += kLanes<T>) {
-    const Index i = min(start, n - kLanes<T>);
-    const unsigned hits = equal_lanes(magnitudes(x + i), broadcast<typename Wide<T>::V>(wanted));
-    if (hits != 0) return i + __builtin_ctz(hits) / kParts<T>;
-  }
-  return -1;
-}
-
-template <class Vector>
-KERF_INLINE Index iamax_by_elements(Index n, Vector x) {
-  decltype(magnitude(x[0])) largest = -1;
-  Index where = -1;
-  for (Index i = 0; i < n; ++i)
-    if (magnitude(x[i]) > largest) largest = magnitude(x[i]), where = i;
-  return where;
-}
-
-// For one to kCount vectors, which stay in registers from the first pass to the second. The last
-// ones overlap.
-template <int kCount, class T>
-KERF_INLINE Index iamax_in_registers(Index n, const T* x) {
-  using V = typename Wide<T>::V;
-  static_assert(kCount * kLanesOf<V> <= 64);
-  const auto start = [n](int vector) { return min(vector * kLanes<T>, n - kLanes<T>); };
-  V held[kCount], known[2];
-  known[0] = known[1] = in_register(broadcast<V>(Real<T>(-1)));
-  KERF_UNROLL
-  for (int c = 0; c < kCount; ++c) {
-    held[c] = magnitudes(x + start(c));
-    known[c % 2] = kLarger(held[c], known[c % 2]);
-  }
-  const V largest = broadcast<V>(fold_to_element<Real<T>>(kLarger(known[0], known[1]), kLarger));
-  std::uint64_t hits = 0;
-  KERF_UNROLL
-  for (int c = 0; c < kCount; ++c)
-    hits |= std::uint64_t{equal_lanes(held[c], largest)} << start(c) * kParts<T>;
-  return hits == 0 ? -1 : __builtin_ctzll(hits) / kParts<T>;
-}
-
-// The largest magnitudes in two vectors, lane by lane. A NaN is passed over.
-template <class T, class V>
-KERF_INLINE V larger_of_two(V first, V second, V known) {
-  if constexpr (kIsComplex<T>) {
-    const V u = absolute(first), v = absolute(second);
-    constexpr int kPiece = kPieceLanes<Real<T>>;
-    constexpr auto kReal = [](int lane) {
-      const int within = lane % kPiece * 2;
-      return lane / kPiece * kPiece + within % kPiece + within / kPiece * kLanesOf<V>;
-    };
-    return kLarger(
-        shuffle<kReal>(u, v) + shuffle<[](int lane) { return decltype(kReal)()(lane) + 1; }>(u, v),
-        known);
-  } else {
-    return kLarger(absolute(second), kLarger(absolute(first), known));
-  }
-}
-
-// In one pass: each lane keeps its largest magnitude, and the group of vectors that had it first.
-// Only that one group is then looked at again.
-template <class T>
-Index iamax(Index n, const T* x) {
-  using R = Real<T>;
-  using V = typename Wide<T>::V;
-  using Starts = Mask<V>;
-  constexpr Index kWide = kLanes<T>, kGroup = 8 * kWide;
-  if (n < kWide) return iamax_by_elements(n, x);
-  if (n <= 4 * kWide) return iamax_in_registers<4>(n, x);
-  const V none = in_register(broadcast<V>(R(-1)));
-  V known = none;
-  Starts starts{};
-  const auto take = [&](Index start, auto place) __attribute__((always_inline)) {
-    V found = none;
-    KERF_UNROLL
-    for (Index i = start; i < start + kGroup; i += 2 * kWide)
-      found =
-          larger_of_two<T>(Wide<T>::get(x + place(i)), Wide<T>::get(x + place(i + kWide)), found);
-    starts = found > known ? broadcast<Starts>(static_cast<Lane<Starts>>(start)) : starts;
-    known = kLarger(found, known);
-  };
-  const auto within = [n](Index i) { return min(i, n - kWide); };
-  take(0, within);
-  // Seeing an element twice does no harm here, so a long vector can be read aligned.
-  Index i = n < 4 * kGroup ? kGroup : kGroup - kWide + elements_before_alignment(x + 1) + 1;
-  for (; i + kGroup <= n; i += kGroup) take(i, [](Index at) { return at; });
-  if (i < n) take(i, within);
-  const R largest = fold_to_element<R>(known, kLarger);
-  Index first = n;
-  for (unsigned lanes = largest < 0 ? 0 : equal_lanes(known, broadcast<V>(largest)); lanes != 0;
-       lanes &= lanes - 1)
-    first = min(first, starts[__builtin_ctz(lanes)]);
-  return first_of_magnitude(n, x, largest, first);
-}
-
-// On a copy, unless it is so short that loading what has just been stored would stall.
-template <class T>
-Index strided_iamax(Index n, Strided<const T> x) {
-  using E = Gathered<T>;
-  if (n < 48) return iamax_by_elements(n, x);
-  alignas(kCacheLine) T gathered[kLongestStridedSearch<T>];
-  for (Index i = 0; i < n - E::kSize; i += E::kSize) E::put(gathered + i, elements_at<E>(x, i));
-  E::put(gathered + n - E::kSize, elements_at<E>(x, n - E::kSize));
-  return iamax(n, gathered);
 }
 
 }  // namespace kerf::KERF_SET
