@@ -26,7 +26,9 @@ Index outer_cost(const Shape& s) {
   Index step = vectors * s.n *
                (kMultiplyAdd + (vectors == 1 ? tuning.one_vector_cost : tuning.wide_vector_cost));
   if (s.k > kDepthUnit) step = max(step, tuning.latency_cost);
-  if (s.a.along_k || s.a.must_pack) step += vectors * packing_cost(s, s.m);
+  // A triangle halves the arithmetic but not the packing, and wastes more of these tiles.
+  if (s.a.along_k || s.a.must_pack)
+    step += vectors * packing_cost(s, s.m) * (s.triangular() ? 3 : 1);
   // A streaming A is taken a few columns at a time, and each group costs a pass over C.
   if (streams_a(s) && is_far(s, s.m) && s.k > tuning.streaming_depth) step += step / 12;
   if (!s.b.along_k && s.n > s.m) {
