@@ -34,7 +34,7 @@ Index outer_cost(const Shape& s) {
   if (!s.b.along_k && s.n > s.m) {
     // A row-major B is read with a long stride, which only the microkernel prefetches.
     if (s.k > kDepthUnit && !fills_panels(s)) step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
-    if (has_few_rows(s) && !s.b.prepacked && bytes_of(s, s.n) > tuning.tlb_bytes)
+    if (has_few_rows(s) && !s.b.prepacked && bytes_of(s, s.n) > tuning.b_bytes_from_memory)
       step += s.vectors(s.n) * tuning.strided_b_cost;
   }
   return step * s.k + vectors * s.n * kCycle;
@@ -52,6 +52,14 @@ Index dot_cost(const Shape& s, Index sums_each = 1) {
          (s.b.along_k ? 0 : tuning.plan_cost);
 }
 
+// Whether several tiles each way would read unpacked operands from L2, were k not cut short.
+bool outgrows_l1_in_place(const Shape& s) {
+  const bool scattered = !s.b.along_k || s.m % s.blocking.lanes != 0;
+  return scattered && s.a.has_columns() && s.vectors(s.m) > 3 && s.n > s.blocking.nr &&
+         s.n <= s.tuning->tiles_worth_near_a * s.blocking.nr &&
+         bytes_of(s, s.m + s.n) > s.tuning->l1_bytes;
+}
+
 Index outer_depth(const Shape& s) {
   const Tuning& tuning = *s.tuning;
   if (s.a.prepacked || s.b.must_pack) return s.blocking.kc;
@@ -63,7 +71,8 @@ Index outer_depth(const Shape& s) {
   }
   if (has_few_rows(s)) {
     // B is what streams: in long runs if its columns are contiguous, or else few rows at once.
-    if (!s.b.along_k && is_far(s, s.n)) return tuning.few_rows_strided_depth;
+    if (is_far(s, s.n) ? !s.b.along_k : outgrows_l1_in_place(s))
+      return tuning.few_rows_strided_depth;
     return max(s.blocking.kc,
                min(tuning.few_rows_depth, tuning.near_bytes / s.element_bytes / s.m));
   }

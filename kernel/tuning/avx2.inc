@@ -12,6 +12,7 @@
 .merge_start_cost = 400,
 .plan_cost = 3200,
 .near_bytes = 262144,
+.l1_bytes = 49152,
 .tlb_bytes = 8388608,
 .few_rows_vectors = 8,
 .few_rows_depth = 1024,

@@ -29,11 +29,14 @@ KERF_TUNED(plan_cost, kThin, 800, 12800)
 // An operand above this size is taken to come from beyond L2. The real size of L2 must not count,
 // since a kernel set gives the same bits on every machine.
 KERF_TUNED(near_bytes, kThin, 64 << 10, 2 << 20)
+// Operands above this size are taken not to stay in L1.
+KERF_TUNED(l1_bytes, kThin, 16 << 10, 1 << 20)
 // Above this, the pages of more than a few columns at once overflow the TLB's reach.
 KERF_TUNED(tlb_bytes, kThin, 1 << 20, 32 << 20)
 // An A with no more rows than this many vectors, or than 64, stays in the cache while B streams.
 KERF_TUNED(few_rows_vectors, kThin, 4, 16)
-// The deepest block of such an A, and its depth if B is row-major and comes from beyond L2.
+// The deepest block of such an A, and its depth if B is row-major and comes from beyond L2, or if
+// both are to stay in L1.
 KERF_TUNED(few_rows_depth, kThin, 256, 1024)
 KERF_TUNED(few_rows_strided_depth, kThin, 32, 256)
 // A taller A is read in place if it serves no more columns than this,
