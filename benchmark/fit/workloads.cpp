@@ -24,7 +24,7 @@ class Shapes {
       case Calls::kSmall:
         return product({"sgemm", "dgemm"}, {size(2, 128), size(2, 128), size(2, 255)});
       case Calls::kComplex:
-        return product({"cgemm", "zgemm"}, {size(4, 200), size(16, 1500), size(4, 1000)});
+        return product({"cgemm", "zgemm"}, {size(2, 200), size(16, 1500), size(2, 1000)});
       case Calls::kMedium:
         return product({"sgemm", "dgemm"}, {size(24, 400), size(48, 3000), size(24, 1000)});
       case Calls::kThreaded:

@@ -149,8 +149,10 @@ Summation choose_summation(const Shape& given) {
   constexpr Index kCap = 1 << 19;
   Shape s = given;
   s.m = min(given.m, kCap), s.n = min(given.n, kCap), s.k = min(given.k, kCap);
-  const bool complex_tiles = s.is_general_complex && (s.m <= s.tuning->complex_tile_rows ||
-                                                      s.n <= s.tuning->complex_tile_columns);
+  const bool shallow = s.k <= s.tuning->complex_packed_depth && (s.n >= 16 || s.a.along_k);
+  const bool complex_tiles =
+      s.is_general_complex && !shallow &&
+      (s.m <= s.tuning->complex_tile_rows || s.n <= s.tuning->complex_tile_columns);
   Summation summation = complex_tiles ? choose_complex_form(s) : choose_real_form(s);
   summation.kc = min(summation.kc, given.k);
   // Memory moves no faster than a few bytes a cycle, however little arithmetic they need.

@@ -30,6 +30,7 @@
 .idle_lanes_b_elements = 1536,
 .complex_tile_rows = 48,
 .complex_tile_columns = 32,
+.complex_packed_depth = 1,
 .columns_worth_packing = 160,
 .in_place_l2_sixteenths = 12,
 .columns_worth_aligning = 160,

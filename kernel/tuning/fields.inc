@@ -64,6 +64,9 @@ KERF_TUNED(idle_lanes_b_elements, kSmall, 256, 8192)
 // Beyond both, it is packed for the real microkernel.
 KERF_TUNED(complex_tile_rows, kComplex, 8, 256)
 KERF_TUNED(complex_tile_columns, kComplex, 8, 128)
+// So it is up to this k, where finishing a complex tile is much of its work, if A serves many
+// columns or must be copied anyway.
+KERF_TUNED(complex_packed_depth, kComplex, 1, 32)
 
 // Nothing is packed up to this many columns, if A and B fit in so many sixteenths of L2.
 KERF_TUNED(columns_worth_packing, kMedium, 32, 512)
@@ -71,8 +74,8 @@ KERF_TUNED(in_place_l2_sixteenths, kMedium, 4, 32)
 // The same if A's columns are not whole vectors apart.
 KERF_TUNED(columns_worth_aligning, kMedium, 16, 512)
 // Direct tiles prefetch a B of more than so many sixteenths of L2, and a C of more than so many.
-KERF_TUNED(prefetched_b_sixteenths, kThin, 4, 1024)
-KERF_TUNED(prefetched_c_sixteenths, kMedium, 1, 1024)
+KERF_TUNED(prefetched_b_sixteenths, kThin, 4, 1 << 20)
+KERF_TUNED(prefetched_c_sixteenths, kMedium, 1, 1 << 20)
 // Up to this many columns, packing A is much of the work, and its next block is prefetched.
 KERF_TUNED(columns_to_prefetch_a, kMedium, 8, 512)
 // The share of L2 that a packed block of A takes.

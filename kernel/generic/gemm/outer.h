@@ -114,8 +114,9 @@ KERF_INLINE void outer_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c
         __builtin_prefetch(add_bytes(a + ahead, line));
       step(b_columns);
     } while (--steps != 0);
-  } else if (kColumns == widest_tile<T>(Rows::kVectors) && p.prefetch_b) {
-    // Columns are too short for the hardware to follow. Each step takes the next one in turn.
+  } else if (kColumns == widest_tile<T>(Rows::kVectors) && p.prefetch_b && !halves_wide_vectors()) {
+    // Columns are too short for the hardware to follow, but for Zen's, which this would slow. Each
+    // step takes the next one in turn.
     const Index stride = p.b.column_stride;
     do {
       __builtin_prefetch(
