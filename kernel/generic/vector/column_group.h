@@ -123,15 +123,7 @@ struct ColumnGroup {
       const Index begin = max(a.rows_of(j + kCount - 1).begin, limits.begin);
       const Range shared{begin, max(begin, min(a.rows_of(j).end, limits.end))};
       pass(columns, shared);
-      if constexpr (kCount > 1) {
-        // Copies, or the group could not stay in registers.
-        T own_factors[kCount], own_dots[kCount];
-        KERF_UNROLL
-        for (int c = 0; c < kCount; ++c) own_factors[c] = kAdds ? factors[c] : 0;
-        ragged_ends(a, j, limits, shared, own_factors, own_dots);
-        KERF_UNROLL
-        for (int c = 0; c < (kDots ? kCount : 0); ++c) dots[c] = dots[c] + own_dots[c];
-      }
+      if constexpr (kCount > 1) ragged_ends(a, j, columns, limits, shared);
     }
   }
 
@@ -243,14 +235,15 @@ struct ColumnGroup {
   }
 
   // The rows of a band's columns that not all of them have.
-  KERF_INLINE void ragged_ends(const Banded<const T>& a, Index j, Range limits, Range shared,
-                               const T* own_factors, T* own_dots) const {
+  KERF_INLINE void ragged_ends(const Banded<const T>& a, Index j, Columns columns, Range limits,
+                               Range shared) {
+    KERF_UNROLL
     for (int c = 0; c < kCount; ++c) {
-      const T* column = a.column(j + c);
+      const T* column = columns[c];
       const Range stored = a.rows_of(j + c);
       const Index end = min(stored.end, limits.end);
-      const T factor = own_factors[c];
-      T dot = 0;
+      const T factor = factors[c];
+      T dot = dots[c];
       const auto take = [&](Index i, Index stop) __attribute__((always_inline)) {
         for (; i < stop; ++i) {
           if constexpr (kDots)
@@ -261,7 +254,7 @@ struct ColumnGroup {
       };
       take(max(stored.begin, limits.begin), min(end, shared.begin));
       take(shared.end, end);
-      own_dots[c] = dot;
+      dots[c] = dot;
     }
   }
 
