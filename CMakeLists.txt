@@ -60,11 +60,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE
 endif()
 target_sources(kerf_objects PRIVATE
   kernel/portable/portable.cpp
+  kernel/portable/portable_narrow.cpp
   kernel/sets.cpp
   driver/context.cpp
   driver/gemm/batch.cpp
   driver/gemm/dispatch.cpp
   driver/gemm/engine.cpp
+  driver/gemm/narrow/multiply.cpp
+  driver/gemm/narrow/operand.cpp
   driver/gemm/pack_format.cpp
   driver/gemm/plan.cpp
   driver/gemm/prepacked.cpp
@@ -107,6 +110,7 @@ target_sources(kerf_objects PRIVATE
   interface/blas/copies.cpp
   interface/blas/gemm.cpp
   interface/blas/gemm_batch.cpp
+  interface/blas/gemm_narrow.cpp
   interface/blas/gemm_pack.cpp
   interface/blas/level1.cpp
   interface/blas/level2.cpp

@@ -10,8 +10,8 @@ enable_language(ASM_NASM)
 
 set(x86 ${PROJECT_SOURCE_DIR}/kernel/x86)
 set(avx_flags -mavx)
-set(avx2_flags -mavx2 -mfma)
-set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
+set(avx2_flags -mavx2 -mfma -mf16c)
+set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
 set(KERF_SETS "avx;avx2;avx512" CACHE STRING "The kernel sets to build beside the portable one")
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/kernel/sets.cpp PROPERTY COMPILE_DEFINITIONS KERF_X86)
 foreach(set IN LISTS KERF_SETS)
@@ -19,8 +19,9 @@ foreach(set IN LISTS KERF_SETS)
     message(FATAL_ERROR "KERF_SETS names ${set}, which is not avx, avx2 or avx512.")
   endif()
   set_property(SOURCE ${PROJECT_SOURCE_DIR}/kernel/sets.cpp APPEND PROPERTY COMPILE_DEFINITIONS KERF_SET_${set})
-  target_sources(kerf_objects PRIVATE ${x86}/${set}.cpp ${x86}/${set}_gemm.asm)
-  set_source_files_properties(${x86}/${set}.cpp PROPERTIES COMPILE_OPTIONS "${${set}_flags}")
+  target_sources(kerf_objects PRIVATE ${x86}/${set}.cpp ${x86}/${set}_narrow.cpp ${x86}/${set}_gemm.asm)
+  set_source_files_properties(${x86}/${set}.cpp ${x86}/${set}_narrow.cpp PROPERTIES
+    COMPILE_OPTIONS "${${set}_flags}")
   set_source_files_properties(${x86}/${set}_gemm.asm PROPERTIES
     INCLUDE_DIRECTORIES ${x86}
     COMPILE_OPTIONS -w+error

@@ -26,6 +26,11 @@ typedef enum CBLAS_DIAG { CblasNonUnit = 131, CblasUnit = 132 } CBLAS_DIAG;
 typedef enum CBLAS_SIDE { CblasLeft = 141, CblasRight = 142 } CBLAS_SIDE;
 typedef enum CBLAS_STORAGE { CblasPacked = 151 } CBLAS_STORAGE;
 typedef enum CBLAS_IDENTIFIER { CblasAMatrix = 161, CblasBMatrix = 162 } CBLAS_IDENTIFIER;
+typedef enum CBLAS_OFFSET {
+  CblasRowOffset = 171,
+  CblasColOffset = 172,
+  CblasFixOffset = 173
+} CBLAS_OFFSET;
 
 /* Called with the position of a bad argument, from 1. A program's own definition wins. */
 void cblas_xerbla(int position, const char* routine, const char* format, ...);

@@ -9,6 +9,8 @@ namespace kerf {
 enum class Trans : int { kNo = 111, kYes, kConjugate, kConjugateOnly };
 enum class Side : int { kLeft = 141, kRight };
 enum class Identifier : int { kA = 161, kB };
+// What is added to an integer result: one row to all its rows, one column, or one number.
+enum class Offset : int { kRow = 171, kColumn, kFixed };
 
 constexpr bool transposes(Trans trans) {
   return trans == Trans::kYes || trans == Trans::kConjugate;
@@ -31,6 +33,7 @@ KERF_FLAG(Uplo, 121, "UL")
 KERF_FLAG(Diag, 131, "NU")
 KERF_FLAG(Side, 141, "LR")
 KERF_FLAG(Identifier, 161, "AB")
+KERF_FLAG(Offset, 171, "RCF")
 
 template <class Enum>
 constexpr unsigned kValuesOf = sizeof FlagTraits<Enum>::kLetters - 1;

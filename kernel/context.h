@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "kernel/gemm_kernels.h"
+#include "kernel/narrow_kernels.h"
 #include "kernel/panel_kernels.h"
 #include "kernel/vector_kernels.h"
 
@@ -25,6 +25,7 @@ struct Context {
   ForEachType<CopyKernels> copy_tables;
   ForEachType<VectorKernels> vector_tables;
   ForEachType<PanelKernels> panel_tables;
+  const NarrowTables* narrow;
 
   template <class A, class B = A, class Sum = A>
   const GemmKernels<A, B, Sum>& gemm() const {

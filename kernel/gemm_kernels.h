@@ -13,7 +13,7 @@
 namespace kerf {
 
 // Which way a kernel moves through C, from one register tile to the next.
-enum class Walk { kAcross, kDown };
+enum class Walk : char { kAcross, kDown };
 
 // The arguments of a direct kernel, which takes any sizes and needs nothing packed:
 // C = alpha * A * B + beta * C, with A of m × k and B of k × n. No size is zero.
@@ -28,7 +28,9 @@ struct DirectGemm {
   bool conjugate_a = false, conjugate_b = false;
   // Whether the outer-product form prefetches the next tile's contiguous columns of B, and its C.
   bool prefetch_b = false, prefetch_c = false;
-  Index a_ahead = 0;  // The outer-product form prefetches A this many elements further on.
+  // It prefetches A a_ahead elements further on, and then a_drift more at each step.
+  std::int16_t a_drift = 0;
+  Index a_ahead = 0;
 
   // Field by field: a wide copy would stall on the narrow stores that have just made the original.
   KERF_INLINE DirectGemm copy() const {
@@ -45,6 +47,7 @@ struct DirectGemm {
             conjugate_b,
             prefetch_b,
             prefetch_c,
+            a_drift,
             a_ahead};
   }
   KERF_INLINE DirectGemm<B, A, Sum> transposed() const {

@@ -17,6 +17,10 @@ struct alignas(kCacheLine) StackBuffer {
 // k is cut at multiples of this, so that parts of a contiguous line start on whole cache lines.
 constexpr Index kDepthUnit = 16;
 
+// The most words of a narrow type that are summed at once, and so the depth of its packed weights.
+// Short of memory, the stack holds a vector's rows of them, and a tile's widened columns of B.
+constexpr Index kNarrowDepth = 192;
+
 // syrk and its relatives compute the tiles that C's diagonal crosses in a buffer of this size.
 constexpr Index kDiagonalBufferRows = 112, kDiagonalBufferColumns = 8;
 

@@ -13,6 +13,7 @@ enum class Calls {
   kThin,
   kSmall,
   kComplex,
+  kNarrow,
   kMedium,
   kThreaded,
   kTriangular,

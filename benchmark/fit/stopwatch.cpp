@@ -25,7 +25,7 @@ std::byte* first_page_of(std::vector<std::byte>& memory) {
   return memory.data() + (-reinterpret_cast<Index>(memory.data()) & (kPage - 1));
 }
 
-bool is_product(const bench::Call& call) { return call.routine->name.ends_with("gemm"); }
+bool is_product(const bench::Call& call) { return call.routine->has("transb"); }
 
 using Choice = std::pair<Path, Plan>;
 
@@ -47,8 +47,9 @@ Choice choice_for(const bench::Call& call, const Context& context) {
 
 // Most numbers bear on few products, and only those are worth timing.
 bool may_differ(const bench::Call& call, const Context& one, const Context& other) {
-  if (!is_product(call)) return true;
-  const auto [is_double, is_complex] = call.routine->element;
+  if (!is_product(call) || call.routine->is_narrow()) return true;
+  const bool is_double = call.routine->element.is_double,
+             is_complex = call.routine->element.is_complex;
   const auto choose = is_complex
                           ? (is_double ? choice_for<Complex<double>> : choice_for<Complex<float>>)
                       : is_double ? choice_for<double>

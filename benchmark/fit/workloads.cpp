@@ -25,6 +25,9 @@ class Shapes {
         return product({"sgemm", "dgemm"}, {size(2, 128), size(2, 128), size(2, 255)});
       case Calls::kComplex:
         return product({"cgemm", "zgemm"}, {size(2, 200), size(16, 1500), size(2, 1000)});
+      case Calls::kNarrow:
+        return joined({word({"sbgemm", "shgemm", "gemm_s8u8s32"}), letters({"NTT", "N", "F"}),
+                       size(64, 4000), size(1, 200), size(64, 4000)});
       case Calls::kMedium:
         return product({"sgemm", "dgemm"}, {size(24, 400), size(48, 3000), size(24, 1000)});
       case Calls::kThreaded:

@@ -19,6 +19,7 @@ constexpr Workload kWorkloads[] = {
     {Calls::kThin, "thin products", 4000},
     {Calls::kSmall, "small products", 10000},
     {Calls::kComplex, "complex products", 1200},
+    {Calls::kNarrow, "narrow products", 600},
     {Calls::kMedium, "medium products", 1500},
     {Calls::kThreaded, "threaded products", 800, true},
     {Calls::kTriangular, "trsm and trmm", 300},

@@ -75,6 +75,10 @@ void Binding::resolve(void* library) {
   const Routine& routine = *call_.routine;
   const std::string name = routine.name.substr(0, routine.name.find("_group"));
   void* in_c = find_symbol(library, "cblas_" + name + (is_complex_dot(routine) ? "_sub" : ""));
+  for (const auto& [mkl, openblas] :
+       {std::pair{"gemm_bf16bf16f32", "sbgemm"}, {"gemm_f16f16f32", "shgemm"}})
+    if (in_c == nullptr && (name == mkl || name == openblas))
+      in_c = find_symbol(library, std::string("cblas_") + (name == mkl ? openblas : mkl));
   void* in_fortran = name.find('_') == name.npos ? find_symbol(library, name + "_") : nullptr;
   // Fortran compilers disagree over how a complex function returns, so C is safer for those.
   const bool prefers_fortran = call_.is_fortran && !is_complex_dot(routine);
@@ -110,7 +114,7 @@ bool Binding::make_column_major() {
 // Each library has its own size and format for a packed operand.
 bool Binding::pack_operands(void* library) {
   const Routine& routine = *call_.routine;
-  const std::string pack_name = routine.name.substr(0, 1) + "gemm_pack";
+  const std::string pack_name = routine.name.substr(0, routine.name.rfind('_')) + "_pack";
   const auto room_for = [&](Index identifier) -> Index {
     void* get_size = find_symbol(library, "cblas_" + pack_name + "_get_size");
     if (get_size == nullptr) return 0;
@@ -123,11 +127,12 @@ bool Binding::pack_operands(void* library) {
   for (const std::string name : {"a", "b"}) {
     if (call_.get("trans" + name) != kPackedFlag) continue;
     const Operand& matrix = *operands_.find(name);
-    const Index identifier = std::toupper(name[0]);
-    Operands packing({find_routine(pack_name),
-                      false,
-                      {call_.get("layout"), identifier, 'N', call_.get("m"), call_.get("n"),
-                       call_.get("k"), 1, 0, matrix.ld, 0}});
+    Call call{find_routine(pack_name)};
+    for (const Parameter& parameter : call.routine->parameters)
+      call.values.push_back(call_.get(parameter.name));
+    call.set("identifier", std::toupper(name[0])), call.set("trans", 'N');
+    call.set("alpha", 1), call.set("ld", matrix.ld);
+    Operands packing(call);
     packing.arrays[0].start = matrix.start;
     Binding packer(library, packing, memory_, Purpose::kCheck);
     if (!packer.is_found()) return false;
@@ -173,7 +178,7 @@ void Binding::call_and_keep_result() {
   const auto as = [&]<class Result>(Result) {
     return Number(invoke<Result>(function_, arguments_, std::make_index_sequence<kMostWords>()));
   };
-  const auto [is_double, is_complex] = result->element;
+  const bool is_double = result->element.is_double, is_complex = result->element.is_complex;
   const Number value = result->is("index") ? as(0) - (call_.is_fortran ? 1.0 : 0.0)
                        : is_complex        ? (is_double ? as(Number()) : as(std::complex<float>()))
                                            : (is_double ? as(0.0) : as(0.0F));

@@ -45,7 +45,8 @@ std::optional<Index> parse_value(std::string_view text, const Routine& routine,
   if (parameter.kind == Parameter::kInteger) return number;
   if (text.size() == 1 && parameter.letters.find(text) != text.npos) return text[0];
   if (!number) return std::nullopt;
-  const bool takes_packed = routine.name.ends_with("compute") && parameter.name != "layout";
+  const bool takes_packed =
+      routine.name.ends_with("compute") && parameter.name.starts_with("trans");
   return number == 151 && takes_packed ? kPackedFlag : kInvalidFlag;
 }
 
@@ -79,6 +80,7 @@ Index Call::size(std::string_view name) const {
   if (name == "band") return get("kl") + get("ku") + k + 1;
   if (name == "src_m") return get("identifier") == 'A' ? m : k;
   if (name == "src_n") return get("identifier") == 'A' ? k : n;
+  if (name == "co_n") return get("offsetc") == 'C' ? m : get("offsetc") == 'R' ? n : 1;
   if (name == "other") return get("side") == 'L' ? n : m;
   if (name == "least") return std::min(m, n);
   if (name == "most") return std::max(m, n);

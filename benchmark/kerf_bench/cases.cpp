@@ -33,6 +33,7 @@ std::string Case::label() const {
 
   Call usual = call;
   for (const char* name : {"alpha", "beta", "incx", "incy"}) usual.set(name, 1);
+  for (const char* name : {"ao", "bo"}) usual.set(name, 0);
   for (const char* name : {"kl", "ku", "stridea", "strideb", "stridec", "batch_size", "k1", "k2"})
     usual.set(name, -1);
   Call dense = call;

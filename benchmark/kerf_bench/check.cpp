@@ -88,6 +88,13 @@ Number Outcome::stored(const Operand& array, bool is_new, Place place) const {
 Number Outcome::element(const Factor& factor, Place place) const {
   const Operand& matrix = *factor.matrix;
   auto& [copy, i, j] = place;
+  const Call& call = operands_.call;
+  if (matrix.is("offsets"))
+    return stored(matrix, false,
+                  {0, 0,
+                   call.get("offsetc") == 'C'   ? i
+                   : call.get("offsetc") == 'R' ? j
+                                                : 0});
   bool conjugated = matrix.is_conjugated != factor.is_conjugated;
   if (matrix.is_transposed != factor.is_transposed) std::swap(i, j);
   if (matrix.is_reversed) j = matrix.columns - 1 - j;
@@ -97,7 +104,8 @@ Number Outcome::element(const Factor& factor, Place place) const {
   }
   if (!matrix.holds(i, j)) return 0;
   if (matrix.is_triangle && i == j && operands_.call.get("diag") == 'U') return 1;
-  const Number value = stored(matrix, factor.is_new, place);
+  Number value = stored(matrix, factor.is_new, place);
+  if (matrix.element.bytes() == 1) value += double(call.get(matrix.name == "a" ? "ao" : "bo"));
   return conjugated ? std::conj(value) : value;
 }
 
@@ -140,6 +148,9 @@ std::string Outcome::fault_at(Place place) const {
       allowance += magnitude(scale) * (kRoundingUnits * size + coherent);
     }
     allowance *= operands_.call.routine->element.is_double ? DBL_EPSILON : FLT_EPSILON;
+    // Sums of integers are exact, but a library may scale each term apart, and in float.
+    if (output.element.is_integer()) allowance = 1 + allowance / kRoundingUnits;
+    if (output.element.narrow == Element::kBfloat16) allowance += 0x1p-9;
     if (!std::isfinite(allowance) || !(std::abs(residual) <= allowance))
       return format("element (%ld, %ld) is off by %.2g, where rounding explains %.2g", i, j,
                     std::abs(residual), allowance);

@@ -19,11 +19,43 @@ double from_bits(std::uint64_t bits) {
   return (double(bits & 0x7fff) * 0x1p-16 + 0.5) * (1 - double(bits >> 14 & 2));
 }
 
+// Only normal numbers come here as fp16, which holds them exactly.
+constexpr int kFloat16Shift = 13, kFloat16Rebias = (127 - 15) << 23;
+
+double load_narrow(const std::byte* address, Element::Narrow type) {
+  if (type == Element::kInt32) return *reinterpret_cast<const std::int32_t*>(address);
+  if (type == Element::kInt8) return static_cast<std::int8_t>(*address);
+  if (type == Element::kUint8) return static_cast<std::uint8_t>(*address);
+  const std::uint32_t bits = *reinterpret_cast<const std::uint16_t*>(address);
+  return std::bit_cast<float>(type == Element::kBfloat16
+                                  ? bits << 16
+                                  : bits >> 15 << 31 |
+                                        (((bits & 0x7fff) << kFloat16Shift) + kFloat16Rebias));
+}
+
+void store_narrow(double value, std::byte* address, Element::Narrow type) {
+  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  if (type == Element::kInt32) {
+    *reinterpret_cast<std::int32_t*>(address) = static_cast<std::int32_t>(value);
+  } else if (type >= Element::kInt8) {
+    *address = static_cast<std::byte>(static_cast<int>(value));
+  } else {
+    *reinterpret_cast<std::uint16_t*>(address) =
+        type == Element::kBfloat16
+            ? bits >> 16
+            : bits >> 31 << 15 | ((bits & 0x7fffffff) - kFloat16Rebias) >> kFloat16Shift;
+  }
+}
+
 }  // namespace
 
 Number random_at(std::uint64_t place, Element element) {
   place *= 0x9e3779b97f4a7c15;
   place = (place ^ place >> 29) * 0xbf58476d1ce4e5b9;
+  // Bytes have seven bits, as quantizers do for libraries whose sums of two would saturate.
+  if (element.is_integer())
+    return double(place >> 57) - (element.narrow == Element::kUint8 ? 0 : 64);
+  if (element.narrow != Element::kNone) return from_bits(place >> 56 << 8);
   return {from_bits(place >> 48), element.is_complex ? from_bits(place >> 32) : 0};
 }
 
@@ -63,6 +95,7 @@ void fill(const Operands& operands, std::byte* memory, Purpose purpose) {
 }
 
 Number load(const std::byte* address, Element element) {
+  if (element.narrow != Element::kNone) return load_narrow(address, element.narrow);
   const auto part = [&](int index) {
     return element.is_double ? reinterpret_cast<const double*>(address)[index]
                              : reinterpret_cast<const float*>(address)[index];
@@ -71,6 +104,7 @@ Number load(const std::byte* address, Element element) {
 }
 
 void store(Number value, std::byte* address, Element element) {
+  if (element.narrow != Element::kNone) return store_narrow(value.real(), address, element.narrow);
   for (int index = 0; index < (element.is_complex ? 2 : 1); ++index) {
     const double part = index == 0 ? value.real() : value.imag();
     if (element.is_double) {

@@ -16,7 +16,7 @@ enum class Purpose { kCheck, kTiming };
 // So many calls change the magnitudes of timing data by a small factor at most.
 constexpr Index kSteadyCalls = 1 << 22;
 
-// Each part has a magnitude between 1/2 and 1.
+// Each part has a magnitude between 1/2 and 1, unless it is an integer.
 Number random_at(std::uint64_t place, Element element);
 Number scalar_value(const Call& call, std::string_view name, Purpose purpose);
 Number initial_value(const Operand& array, Index copy, Index i, Index j, Purpose purpose);

@@ -13,7 +13,7 @@ constexpr std::size_t kCasesPerLapack = 5;
 const Routine& draw_routine(Dice& dice, bool is_lapack) {
   std::vector<const Routine*> routines;
   for (const Routine& routine : all_routines())
-    if (routine.is_lapack == is_lapack) routines.push_back(&routine);
+    if (routine.is_lapack == is_lapack && !routine.is_narrow()) routines.push_back(&routine);
   const bool wants_gemm = !is_lapack && dice.below(2) == 0;
   for (;;) {
     const Routine& routine = *routines[dice.below(Index(routines.size()))];

@@ -41,6 +41,11 @@ Operand operand_of(const Call& call, const OperandForm& form) {
   Operand operand{form.name, form.structure, call.routine->element};
   if (operand.is("real") || operand.is("index")) operand.element.is_complex = false;
   if (operand.is("double") || operand.is("index")) operand.element.is_double = true;
+  if (form.narrow != Element::kNone) operand.element = {.narrow = form.narrow};
+  // The signed bytes are A's in a column-major call, and B's in a row-major one.
+  const bool is_a = form.name == "a" || call.get("identifier") == 'A';
+  if (form.narrow == Element::kInt8 && is_a != (call.get("layout") == 'C'))
+    operand.element.narrow = Element::kUint8;
   std::string capitals(form.name);
   for (char& letter : capitals) letter = static_cast<char>(std::toupper(letter));
   operand.is_output =
@@ -66,7 +71,10 @@ std::string obstacle_in_arguments(const Call& call) {
     if (parameter.kind == Parameter::kFlag && value == kInvalidFlag) return "invalid " + name;
     if (parameter.kind != Parameter::kInteger) continue;
     if (value > INT_MAX || value < -INT_MAX) return name + " needs more than 32 bits";
-    if (!name.starts_with("inc") && value < 0) return "negative " + name;
+    if (name == "ao" || name == "bo") {
+      if (value < INT8_MIN || value > INT8_MAX) return name + " needs more than 8 bits";
+    } else if (!name.starts_with("inc") && value < 0)
+      return "negative " + name;
   }
   if (routine.is_lapack) return obstacle_in_lapack(call);
   // Libraries differ over a lone vector that does not run forwards.

@@ -11,7 +11,8 @@ namespace {
 // names          For the types s, d, c and z: a ? stands for each letter, and a - for none.
 // parameters     As in CBLAS. A scalar that is real in every type ends in .re.
 // operands       name:structure(rows,columns,flag), sized as the flag leaves it. r is the result of
-//                a function. Call::size knows the sizes that are not parameters.
+//                a function. Call::size knows the sizes that are not parameters. A name may end in
+//                .bf16, .f16, .i8 or .i32, if that is its type.
 // formula        What must hold afterwards. A capital is the new value, ' the transpose and ^ the
 //                conjugate transpose. With side=R, the two matrices of a product change places.
 //                sum, largest and smallest are of the magnitudes in x, and chosen is the one at
@@ -34,6 +35,12 @@ constexpr char kGemm[] = "C = alpha a b + beta c";
 constexpr char kSymm[] = "layout side uplo m n alpha a lda b ldb beta c ldc";
 constexpr char kTrmm[] = "layout side uplo transa diag m n alpha a lda b ldb";
 constexpr char kTrmmOperands[] = "a:triangular(order,order,transa) b:general(m,n)";
+constexpr char kBfloat16Operands[] = "a.bf16:general(m,k,transa) b.bf16:general(k,n,transb) c:general(m,n)";
+constexpr char kFloat16Operands[] = "a.f16:general(m,k,transa) b.f16:general(k,n,transb) c:general(m,n)";
+constexpr char kInt8Parameters[] = "layout transa transb offsetc m n k alpha a lda ao b ldb bo beta c ldc co";
+constexpr char kInt8Operands[] = "a.i8:general(m,k,transa) b.i8:general(k,n,transb) c.i32:general(m,n) co.i32:offsets(co_n)";
+constexpr char kInt8Gemm[] = "C = alpha a b + beta c + co";
+constexpr char kNarrowPack[] = "layout identifier trans m n k src ld dest";
 constexpr char kCopyOperands[] = "a:general(op_m,op_n,trans) b:general(op_m,op_n)";
 
 constexpr Entry kTable[] = {
@@ -118,9 +125,24 @@ constexpr Entry kTable[] = {
   {"sgemm_compute dgemm_compute", "layout transa transb m n k a lda b ldb beta c ldc",
    kGemmOperands, "C = a b + beta c", "2 m n k"},
 
+  {"sbgemm", kGemmParameters, kBfloat16Operands, kGemm, "2 m n k", "transa:transb m:n a:b lda:ldb"},
+  {"shgemm", kGemmParameters, kFloat16Operands, kGemm, "2 m n k", "transa:transb m:n a:b lda:ldb"},
+  {"gemm_bf16bf16f32", kGemmParameters, kBfloat16Operands, kGemm, "2 m n k"},
+  {"gemm_bf16bf16f32_compute", kGemmParameters, kBfloat16Operands, kGemm, "2 m n k"},
+  {"gemm_bf16bf16f32_pack", kNarrowPack, "src.bf16:general(src_m,src_n,trans) dest:number", "", "src_m src_n"},
+  {"gemm_f16f16f32", kGemmParameters, kFloat16Operands, kGemm, "2 m n k"},
+  {"gemm_f16f16f32_compute", kGemmParameters, kFloat16Operands, kGemm, "2 m n k"},
+  {"gemm_f16f16f32_pack", kNarrowPack, "src.f16:general(src_m,src_n,trans) dest:number", "", "src_m src_n"},
+  {"gemm_s8u8s32", kInt8Parameters, kInt8Operands, kInt8Gemm, "2 m n k"},
+  {"gemm_s8u8s32_compute", kInt8Parameters, kInt8Operands, kInt8Gemm, "2 m n k"},
+  {"gemm_s8u8s32_pack", kNarrowPack, "src.i8:general(src_m,src_n,trans) dest:number", "", "src_m src_n"},
+  {"sbstobf16 sbdtobf16", "n in incin out incout", "in:vector(n) out.bf16:vector(n)", "OUT = in", "n"},
+  {"sbf16tos dbf16tod", "n in incin out incout", "in.bf16:vector(n) out:vector(n)", "OUT = in", "n"},
+
   // These do no work of their own.
   {"?gemm_batch", "layout group_count"},
   {"sgemm_pack_get_size dgemm_pack_get_size", "identifier m n k"},
+  {"gemm_bf16bf16f32_pack_get_size gemm_f16f16f32_pack_get_size gemm_s8u8s32_pack_get_size", "identifier m n k"},
 };
 // clang-format on
 
@@ -137,6 +159,7 @@ Parameter parameter_of(const Routine& routine, std::string_view word) {
   if (name == "diag") return flag("NU", 131);
   if (name == "side") return flag("LR", 141);
   if (name == "identifier") return flag("AB", 161);
+  if (name == "offsetc") return flag("RCF", 171);
   if (name == "direct") return flag("FB", 0);
   if (name == "storev") return flag("CR", 0);
   if (name == "vect") return flag("QP", 0);
@@ -146,6 +169,13 @@ Parameter parameter_of(const Routine& routine, std::string_view word) {
   if (name == "alpha" || name == "beta" || name == "y1" || name == "z")
     return {name, Parameter::kScalar, routine.element};
   return {name, Parameter::kInteger};
+}
+
+Element::Narrow narrow_type(std::string_view suffix) {
+  if (suffix == "bf16") return Element::kBfloat16;
+  if (suffix == "f16") return Element::kFloat16;
+  if (suffix == "i8") return Element::kInt8;
+  return suffix == "i32" ? Element::kInt32 : Element::kNone;
 }
 
 Routine routine_of(const Entry& entry, const std::string& name, int type, bool is_lapack) {
@@ -161,7 +191,9 @@ Routine routine_of(const Entry& entry, const std::string& name, int type, bool i
                   is_lapack};
   for (const std::string_view operand : split(entry.operands)) {
     const auto words = split(operand, ":(,)");
-    routine.operands.push_back({words[0], words[1], {words.begin() + 2, words.end()}});
+    const auto typed = split(words[0], ".");
+    routine.operands.push_back(
+        {typed[0], words[1], {words.begin() + 2, words.end()}, narrow_type(typed.back())});
   }
   for (const std::string_view word : split(entry.parameters))
     routine.parameters.push_back(parameter_of(routine, word));
@@ -197,6 +229,10 @@ std::vector<Routine> expand_tables() {
 int Routine::find(std::string_view parameter) const {
   const auto found = std::ranges::find(parameters, parameter, &Parameter::name);
   return found == parameters.end() ? -1 : static_cast<int>(found - parameters.begin());
+}
+
+bool Routine::is_narrow() const {
+  return name.starts_with("gemm_") || std::ranges::any_of(operands, &OperandForm::narrow);
 }
 
 const std::vector<Routine>& all_routines() {

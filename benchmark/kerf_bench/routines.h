@@ -11,9 +11,16 @@ namespace kerf::bench {
 using Index = std::int64_t;
 
 struct Element {
-  bool is_double = false, is_complex = false;
+  enum Narrow { kNone, kBfloat16, kFloat16, kInt8, kUint8, kInt32 };
 
-  Index bytes() const { return (is_double ? 8 : 4) * (is_complex ? 2 : 1); }
+  bool is_double = false, is_complex = false;
+  Narrow narrow = kNone;
+
+  bool is_integer() const { return narrow >= kInt8; }
+  Index bytes() const {
+    if (narrow != kNone && narrow != kInt32) return is_integer() ? 1 : 2;
+    return (is_double ? 8 : 4) * (is_complex ? 2 : 1);
+  }
 };
 
 struct Parameter {
@@ -29,6 +36,7 @@ struct Parameter {
 struct OperandForm {
   std::string_view name, structure;
   std::vector<std::string_view> arguments;
+  Element::Narrow narrow = Element::kNone;
 };
 
 // A row of a table of routines.
@@ -47,6 +55,7 @@ struct Routine {
   // The position of a parameter, or -1.
   int find(std::string_view parameter) const;
   bool has(std::string_view parameter) const { return find(parameter) >= 0; }
+  bool is_narrow() const;
   // The matrix copies alone take a layout in Fortran too.
   bool is_matrix_copy() const { return has("rows"); }
 };

@@ -23,6 +23,11 @@ constexpr Sweep kSweeps[] = {
      "dgemm NN 4×n×n, dgemm NN n×4×n, dgemm NN n×n×4, dgemm TN 16×16×n, dgemm NN n×16×16, "
      "sgemm TN n×16×n",
      "64 128 256 512 1024 2048"},
+    {"inference",
+     "sgemm_compute PN 2304×n×768, gemm_bf16bf16f32_compute PN 2304×n×768, "
+     "gemm_s8u8s32_compute PNF 2304×n×768, gemm_bf16bf16f32 TN 2304×n×768, "
+     "gemm_f16f16f32 TN 2304×n×768, gemm_s8u8s32 TNF 2304×n×768",
+     "1 2 4 8 16 32 64 128 256"},
     {"level3",
      "dsymm LL n×n, dsyrk LN n×n, dsyr2k LN n×n, dtrmm LLNN n×n, dtrsm LLNN n×n, "
      "dtrsm RUNN n×n, zgemm NN n×n×n, zherk LN n×n",
@@ -62,6 +67,7 @@ Case case_of(std::string_view shape, Index n) {
     // A scaling by 1 would do nothing.
     if (parameter.kind == Parameter::kScalar && !call.routine->has("layout")) value = kAnyScalar;
   }
+  for (const char* offset : {"ao", "bo"}) call.set(offset, 0);
   fit_leading_dimensions(call);
   return made;
 }

@@ -14,6 +14,7 @@ FLAGS = {
     "diag": (131, b"N"),
     "side": (141, b"L"),
     "identifier": (161, b"A"),
+    "offsetc": (171, b"R"),
 }
 INTEGERS = {"ld": 9, "stride": 99, "group_count": 1}
 
@@ -31,7 +32,7 @@ def arguments(routine, parameters, fortran):
         elif flag and fortran:
             if name != "layout" or "matcopy" in routine:
                 yield flag[1]
-        elif flag or "KERF_INT" in kind:
+        elif flag or kind.endswith(("KERF_INT", "KERF_INT*", "int8_t")):
             value = ctypes.c_int64(flag[0] if flag else starting(INTEGERS, name, 3))
             yield ctypes.byref(value) if fortran or "*" in kind else value
         elif fortran or "*" in kind:

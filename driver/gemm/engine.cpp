@@ -1,6 +1,7 @@
 #include "driver/gemm/engine.h"
 
 #include "driver/gemm/macrokernel.h"
+#include "driver/gemm/narrow/operand.h"
 #include "driver/gemm/team.h"
 #include "driver/runtime/scratch.h"
 
@@ -107,6 +108,9 @@ class Engine {
     if constexpr (kIsComplex<T>)
       if (plan_.summation.complex_tiles)
         return sum_in_complex_tiles(blocks, columns, slice, target, space);
+    if constexpr (kIsNarrow<T>)
+      if (plan_.summation.form == Form::kDot || plan_.keeps_a_narrow)
+        return sum_in_narrow_tiles(blocks, columns, slice, target, space);
     for (const Range depth : depths_of(slice, plan_.summation)) {
       const Block<R> b = fetch_b(context_, p_, plan_.b, columns, depth, space + footprint_.a);
       const R beta = depth.begin == slice.begin ? target.beta : 1;
@@ -115,11 +119,12 @@ class Engine {
         if (mask.misses(block.size(), columns.size())) continue;
         const Block<R> a = fetch_a(context_, p_, plan_.a, block, depth, space);
         View<const R> next_a{};
-        if (plan_.prefetch_next_a && block.end < rows.end)
-          next_a = parts_of(p_.a).from(block.end, depth.begin);
+        if constexpr (!kIsNarrow<T>)
+          if (plan_.prefetch_next_a && block.end < rows.end)
+            next_a = parts_of(p_.a).from(block.end, depth.begin);
         multiply_within_mask<R>({block.size(), columns.size(), depth.size(), target.alpha, beta, a,
                                  b, target.c.from(block.begin - rows.begin, 0), next_a},
-                                mask, plan_, context_.gemm<R>());
+                                mask, plan_, kernels_of(context_, p_));
       }
     }
   }
@@ -151,6 +156,7 @@ class Engine {
                                  b.conjugated,
                                  plan_.prefetch_b,
                                  plan_.prefetch_c,
+                                 0,
                                  plan_.rows_ahead / 2};
         if (plan_.summation.form == Form::kOuter) {
           kernels.outer(part);
@@ -162,7 +168,43 @@ class Engine {
     }
   }
 
+  // The same loops, for the tiles that take a narrow A as it is.
+  void sum_in_narrow_tiles(const Partition& blocks, Range columns, Range slice, Target<R> target,
+                           R* space) const {
+    const NarrowKernels& kernels = *p_.a.kernels;
+    const Range rows{blocks[0].begin, blocks[blocks.count() - 1].end};
+    for (const Range depth : depths_of(slice, plan_.summation)) {
+      const R beta = depth.begin == slice.begin ? target.beta : 1;
+      if (plan_.summation.form == Form::kDot) {
+        kernels.dot({rows.size(), columns.size(), p_.a.elements_of(depth).size(), target.alpha,
+                     beta, fetch_narrow_rows(p_.a, rows, depth, nullptr),
+                     fetch_narrow_rows(p_.b, columns, depth, space), target.c});
+        continue;
+      }
+      const Block<R> b = fetch_b(context_, p_, plan_.b, columns, depth, space + footprint_.a);
+      const Index width = b.in_panels() ? b.width : columns.size();
+      for (const Range block : blocks) {
+        const View<const R> a = fetch_narrow_panels(p_.a, plan_.a, block, depth, space);
+        for (Index j = 0; j < columns.size(); j += width)
+          kernels.outer({.m = block.size(),
+                         .n = min(width, columns.size() - j),
+                         .k = depth.size(),
+                         .alpha = target.alpha,
+                         .beta = beta,
+                         .a = a,
+                         .b = b.from_row(j, depth.size()).transposed(),
+                         .c = target.c.from(block.begin - rows.begin, j),
+                         .a_ahead = p_.a.is_prepacked() ? 1024 : 0});
+      }
+    }
+  }
+
   void merge(View<const R> sums, Range rows, Range columns, Range slice) const {
+    if constexpr (kIsNarrow<T>)
+      if (p_.integers != nullptr)
+        return context_.narrow->merge_integers(
+            plan_.summation.swapped ? p_.integers->part(sums.transposed(), columns, rows)
+                                    : p_.integers->part(sums, rows, columns));
     const R beta = slice.begin == 0 ? p_.real_beta() : 1;
     const View<R> c = p_.real_c().from(rows.begin, columns.begin);
     if (plan_.summation.swapped) {
@@ -192,5 +234,6 @@ void execute(const Context& context, const Product<T>& product, const Plan& plan
 
 #define KERF_INSTANTIATE(T) template void execute(const Context&, const Product<T>&, const Plan&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+KERF_INSTANTIATE(Narrow)
 
 }  // namespace kerf

@@ -93,20 +93,35 @@ void multiply_panels(const BlockProduct<T>& p, const GemmKernels<T>& kernels) {
   }
 }
 
+// Panels that come from memory. The tiles across one share the prefetching of the next, so that
+// memory is busy all the time. A lone tile looks less far, and leaves more of L1 to B.
+template <class T>
+void stream_panels(const BlockProduct<T>& p, const GemmKernels<T>& kernels) {
+  constexpr Index kNearBytes = 1024;
+  const Index mr = p.a.width, nr = p.b.in_panels() ? p.b.width : kernels.blocking.nr;
+  const Index tiles = ceil_div(p.n, nr), step = ceil_div(mr, tiles);
+  const Partition columns = Partition::into({0, p.n}, tiles, p.b.in_panels() ? nr : 1);
+  for (Index i = p.n <= 2 ? kernels.panels_abreast(p.part(0, p.m, 0, p.n)) : 0; i < p.m; i += mr) {
+    for (Index tile = 0; tile < tiles; ++tile) {
+      DirectGemm<T> part = p.part(i, min(mr, p.m - i), columns[tile].begin, columns[tile].size());
+      part.a_ahead = tiles == 1 ? kNearBytes / kBytes<T> : (mr + tile * step) * p.k;
+      part.a_drift = static_cast<std::int16_t>(step - mr);
+      kernels.outer(part);
+    }
+  }
+}
+
 template <class T>
 void multiply_block(const BlockProduct<T>& p, const Plan& plan, const GemmKernels<T>& kernels) {
-  if (p.a.in_panels() && plan.walk == Walk::kDown) return multiply_panels(p, kernels);
-  const Index height = p.a.in_panels() ? p.a.width : p.m;
+  if (p.a.in_panels())
+    return plan.walk == Walk::kDown ? multiply_panels(p, kernels) : stream_panels(p, kernels);
   const Index width = p.b.in_panels() ? p.b.width : p.n;
-  Index i = p.a.in_panels() && p.n <= 2 ? kernels.panels_abreast(p.part(0, p.m, 0, p.n)) : 0;
-  for (; i < p.m; i += height) {
-    for (Index j = 0; j < p.n; j += width) {
-      DirectGemm<T> part = p.part(i, min(height, p.m - i), j, min(width, p.n - j));
-      part.walk = plan.walk;
-      part.prefetch_b = plan.prefetch_b, part.prefetch_c = plan.prefetch_c;
-      part.a_ahead = plan.rows_ahead * (p.a.in_panels() ? p.k : 1);
-      (plan.summation.form == Form::kDot ? kernels.dot : kernels.outer)(part);
-    }
+  for (Index j = 0; j < p.n; j += width) {
+    DirectGemm<T> part = p.part(0, p.m, j, min(width, p.n - j));
+    part.walk = plan.walk;
+    part.prefetch_b = plan.prefetch_b, part.prefetch_c = plan.prefetch_c;
+    part.a_ahead = plan.rows_ahead;
+    (plan.summation.form == Form::kDot ? kernels.dot : kernels.outer)(part);
   }
 }
 

@@ -76,6 +76,11 @@ View<const T> fetch_complex(const Context& context, const Matrix<const T>& x, Pa
   return {space, 1, ld};
 }
 
+template <class T>
+const GemmKernels<Real<T>>& kernels_of(const Context& context, const Product<T>& /*p*/) {
+  return context.gemm<Real<T>>();
+}
+
 enum class Factor { kA, kB };
 
 // A's format takes in a complex alpha and both conjugations, so that B can be read in place.

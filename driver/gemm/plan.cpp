@@ -110,16 +110,42 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
   // Weights come from memory. With few columns, each panel serves them all while the next arrives.
   if (s.a.prepacked && s.n <= 12 * s.blocking.nr) {
     plan.walk = Walk::kAcross;
-    plan.rows_ahead = s.blocking.mr;
     plan.mc = s.m;
   }
+}
+
+// Outer products of words need both operands packed. A B with contiguous columns stays that way.
+void plan_narrow(Plan& plan, const Shape& s, const Caches& caches) {
+  if (plan.summation.form == Form::kDot) {
+    if (!s.b.along_k) plan.b = Packing::kLines;
+    return;
+  }
+  const Tuning& tuning = *s.tuning;
+  const Index line_bytes = plan.summation.kc * s.element_bytes;
+  plan.a = Packing::kPanels;
+  plan.walk = Walk::kDown;
+  plan.mc = caches.l2 / 16 * tuning.block_l2_sixteenths / line_bytes;
+  plan.b = s.b.prepacked                                          ? Packing::kOnePanel
+           : s.b.along_k && s.m < tuning.blocks_worth_b * plan.mc ? Packing::kLines
+                                                                  : Packing::kPanels;
+  // With one block of A, B is read once, and need get no further than L2.
+  plan.region_columns = s.b.prepacked    ? s.blocking.mr
+                        : s.m <= plan.mc ? caches.l2 / 4 / line_bytes
+                                         : most_columns(s, plan.summation);
+  // Packed weights gain more, as they then need no pass of their own.
+  plan.keeps_a_narrow = s.n <= tuning.narrow_panel_columns * (s.a.prepacked ? 3 : 1);
+  if (plan.keeps_a_narrow && s.a.prepacked) plan.mc = s.m;
+  // Rows are packed into L1. Columns keep the taller block, for long runs of memory.
+  if (plan.keeps_a_narrow && s.a.along_k) plan.mc = caches.l1 / 2 * s.widening / line_bytes;
 }
 
 }  // namespace
 
 Plan choose_blocks(const Shape& s, const Summation& summation, const Caches& caches) {
   Plan plan{.summation = summation, .region_rows = s.m, .region_columns = s.n, .mc = s.m};
-  if (summation.form == Form::kDot) {
+  if (s.widening != 0) {
+    plan_narrow(plan, s, caches);
+  } else if (summation.form == Form::kDot) {
     plan_dot(plan, s, caches);
   } else if (summation.complex_tiles) {
     plan_complex_tiles(plan, s, caches);
@@ -165,12 +191,20 @@ Plan choose_blocks(const Shape& s, const Summation& summation, const Caches& cac
 }
 
 Plan fit_on_stack(Plan plan, const Shape& s) {
+  plan.least_regions_down = plan.least_regions_across = 1;
+  if (s.widening != 0) {
+    const Index lanes = s.blocking.lanes;
+    plan.keeps_a_narrow = plan.summation.form == Form::kOuter;
+    if (plan.keeps_a_narrow && !s.a.prepacked) plan.a = Packing::kOnePanel;
+    plan.region_rows = plan.mc = s.a.prepacked ? s.blocking.mr : lanes;
+    plan.region_columns = s.b.prepacked ? lanes : plan.keeps_a_narrow ? s.blocking.nr : 1;
+    return plan;
+  }
   if (plan.a == Packing::kPanels && !s.a.prepacked) plan.a = Packing::kOnePanel;
   if (plan.a == Packing::kOnePanel && s.a.has_columns()) plan.a = Packing::kNone;
   if (plan.summation.form == Form::kOuter && !plan.summation.complex_tiles)
     plan.b = s.b.must_pack ? Packing::kOnePanel : Packing::kNone;
   plan.rows_ahead = 0;
-  plan.least_regions_down = plan.least_regions_across = 1;
   plan.region_rows = plan.mc = s.a.prepacked ? s.blocking.mr : 2 * s.blocking.lanes;
   plan.region_columns = s.b.prepacked ? s.blocking.mr : 16;
   while (footprint_of(plan, s).total() * s.element_bytes > kStackBytes) {
@@ -189,11 +223,14 @@ Footprint footprint_of(const Plan& plan, const Shape& s) {
   const auto packed = [&](Packing packing, Index rows, Index tile) -> Index {
     if (packing == Packing::kNone) return 0;
     if (packing == Packing::kLines) return rows * line_stride(depth, s.element_bytes);
-    const Index padded =
-        packing == Packing::kPanels ? round_up(rows, tile) : one_panel_width(rows, lanes);
+    const Index padded = packing == Packing::kPanels
+                             ? round_up(rows, tile)
+                             : one_panel_width(s.widening != 0 ? max(rows, lanes) : rows, lanes);
     return round_up(padded * depth, kDepthUnit);
   };
-  return {s.a.prepacked ? 0 : packed(plan.a, plan.mc, s.blocking.mr),
+  const bool widens_a = s.widening == 2 && !plan.keeps_a_narrow;
+  const Index a = s.a.prepacked && !widens_a ? 0 : packed(plan.a, plan.mc, s.blocking.mr);
+  return {s.widening == 2 && !widens_a ? round_up(a / 2, kDepthUnit) : a,
           packed(plan.b, plan.region_columns, s.blocking.nr),
           plan.summation.gathers() ? one_panel_width(plan.region_rows, lanes) * plan.region_columns
                                    : 0};

@@ -28,6 +28,7 @@ struct Plan {
   Index rows_ahead = 0;                         // How far down to prefetch an unpacked A.
   bool prefetch_b = false, prefetch_c = false;  // For direct tiles.
   bool prefetch_next_a = false;  // The microkernel fetches the block that is packed next, not B.
+  bool keeps_a_narrow = false;   // A narrow type's tiles widen it in registers.
   Demand demand{1, 0};
   // If not 0, C is instead divided among so many teams, each of which packs its B together.
   int teams = 0;
@@ -52,7 +53,7 @@ inline Walk walk_in_place(const Shape& s) {
 Plan fit_on_stack(Plan plan, const Shape& shape);
 
 inline Partition depths_of(Range slice, const Summation& summation) {
-  return Partition::by(slice, summation.kc, kDepthUnit);
+  return Partition::by(slice, summation.kc, summation.depth_unit);
 }
 
 // Regions and blocks begin at multiples of these.

@@ -2,14 +2,16 @@
 
 #include <cstring>
 
+#include "driver/gemm/narrow/multiply.h"
+
 namespace kerf {
 namespace {
 
 // The panels follow it at the next whole cache line.
 struct Header {
-  std::uint32_t magic[2];
+  unsigned char magic[8];
   char set[16];
-  Index element_bytes, role, rows, k;
+  Index role, rows, k;
   Index panels_offset;
   unsigned char alpha[sizeof(double)];
 };
@@ -17,9 +19,53 @@ struct Header {
 // Each half is a signalling NaN as a float, and so is unlikely in a matrix.
 constexpr std::uint32_t kMagic[2] = {0x7fa54b65, 0xffa57266};
 
+// Returns where the panels go.
+template <class T>
+T* write_header(const PackedFor& purpose, T alpha, void* buffer) {
+  const auto after_header = reinterpret_cast<std::uintptr_t>(buffer) + sizeof(Header);
+  Header header{.role = purpose.role,
+                .rows = purpose.rows,
+                .k = purpose.k,
+                .panels_offset = static_cast<Index>(sizeof(Header) + -after_header % kCacheLine)};
+  std::memcpy(header.magic, kMagic, sizeof kMagic);
+  std::strncpy(header.set, purpose.context->name, sizeof header.set - 1);
+  std::memcpy(header.alpha, &alpha, sizeof alpha);
+  std::memcpy(buffer, &header, sizeof header);
+  return reinterpret_cast<T*>(static_cast<char*>(buffer) + header.panels_offset);
+}
+
+Mismatch read_header(const PackedFor& purpose, const void* buffer, Header& header) {
+  if (buffer == nullptr) return Mismatch::kNotPacked;
+  // A byte at a time, as a matrix that was never packed may be a single one long.
+  for (std::size_t at = 0; at < sizeof kMagic; ++at)
+    if (static_cast<const char*>(buffer)[at] != reinterpret_cast<const char*>(kMagic)[at])
+      return Mismatch::kNotPacked;
+  std::memcpy(&header, buffer, sizeof header);
+  if (std::strncmp(header.set, purpose.context->name, sizeof header.set) != 0)
+    return Mismatch::kOtherSet;
+  if (header.role != purpose.role || header.rows != purpose.rows || header.k != purpose.k)
+    return Mismatch::kOtherShape;
+  return Mismatch::kNone;
+}
+
+// Calls pack(rows, depth, offset) for each block, on as many threads as they deserve.
+template <class Pack>
+void pack_blocks(Index all_rows, Index k, Index mr, Index kc, Pack pack) {
+  const Partition depths = depths_of({0, k}, {.kc = kc});
+  const Partition blocks = Partition::by({0, all_rows}, 16 * mr, mr);
+  for_each_task(
+      demand_for(all_rows * k / 2), depths.count() * blocks.count(), [&](Index task, int) {
+        const Range rows = blocks[task % blocks.count()], depth = depths[task / blocks.count()];
+        pack(rows, depth, prepacked_offset(all_rows, mr, rows.begin, depth));
+      });
+}
+
 }  // namespace
 
 std::size_t prepacked_bytes(Index rows, Index k, Index element_bytes) {
+  // Narrow elements go in words, and each row has one more for its sum.
+  if (element_bytes < kBytes<Word>)
+    k = k / (kBytes<Word> / element_bytes) + 2, element_bytes = kBytes<Word>;
   const Index panels =
       saturating_product(saturating_product(rows, element_bytes) + kWidestPanelBytes, k);
   return panels < kSaturated ? sizeof(Header) + kCacheLine + panels : std::size_t{1} << 63;
@@ -27,51 +73,51 @@ std::size_t prepacked_bytes(Index rows, Index k, Index element_bytes) {
 
 template <class T>
 void prepack(const PackedFor& purpose, T alpha, const Matrix<const T>& from, T* buffer) {
-  const auto after_header = reinterpret_cast<std::uintptr_t>(buffer) + sizeof(Header);
-  Header header{
-      .magic = {kMagic[0], kMagic[1]},
-      .element_bytes = kBytes<T>,
-      .role = purpose.role,
-      .rows = purpose.rows,
-      .k = purpose.k,
-      .panels_offset = static_cast<Index>(sizeof(Header) + -after_header % kCacheLine) / kBytes<T>};
-  std::strncpy(header.set, purpose.context->name, sizeof header.set - 1);
-  std::memcpy(header.alpha, &alpha, sizeof alpha);
-  std::memcpy(buffer, &header, sizeof header);
-  if (alpha == 0 || purpose.rows == 0 || purpose.k == 0) return;
-
+  T* panels = write_header(purpose, alpha, buffer);
+  if (alpha == 0 || from.empty()) return;
   const Context& context = *purpose.context;
-  const Index mr = context.gemm<T>().blocking.mr;
-  const Partition depths = depths_of({0, purpose.k}, {.kc = context.gemm<T>().blocking.kc});
-  const Partition blocks = Partition::by({0, purpose.rows}, 16 * mr, mr);
-  const Demand demand = demand_for(purpose.rows * purpose.k / 2);
-  for_each_task(demand, depths.count() * blocks.count(), [&](Index task, int) {
-    const Range rows = blocks[task % blocks.count()], depth = depths[task / blocks.count()];
-    context.copies<T>().pack(
-        from.view().from(rows.begin, depth.begin), rows.size(), depth.size(), mr,
-        buffer + header.panels_offset + prepacked_offset(purpose.rows, mr, rows.begin, depth));
-  });
+  const Blocking& blocking = context.gemm<T>().blocking;
+  pack_blocks(from.rows, from.columns, blocking.mr, blocking.kc,
+              [&](Range rows, Range depth, Index offset) {
+                context.copies<T>().pack(from.view().from(rows.begin, depth.begin), rows.size(),
+                                         depth.size(), blocking.mr, panels + offset);
+              });
+}
+
+void prepack(const PackedFor& purpose, const NarrowOperand& from, void* buffer) {
+  Word* panels = write_header<Word>(purpose, 1, buffer);
+  if (from.rows == 0 || from.k == 0) return;
+  const Index mr = from.kernels->widened->blocking.mr, widening = from.kernels->widening;
+  pack_blocks(
+      from.rows, from.words(), mr, kNarrowDepth, [&](Range rows, Range depth, Index offset) {
+        fetch_narrow_panels(from, Packing::kPanels, rows,
+                            {depth.begin * widening, depth.end * widening}, panels + offset);
+      });
+  if (is_integer(from.type))
+    sum_rows(*purpose.context, from,
+             reinterpret_cast<std::int32_t*>(panels + row_sums_offset(from, from.rows)));
 }
 
 template <class T>
 Mismatch open_prepacked(const PackedFor& purpose, Operand<T>& operand, T& alpha) {
-  const T* buffer = operand.data;
-  // A matrix that was never packed may be a single element long.
-  if (buffer == nullptr || std::memcmp(buffer, kMagic, sizeof kMagic[0]) != 0 ||
-      std::memcmp(buffer, kMagic, sizeof kMagic) != 0)
-    return Mismatch::kNotPacked;
   Header header;
-  std::memcpy(&header, buffer, sizeof header);
-  if (std::strncmp(header.set, purpose.context->name, sizeof header.set) != 0)
-    return Mismatch::kOtherSet;
-  if (header.element_bytes != kBytes<T> || header.role != purpose.role ||
-      header.rows != purpose.rows || header.k != purpose.k)
-    return Mismatch::kOtherShape;
+  const Mismatch mismatch = read_header(purpose, operand.data, header);
+  if (mismatch != Mismatch::kNone) return mismatch;
   T own_alpha;
   std::memcpy(&own_alpha, header.alpha, sizeof own_alpha);
   alpha *= own_alpha;
-  operand.data += header.panels_offset;
+  operand.data = reinterpret_cast<const T*>(reinterpret_cast<const char*>(operand.data) +
+                                            header.panels_offset);
   operand.structure = Structure::kPrepacked;
+  return Mismatch::kNone;
+}
+
+Mismatch open_prepacked(const PackedFor& purpose, NarrowOperand& operand) {
+  Header header;
+  const Mismatch mismatch = read_header(purpose, operand.view.data, header);
+  if (mismatch != Mismatch::kNone) return mismatch;
+  operand.view = {operand.view.data + header.panels_offset, 0, 0};
+  operand.prepacked_rows = operand.rows;
   return Mismatch::kNone;
 }
 

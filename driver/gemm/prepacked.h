@@ -1,15 +1,14 @@
 // An operand packed once for many products. After packing it is only ever read.
 #pragma once
 
-#include "driver/gemm/operand.h"
+#include "driver/gemm/narrow/operand.h"
 
 namespace kerf {
 
 // What a buffer was packed for. The operand is A, or the transpose of B: rows × k.
 struct PackedFor {
   const Context* context;
-  Index element_bytes;
-  Index role;  // Which argument of which layout; the interface's to define.
+  Index role;  // Which argument of which type and layout; the interface's to define.
   Index rows, k;
 };
 
@@ -19,12 +18,14 @@ std::size_t prepacked_bytes(Index rows, Index k, Index element_bytes);
 
 template <class T>
 void prepack(const PackedFor& purpose, T alpha, const Matrix<const T>& from, T* buffer);
+void prepack(const PackedFor& purpose, const NarrowOperand& from, void* buffer);
 
 enum class Mismatch { kNone, kNotPacked, kOtherSet, kOtherShape };
 
-// Checks the buffer at `operand.data` against its purpose. If all is well, makes `operand` its
-// panels, and scales `alpha`.
+// Checks the buffer at the operand's address against its purpose. If all is well, makes `operand`
+// its panels, and scales `alpha`.
 template <class T>
 Mismatch open_prepacked(const PackedFor& purpose, Operand<T>& operand, T& alpha);
+Mismatch open_prepacked(const PackedFor& purpose, NarrowOperand& operand);
 
 }  // namespace kerf

@@ -27,12 +27,14 @@ struct Shape {
   const Tuning* tuning;
   Uplo uplo = Uplo::kAll;
   bool is_general_complex = false;
+  // Not 0 for a narrow type. k then counts widened words, so many for each narrow one.
+  Index widening = 0;
 
   bool triangular() const { return uplo != Uplo::kAll; }
 
   // That of the transposed product, in which A and B trade places.
   Shape swapped() const {
-    return {n, m, k, b, a, element_bytes, blocking, tuning, transposed(uplo)};
+    return {n, m, k, b, a, element_bytes, blocking, tuning, transposed(uplo), false, widening};
   }
   // How many SIMD vectors it takes to hold so many elements.
   Index vectors(Index elements) const {

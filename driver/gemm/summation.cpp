@@ -2,8 +2,6 @@
 // Integers only: planning must not raise a floating-point flag.
 #include "driver/gemm/summation.h"
 
-#include "kernel/limits.h"
-
 namespace kerf {
 namespace {
 
@@ -89,10 +87,13 @@ Index dot_depth(const Shape& s) {
 }
 
 // When C is too small to share out, threads share k. Each slice must outweigh its merging.
+// Packed weights are cut along k already, and in the same way for any batch.
 Index slices_for(const Shape& s, Index cycles) {
   constexpr Index kMostSlices = 64, kMostSumsBytes = 4 << 20;
   const Tuning& tuning = *s.tuning;
-  if (s.m * s.n > tuning.sliced_c_elements || s.k < 8 * max(s.m, s.n) || s.a.prepacked) return 1;
+  if (s.m * s.n > tuning.sliced_c_elements || s.k < 8 * max(s.m, s.n) || s.a.prepacked ||
+      s.b.prepacked)
+    return 1;
   Index slices = 1;
   while (slices < kMostSlices && s.k >= 2 * slices * tuning.slice_depth &&
          cycles >= 2 * slices * slices * tuning.slice_cycles &&
@@ -142,13 +143,53 @@ Summation choose_complex_form(const Shape& s) {
           .complex_tiles = true};
 }
 
+// Of a narrow type's outer products, where k counts narrow words. Both operands are packed.
+Index narrow_outer_cost(const Shape& s) {
+  const Index multiplying = s.vectors(s.m) * max(s.n, 2) * 2 * kMultiplyAdd;
+  return (multiplying + (s.vectors(s.m) + s.vectors(s.n)) * s.tuning->narrow_packing_cost) * s.k;
+}
+
+// Sizes are capped so that no cost overflows. Far below the cap, every choice is settled.
+Shape capped(Shape s) {
+  constexpr Index kCap = 1 << 19;
+  s.m = min(s.m, kCap), s.n = min(s.n, kCap), s.k = min(s.k, kCap);
+  return s;
+}
+
 }  // namespace
 
-Summation choose_summation(const Shape& given) {
-  // Sizes are capped so that no cost overflows. Far below the cap, every choice is settled.
-  constexpr Index kCap = 1 << 19;
+Summation choose_narrow_summation(const Shape& given) {
+  const Tuning& tuning = *given.tuning;
+  const Index words = given.k / given.widening;
   Shape s = given;
-  s.m = min(given.m, kCap), s.n = min(given.n, kCap), s.k = min(given.k, kCap);
+  s.k = words;
+  s = capped(s);
+  Summation summation{.swapped = s.b.prepacked && !s.a.prepacked, .kc = kNarrowDepth};
+  if (!s.a.prepacked && !s.b.prepacked) {
+    // The longer operand streams, as A. The last word may be nearly empty.
+    const Shape tall = s.n > s.m ? s.swapped() : s;
+    if (tall.a.along_k && words > s.blocking.lanes &&
+        tall.n <= min(tuning.narrow_dot_columns, 2 + words / tuning.narrow_dot_depth_per_column)) {
+      summation = {
+          .form = Form::kDot,
+          .swapped = s.n > s.m,
+          .kc = (tall.b.along_k ? tuning.long_dot_bytes : tuning.packed_dot_bytes) / kBytes<Word>};
+    } else {
+      summation.swapped = narrow_outer_cost(s.swapped()) + s.m * s.n * tuning.merge_element_cost +
+                              tuning.merge_start_cost <
+                          narrow_outer_cost(s);
+    }
+  }
+  if (summation.swapped) s = s.swapped();
+  summation.cycles =
+      max(s.vectors(s.m) * s.n * s.k * given.widening / 2, bytes_of(s, s.m + s.n) / 16);
+  summation.kc = min(summation.kc, words) * given.widening;
+  summation.depth_unit = static_cast<std::int16_t>(kDepthUnit * given.widening);
+  return summation;
+}
+
+Summation choose_summation(const Shape& given) {
+  const Shape s = capped(given);
   const bool shallow = s.k <= s.tuning->complex_packed_depth && (s.n >= 16 || s.a.along_k);
   const bool complex_tiles =
       s.is_general_complex && !shallow &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/gemm/shape.h"
+#include "kernel/limits.h"
 
 namespace kerf {
 
@@ -15,14 +16,19 @@ struct Summation {
   Index slices = 1;            // Parts of k that are summed apart, then added in order.
   Index cycles = 0;            // About how long one core takes.
   bool complex_tiles = false;  // A complex product is not made a real one. It is never swapped.
+  bool must_gather = false;    // Integers are scaled or offset only once their sums are whole.
+  std::int16_t depth_unit = kDepthUnit;  // k is cut at multiples of this.
 
   bool operator==(const Summation&) const = default;
   // Whether sums gather in scratch before they reach C.
-  bool gathers() const { return slices > 1 || (swapped && form == Form::kOuter); }
+  bool gathers() const { return slices > 1 || must_gather || (swapped && form == Form::kOuter); }
 };
 
 // It depends on the sizes, the transpositions and the kernel set alone: never on strides, caches,
 // memory or threads.
 Summation choose_summation(const Shape& shape);
+
+// Nor does this depend on whether words are widened.
+Summation choose_narrow_summation(const Shape& shape);
 
 }  // namespace kerf

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "driver/gemm/macrokernel.h"
+#include "driver/gemm/narrow/operand.h"
 #include "driver/runtime/cpus.h"
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
@@ -39,7 +40,7 @@ class Team {
   }
 
  private:
-  const Blocking& blocking() const { return context_.gemm<R>().blocking; }
+  const Blocking& blocking() const { return kernels_of(context_, p_).blocking; }
   Index tasks_in_a_stage() const { return share_.pieces + share_.tasks(); }
   Range columns_of(Index stage) const { return share_.columns[stage / depths_.count()]; }
   Range depth_of(Index stage) const { return depths_[stage % depths_.count()]; }
@@ -85,7 +86,7 @@ class Team {
         multiply_within_mask<R>({block.size(), columns.size(), depth.size(), p_.real_alpha(),
                                  depth.begin == 0 ? p_.real_beta() : 1, a, b,
                                  p_.real_c().from(block.begin, columns.begin)},
-                                mask, plan_, context_.gemm<R>());
+                                mask, plan_, kernels_of(context_, p_));
       }
     }
     wait_for_inputs();
@@ -137,5 +138,6 @@ bool run_in_teams(const Context& context, const Product<T>& product, const Plan&
 #define KERF_INSTANTIATE(T) \
   template bool run_in_teams(const Context&, const Product<T>&, const Plan&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+KERF_INSTANTIATE(Narrow)
 
 }  // namespace kerf

@@ -29,7 +29,8 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
 void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
   if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.summation.gathers() &&
-      s.m >= s.n / 4 && plan.summation.cycles >= s.tuning->cycles_worth_a_team) {
+      !plan.keeps_a_narrow && s.m >= s.n / 4 &&
+      plan.summation.cycles >= s.tuning->cycles_worth_a_team) {
     plan.teams = static_cast<int>(min(resources.l3_groups, threads));
     return;
   }

@@ -490,3 +490,63 @@ void KERF_NAME(cblas_sgemm_compute)(CBLAS_LAYOUT layout, int transa, int transb,
 void KERF_NAME(cblas_dgemm_compute)(CBLAS_LAYOUT layout, int transa, int transb, KERF_INT m,
     KERF_INT n, KERF_INT k, const double* a, KERF_INT lda, const double* b, KERF_INT ldb,
     double beta, double* c, KERF_INT ldc);
+
+/* ---- Narrow types ---- */
+
+/* gemm on the bits of bfloat16 or IEEE half-precision numbers, with sums and results in float. */
+void KERF_NAME(cblas_gemm_bf16bf16f32)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
+    CBLAS_TRANSPOSE transb, KERF_INT m, KERF_INT n, KERF_INT k, float alpha, const uint16_t* a,
+    KERF_INT lda, const uint16_t* b, KERF_INT ldb, float beta, float* c, KERF_INT ldc);
+void KERF_NAME(cblas_gemm_f16f16f32)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
+    CBLAS_TRANSPOSE transb, KERF_INT m, KERF_INT n, KERF_INT k, float alpha, const uint16_t* a,
+    KERF_INT lda, const uint16_t* b, KERF_INT ldb, float beta, float* c, KERF_INT ldc);
+void KERF_NAME(cblas_sbgemm)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
+    CBLAS_TRANSPOSE transb, KERF_INT m, KERF_INT n, KERF_INT k, float alpha, const uint16_t* a,
+    KERF_INT lda, const uint16_t* b, KERF_INT ldb, float beta, float* c, KERF_INT ldc);
+void KERF_NAME(cblas_shgemm)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
+    CBLAS_TRANSPOSE transb, KERF_INT m, KERF_INT n, KERF_INT k, float alpha, const uint16_t* a,
+    KERF_INT lda, const uint16_t* b, KERF_INT ldb, float beta, float* c, KERF_INT ldc);
+
+/* C = alpha * (A + ao) * (B + bo) + beta * C + co, on bytes. In a column-major call A is signed and
+ * B unsigned, and in a row-major call the reverse. co is one number, a column of m or a row of n. */
+void KERF_NAME(cblas_gemm_s8u8s32)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
+    CBLAS_TRANSPOSE transb, CBLAS_OFFSET offsetc, KERF_INT m, KERF_INT n, KERF_INT k, float alpha,
+    const void* a, KERF_INT lda, int8_t ao, const void* b, KERF_INT ldb, int8_t bo, float beta,
+    int32_t* c, KERF_INT ldc, const int32_t* co);
+
+/* The same on an operand that is packed once, as for sgemm. Here compute takes the alpha. */
+size_t KERF_NAME(cblas_gemm_bf16bf16f32_pack_get_size)(CBLAS_IDENTIFIER identifier, KERF_INT m,
+    KERF_INT n, KERF_INT k);
+void KERF_NAME(cblas_gemm_bf16bf16f32_pack)(CBLAS_LAYOUT layout, CBLAS_IDENTIFIER identifier,
+    CBLAS_TRANSPOSE trans, KERF_INT m, KERF_INT n, KERF_INT k, const uint16_t* src, KERF_INT ld,
+    uint16_t* dest);
+void KERF_NAME(cblas_gemm_bf16bf16f32_compute)(CBLAS_LAYOUT layout, int transa,
+    int transb, KERF_INT m, KERF_INT n, KERF_INT k, float alpha, const uint16_t* a,
+    KERF_INT lda, const uint16_t* b, KERF_INT ldb, float beta, float* c, KERF_INT ldc);
+size_t KERF_NAME(cblas_gemm_f16f16f32_pack_get_size)(CBLAS_IDENTIFIER identifier, KERF_INT m,
+    KERF_INT n, KERF_INT k);
+void KERF_NAME(cblas_gemm_f16f16f32_pack)(CBLAS_LAYOUT layout, CBLAS_IDENTIFIER identifier,
+    CBLAS_TRANSPOSE trans, KERF_INT m, KERF_INT n, KERF_INT k, const uint16_t* src, KERF_INT ld,
+    uint16_t* dest);
+void KERF_NAME(cblas_gemm_f16f16f32_compute)(CBLAS_LAYOUT layout, int transa,
+    int transb, KERF_INT m, KERF_INT n, KERF_INT k, float alpha, const uint16_t* a,
+    KERF_INT lda, const uint16_t* b, KERF_INT ldb, float beta, float* c, KERF_INT ldc);
+size_t KERF_NAME(cblas_gemm_s8u8s32_pack_get_size)(CBLAS_IDENTIFIER identifier, KERF_INT m,
+    KERF_INT n, KERF_INT k);
+void KERF_NAME(cblas_gemm_s8u8s32_pack)(CBLAS_LAYOUT layout, CBLAS_IDENTIFIER identifier,
+    CBLAS_TRANSPOSE trans, KERF_INT m, KERF_INT n, KERF_INT k, const void* src, KERF_INT ld,
+    void* dest);
+void KERF_NAME(cblas_gemm_s8u8s32_compute)(CBLAS_LAYOUT layout, int transa,
+    int transb, CBLAS_OFFSET offsetc, KERF_INT m, KERF_INT n, KERF_INT k, float alpha,
+    const void* a, KERF_INT lda, int8_t ao, const void* b, KERF_INT ldb, int8_t bo, float beta,
+    int32_t* c, KERF_INT ldc, const int32_t* co);
+
+/* To the nearest bfloat16, with ties to even, and back. */
+void KERF_NAME(cblas_sbstobf16)(KERF_INT n, const float* in, KERF_INT incin, uint16_t* out,
+    KERF_INT incout);
+void KERF_NAME(cblas_sbdtobf16)(KERF_INT n, const double* in, KERF_INT incin, uint16_t* out,
+    KERF_INT incout);
+void KERF_NAME(cblas_sbf16tos)(KERF_INT n, const uint16_t* in, KERF_INT incin, float* out,
+    KERF_INT incout);
+void KERF_NAME(cblas_dbf16tod)(KERF_INT n, const uint16_t* in, KERF_INT incin, double* out,
+    KERF_INT incout);

@@ -25,13 +25,20 @@ KERF_INLINE Outcome<> gemm(const Context& context, LayoutFlag layout, TransAFlag
   return run(Layout::kRowMajor);
 }
 
+// Three real products in place of four would cost accuracy, so this is plain gemm.
+template <class T>
+[[gnu::noinline]] Outcome<> gemm3m(const Context& context, LayoutFlag layout, TransAFlag transa,
+                                   TransBFlag transb, M m, N n, K k, Alpha<T> alpha, const T* a,
+                                   Lda lda, const T* b, Ldb ldb, Beta<T> beta, T* c, Ldc ldc) {
+  return gemm<T>(context, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+}
+
 }  // namespace
 
 #define KERF_GEMM(letter, T) KERF_MATRIX_ROUTINE(letter##gemm, gemm<T>)
 KERF_ALL_TYPES(KERF_GEMM)
 
-// Three real products in place of four would cost accuracy, so this is plain gemm.
-#define KERF_GEMM3M(letter, T) KERF_MATRIX_ROUTINE(letter##gemm3m, gemm<T>)
+#define KERF_GEMM3M(letter, T) KERF_MATRIX_ROUTINE(letter##gemm3m, gemm3m<T>)
 KERF_COMPLEX_TYPES(KERF_GEMM3M)
 
 }  // namespace kerf::routines

@@ -18,11 +18,14 @@ constexpr const char* kGroup = kIsComplex<T> ? (sizeof(T) == 8 ? "cblas_cgemm_ba
 
 // Fortran's flags are letters.
 template <class T, class Int, class Letter = Trans>
-Outcome<> gemm_batch(const Context& context, LayoutFlag layout, Each<TransAFlag, Letter> transa,
-                     Each<TransBFlag, Letter> transb, Each<M, Int> m, Each<N, Int> n,
-                     Each<K, Int> k, Each<Alpha<T>> alpha, const T* const* a, Each<Lda, Int> lda,
-                     const T* const* b, Each<Ldb, Int> ldb, Each<Beta<T>> beta, T* const* c,
-                     Each<Ldc, Int> ldc, GroupCount group_count, Each<GroupSize, Int> group_size) {
+[[gnu::noinline]] Outcome<> gemm_batch(const Context& context, LayoutFlag layout,
+                                       Each<TransAFlag, Letter> transa,
+                                       Each<TransBFlag, Letter> transb, Each<M, Int> m,
+                                       Each<N, Int> n, Each<K, Int> k, Each<Alpha<T>> alpha,
+                                       const T* const* a, Each<Lda, Int> lda, const T* const* b,
+                                       Each<Ldb, Int> ldb, Each<Beta<T>> beta, T* const* c,
+                                       Each<Ldc, Int> ldc, GroupCount group_count,
+                                       Each<GroupSize, Int> group_size) {
   const auto product = [&](Index g) {
     return product_of<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], nullptr, lda[g],
                          nullptr, ldb[g], beta[g], nullptr, ldc[g]);

@@ -87,6 +87,9 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .rotate_columns = rotate_columns<Real<T>>,
                                            .rotate_rows = rotate_rows<T>};
 
+// From narrow/table.h, which a set compiles apart.
+extern const NarrowTables kNarrowTables;
+
 template <Tuning kTuning, class Single, class Double>
 consteval Context make_context(const char* name, Single s, Double d) {
   using C = Complex<float>;
@@ -97,7 +100,8 @@ consteval Context make_context(const char* name, Single s, Double d) {
       {s.gemm_kernels(), d.gemm_kernels(), {outer<C>, dot<C>}, {outer<Z>, dot<Z>}},
       {s.copy_kernels(), d.copy_kernels(), kComplexCopyKernels<float>, kComplexCopyKernels<double>},
       {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},
-      {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>}};
+      {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>},
+      &kNarrowTables};
 }
 
 }  // namespace kerf::KERF_SET

@@ -68,6 +68,15 @@ KERF_TUNED(complex_tile_columns, kComplex, 8, 128)
 // columns or must be copied anyway.
 KERF_TUNED(complex_packed_depth, kComplex, 1, 32)
 
+// For a narrow type, the cost of packing a vector of words.
+KERF_TUNED(narrow_packing_cost, kNarrow, 8, 128)
+// It takes dot products for two columns, and one more for so many words of k, up to this many.
+KERF_TUNED(narrow_dot_depth_per_column, kNarrow, 4, 256)
+KERF_TUNED(narrow_dot_columns, kNarrow, 2, 48)
+// Its outer products widen A in registers up to this many columns, or three times as many for
+// packed weights.
+KERF_TUNED(narrow_panel_columns, kNarrow, 2, 128)
+
 // Nothing is packed up to this many columns, if A and B fit in so many sixteenths of L2.
 KERF_TUNED(columns_worth_packing, kMedium, 32, 512)
 KERF_TUNED(in_place_l2_sixteenths, kMedium, 4, 32)

@@ -1,12 +1,5 @@
-// The avx set: Sandy Bridge and Ivy Bridge, with neither FMA nor AVX2.
-#define KERF_SET avx
-
-namespace kerf::avx {
-constexpr int kVectorBytes = 32;
-constexpr int kRegisters = 16;
-}  // namespace kerf::avx
-
-#include "kernel/x86/simd.h"
+// The avx set's context.
+#include "kernel/x86/avx.h"
 
 #include "kernel/x86/microkernel.h"
 

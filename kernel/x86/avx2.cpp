@@ -1,12 +1,5 @@
-// The avx2 set: Haswell, Zen and later.
-#define KERF_SET avx2
-
-namespace kerf::avx2 {
-constexpr int kVectorBytes = 32;
-constexpr int kRegisters = 16;
-}  // namespace kerf::avx2
-
-#include "kernel/x86/simd.h"
+// The avx2 set's context.
+#include "kernel/x86/avx2.h"
 
 #include "kernel/x86/microkernel.h"
 

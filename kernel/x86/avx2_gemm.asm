@@ -17,13 +17,25 @@
 
 %assign A_PREFETCH 512      ; eight steps, about three times the latency of L2
 
+; Integers have no fused instruction, so b_odd holds their products instead.
+%macro COLUMN_OF_INTEGERS 2
+        BROADCAST_B b_even, %1, %2
+        ADD_PRODUCTS SUM(0, %2), a_top, b_even, b_odd
+        ADD_PRODUCTS SUM(1, %2), a_bottom, b_even, b_even
+%endmacro
+
 %macro TWO_COLUMNS 3
+  %if SUMS_ARE_INTEGERS
+        COLUMN_OF_INTEGERS %1, %2
+        COLUMN_OF_INTEGERS %1, %3
+  %else
         BROADCAST_B b_even, %1, %2
         BROADCAST_B b_odd, %1, %3
         FMA SUM(0, %2), a_top, b_even
         FMA SUM(1, %2), a_bottom, b_even
         FMA SUM(0, %3), a_top, b_odd
         FMA SUM(1, %3), a_bottom, b_odd
+  %endif
 %endmacro
 
 %macro STEP 1
@@ -40,3 +52,5 @@
 %endmacro
 
 MICROKERNELS avx2
+WORD_MICROKERNELS avx2, pairs, PAIRS, 1
+WORD_MICROKERNELS avx2, s8u7, SEVEN_BITS, 1

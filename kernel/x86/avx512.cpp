@@ -1,12 +1,5 @@
-// The avx512 set: Skylake-X, Zen 4 and later.
-#define KERF_SET avx512
-
-namespace kerf::avx512 {
-constexpr int kVectorBytes = 64;
-constexpr int kRegisters = 32;
-}  // namespace kerf::avx512
-
-#include "kernel/x86/simd.h"
+// The avx512 set's context.
+#include "kernel/x86/avx512.h"
 
 #include "kernel/x86/microkernel.h"
 

@@ -19,9 +19,9 @@
 
 %macro COLUMN 2
         BROADCAST_B b_value, %1, %2
-        FMA SUM(0, %2), a_top, b_value
-        FMA SUM(1, %2), a_middle, b_value
-        FMA SUM(2, %2), a_bottom, b_value
+        ADD_PRODUCTS SUM(0, %2), a_top, b_value
+        ADD_PRODUCTS SUM(1, %2), a_middle, b_value
+        ADD_PRODUCTS SUM(2, %2), a_bottom, b_value
 %endmacro
 
 %macro PREFETCH_A 2
@@ -49,4 +49,14 @@
         FMA %1, %2, %3
 %endmacro
 
+; The instruction takes the unsigned bytes first.
+%macro SIGNED_A 3
+        vpdpbusd %1, %3, %2
+%endmacro
+
 MICROKERNELS avx512
+WORD_MICROKERNELS avx512, pairs, PAIRS, 1
+WORD_MICROKERNELS avx512, s8u7, SEVEN_BITS, 1
+WORD_MICROKERNELS avx512, bf16, vdpbf16ps, 0
+WORD_MICROKERNELS avx512, s8u8, SIGNED_A, 1
+WORD_MICROKERNELS avx512, u8s8, vpdpbusd, 1

@@ -14,6 +14,7 @@
 // Defines `name`, the microkernels of one precision. Their symbols spell out the tile, so one that
 // the assembly was not written for does not link.
 #define KERF_X86_MICROKERNELS(name, T, prefix, vectors, nr, kc)                       \
+  static_assert(vectors == kTileVectors && nr == kTileColumns);                       \
   extern "C" GemmKernels<T>::Microkernel prefix##_##vectors##x##nr##_packed,          \
       prefix##_##vectors##x##nr##_strided;                                            \
   constexpr Microkernels<T, vectors, nr, kc> name{prefix##_##vectors##x##nr##_packed, \

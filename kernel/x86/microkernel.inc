@@ -6,7 +6,7 @@
 ; A kernel set defines, before it calls MICROKERNELS:
 ;   VECTOR, VECTOR_BYTES   the register family (ymm or zmm) and its width
 ;   MV, NR                 the tile, in vectors and columns
-;   STEP u                 one step of k, the u-th of an unrolled turn, by hand
+;   STEP u                 one step of k, the u-th of an unrolled turn, by hand, from ADD_PRODUCTS sum, a, b
 ;   ADD_SCALED sum, beta, memory, spare        sum += beta * memory
 
 %include "unwind.inc"
@@ -203,11 +203,14 @@ FUNCTION %1, rbx, rbp, r12, r13
         jnz %%step
 
 %%finish:
+  %if !SUMS_ARE_INTEGERS
         JUMP_IF_ONE Strip.alpha, %%scaled
         BROADCAST SPARE(0), [strip + Strip.alpha]
         FOR_EACH_REGISTER SCALE
 %%scaled:
+  %endif
         JUMP_IF_ONE Strip.beta, %%beta_one
+  %if !SUMS_ARE_INTEGERS
         mov SCALAR_BITS, [strip + Strip.beta]
         add SCALAR_BITS, SCALAR_BITS    ; drops the sign: -0 is zero too
         mov cursor, c_tile
@@ -215,7 +218,9 @@ FUNCTION %1, rbx, rbp, r12, r13
         BROADCAST SPARE(0), [strip + Strip.beta]
         FOR_EACH_SUM ADD_SCALED_AND_STORE
         jmp %%next
+  %endif
 %%beta_zero:
+        mov cursor, c_tile
         FOR_EACH_SUM STORE
         jmp %%next
 %%beta_one:
@@ -231,6 +236,7 @@ END_FUNCTION
 ; Emits kerf_<set>_<letter>gemm_<MV>x<NR>_packed and _strided. Arguments: set, letter, bytes, the
 ; register that holds a scalar's bits, and the bits of 1.
 %macro PRECISION 5
+  %assign SUMS_ARE_INTEGERS 0
   %assign ELEMENT_BYTES %3
   %define SCALAR_BITS %4
   %define ONE_BITS %5
@@ -238,8 +244,41 @@ END_FUNCTION
   %define MULTIPLY vmulp%2
   %define ADD_VECTORS vaddp%2
   %define FMA vfmadd231p%2
+  %define ADD_PRODUCTS FMA
         MICROKERNEL kerf_%1_%2gemm_%[MV]x%[NR]_packed, 1
         MICROKERNEL kerf_%1_%2gemm_%[MV]x%[NR]_strided, 0
+%endmacro
+
+; sum += a · b in each word, which is two 16-bit integers, or four bytes of which b's have seven
+; bits. The last argument is a register to spare.
+%macro PAIRS 3-4 zmm31
+        vpmaddwd %4, %2, %3
+        vpaddd %1, %1, %4
+%endmacro
+
+%macro SEVEN_BITS 3-4 zmm31
+        vpmaddubsw %4, %3, %2
+        vpmaddwd %4, %4, [rel ones]
+        vpaddd %1, %1, %4
+%endmacro
+
+[section .rodata align=64]
+ones:   times VECTOR_BYTES / 2 dw 1
+__?SECT?__
+
+; Emits kerf_<set>_<name>_<MV>x<NR>_packed and _strided, for the words of kernel/narrow_kernels.h.
+; Arguments: set, name, the instruction or macro for ADD_PRODUCTS, and whether sums are integers.
+; Those take an alpha of 1 and a beta of 0 or 1.
+%macro WORD_MICROKERNELS 4
+  %assign SUMS_ARE_INTEGERS %4
+  %define ADD_PRODUCTS %3
+  %if SUMS_ARE_INTEGERS
+    %define ADD_VECTORS vpaddd
+  %else
+    %define ADD_VECTORS vaddps
+  %endif
+        MICROKERNEL kerf_%1_%2_%[MV]x%[NR]_packed, 1
+        MICROKERNEL kerf_%1_%2_%[MV]x%[NR]_strided, 0
 %endmacro
 
 ; Sums take the first registers, column by column; the steps and the epilogue share four more.
@@ -260,6 +299,6 @@ END_FUNCTION
 
 %macro MICROKERNELS 1
         NAME_REGISTERS
-        PRECISION %1, s, 4, eax, __?float32?__(1.0)
         PRECISION %1, d, 8, rax, __?float64?__(1.0)
+        PRECISION %1, s, 4, eax, __?float32?__(1.0)     ; last, since words keep its definitions
 %endmacro

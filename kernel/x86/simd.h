@@ -73,4 +73,11 @@ KERF_INLINE V in_register(V v) {
   return v;
 }
 
+// The same, and keeps such values in the order of the source, where reordering would spill some.
+template <class V>
+KERF_INLINE V in_order(V v) {
+  asm volatile("" : "+v"(v));
+  return v;
+}
+
 }  // namespace kerf::KERF_SET

@@ -22,7 +22,10 @@ TEST(Check, PassesEveryRoutineUnderBothNamesAndCatchesASmallErrorInEachOutput) {
         ASSERT_EQ(trial.outcome().fault_in_sample(), "") << call.text();
         for (const Operand& array : trial.operands.arrays) {
           if (!array.is_output) continue;
-          const double error = array.is("index") ? 1 : 0.002;
+          const double error = array.element.is_integer() ? 3
+                               : array.is("index") || array.element.narrow != Element::kNone
+                                   ? 1
+                                   : 0.002;
           trial.add_to(array, {array.copies - 1}, error);
           ASSERT_NE(trial.outcome().fault_in_sample(), "") << array.name << ": " << call.text();
           trial.add_to(array, {array.copies - 1}, -error);

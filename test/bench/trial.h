@@ -32,6 +32,8 @@ inline std::vector<Call> calls_of(const Routine& routine, Integers integers = {}
                    {"stridec", 99},
                    {"batch_size", 3},
                    {"nrhs", 4},
+                   {"ao", -3},
+                   {"bo", 5},
                    {"k1", 2},
                    {"k2", 6}});
   std::vector<Call> calls{{&routine, routine.is_lapack}};

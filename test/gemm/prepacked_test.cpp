@@ -10,7 +10,7 @@ KERF_SUITE_ON_EVERY_SET(Prepacked);
 
 constexpr GemmCall kShapes[] = {{1, 1, 1},     {5, 3, 2},      {53, 1, 67},    {2, 77, 401},
                                 {97, 13, 790}, {67, 131, 9},   {211, 190, 35}, {7, 5, 0},
-                                {0, 4, 3},     {603, 301, 390}};
+                                {0, 4, 3},     {20, 30, 4100}, {603, 301, 390}};
 
 TEST_P(Prepacked, EitherOrBothOperandsGiveTheProduct) {
   for_real_types([]<class T>() {
@@ -56,6 +56,26 @@ TEST_P(Prepacked, ThreadsShareOneBufferEachWithItsOwnRows) {
       callers.emplace_back([&] {
         EXPECT_TRUE(same_bits(multiply(entry.first), entry.second)) << entry.first << " rows";
       });
+  });
+}
+
+TEST_P(Prepacked, ARowIsTheSameInAnyBatch) {
+  for_real_types([]<class T>() {
+    for (int form = 0; form < kForms; ++form) {
+      if (!is_sampled(8)) continue;
+      GemmCall g{is_light() ? 60 : 331, 53, is_light() ? 401 : 2503, form, 0.7, -1.3};
+      const GemmData<T> all(g, Values::kRough);
+      const PackedWeights<T> packed(g, CblasBMatrix, all.b, g.alpha);
+      const Dense<T> whole = compute<T>(g, all, nullptr, packed.data());
+      for (const int rows : {1, 2, 3, 4, 7, 20, 50}) {
+        g.m = rows, g.form ^= 1;
+        kerf_set_num_threads(1 + rows % 3);
+        GemmData<T> part = all;
+        part.a = rows_of(all.a, 9, rows), part.c = rows_of(all.c, 9, rows);
+        ASSERT_TRUE(same_bits(compute<T>(g, part, nullptr, packed.data()), rows_of(whole, 9, rows)))
+            << g;
+      }
+    }
   });
 }
 

@@ -97,7 +97,7 @@ testing::AssertionResult kernel_is_right(void (*kernel)(const DirectGemm<T>&), c
   const GemmOperands<T> x(g, data);
   kernel({g.m, g.n, g.k, T(g.alpha), T(g.beta), x.a.input(), x.b.input(), x.c.output(),
           turn % 3 == 0 ? Walk::kDown : Walk::kAcross, false, false, turn % 2 == 0, turn % 4 < 2,
-          turn % 5 == 0 ? 64 : 0});
+          -3, turn % 5 == 0 ? 64 : 0});
   return same_values(x.c.result(), data.answer(g)) << " in " << g << ", turn " << turn;
 }
 

@@ -15,6 +15,7 @@
 #include "test/support/child.h"
 #include "test/support/gemm_call.h"
 #include "test/support/lapack_trial.h"
+#include "test/support/narrow_call.h"
 #include "test/support/trial.h"
 #include "test/support/tunings.h"
 
@@ -297,6 +298,17 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
         EXPECT_EQ(c[n - 1], 2 * k);
         EXPECT_EQ(z[2 * n - 2], 4 * k);
       }
+    }
+  }));
+  // Narrow types, with no memory and so with the same bits too.
+  EXPECT_TRUE(passes_in_child([&] {
+    std::minstd_rand random;
+    for (int turn = 0; turn < 200; ++turn) {
+      NarrowCall g = random_narrow_call(130, turn % 2 == 0 ? 3 : 101, 1700, random);
+      const NarrowData data(g, Values::kRough);
+      const Dense<double> at_ease = run(g, data);
+      g.around = [&](const auto& call) { on_small_stack([&] { call_without_memory(call); }); };
+      ASSERT_TRUE(same_bits(run(g, data), at_ease)) << g;
     }
   }));
   // LAPACK's deepest calls are those that find no memory, and put their buffers on the stack too.

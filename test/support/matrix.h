@@ -19,7 +19,7 @@ template <class T>
 using RealOf = decltype(std::abs(T{}));
 
 template <class T>
-constexpr bool kHasImaginary = !std::is_same_v<T, RealOf<T>>;
+constexpr bool kHasImaginary = !std::is_arithmetic_v<T>;
 
 template <class T>
 struct Dense {
@@ -31,6 +31,13 @@ struct Dense {
   T& operator()(Index i, Index j) { return elements[i + j * rows]; }
   const T& operator()(Index i, Index j) const { return elements[i + j * rows]; }
 };
+
+template <class T>
+Dense<T> rows_of(const Dense<T>& x, Index first, Index count) {
+  Dense<T> part(count, x.columns);
+  for (Index j = 0; j < x.columns; ++j) std::copy_n(&x(first, j), count, &part(0, j));
+  return part;
+}
 
 // Exact values are small whole numbers, so that every order of summation gives the same answer.
 // Rough ones round at every step.
@@ -159,8 +166,10 @@ class Fenced {
   }
 
   static T padding() {
-    constexpr auto kNan = std::numeric_limits<RealOf<T>>::signaling_NaN();
-    if constexpr (kHasImaginary<T>) {
+    [[maybe_unused]] constexpr auto kNan = std::numeric_limits<RealOf<T>>::signaling_NaN();
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(0x7f817f81);  // A NaN in both types of 16 bits.
+    } else if constexpr (kHasImaginary<T>) {
       return {kNan, kNan};
     } else {
       return kNan;

@@ -107,11 +107,13 @@ KERF_INLINE void outer_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c
   Index steps = p.k;
   Lines<const T, kColumns> b_columns(b, p.b.column_stride);
   if (Rows::kVectors > 1 && p.a_ahead != 0) {
-    const Index ahead = p.a_ahead;
+    const T* ahead = a + p.a_ahead;
+    const Index ahead_step = a_step + p.a_drift;
     do {
       KERF_UNROLL
       for (Index line = 0; line < kBytes<V> * Rows::kVectors; line += kCacheLine)
-        __builtin_prefetch(add_bytes(a + ahead, line));
+        __builtin_prefetch(add_bytes(ahead, line));
+      ahead += ahead_step;
       step(b_columns);
     } while (--steps != 0);
   } else if (kColumns == widest_tile<T>(Rows::kVectors) && p.prefetch_b && !halves_wide_vectors()) {

@@ -1,0 +1,123 @@
+#include "driver/gemm/narrow/multiply.h"
+
+#include <cstring>
+
+#include "driver/gemm/dispatch.h"
+#include "driver/gemm/engine.h"
+
+namespace kerf {
+namespace {
+
+// With fewer rows of A, looking through B would cost more than it could save.
+constexpr Index kRowsWorthALook = 32;
+
+constexpr std::int32_t kZero = 0;
+constexpr View<const std::int32_t> kZeros{&kZero, 0, 0};
+
+// Whether no unsigned byte is over 127. Most data that fails does so in its first line.
+bool has_seven_bits(const NarrowOperand& x) {
+  const bool by_rows = x.view.column_stride == 1;
+  if (x.is_prepacked() || (!by_rows && x.view.row_stride != 1)) return false;
+  const Index length = by_rows ? x.k : x.rows;
+  for (Index line = 0; line < (by_rows ? x.rows : x.k); ++line) {
+    const char* bytes = by_rows ? x.view.at(line, 0) : x.view.at(0, line);
+    std::uint64_t seen = 0, eight = 0;
+    Index at = 0;
+    for (; at + 8 <= length; at += 8) std::memcpy(&eight, bytes + at, 8), seen |= eight;
+    for (; at < length; ++at) seen |= static_cast<unsigned char>(bytes[at]);
+    if ((seen & 0x8080808080808080) != 0) return false;
+  }
+  return true;
+}
+
+void plan_and_execute(const Context& context, Product<Narrow> p, bool gathers) {
+  Summation summation = choose_narrow_summation(shape_of(p, context));
+  // Without VNNI, a quicker instruction is exact for a B of seven bits, which quantizers often
+  // give.
+  if (p.a.type == NarrowType::kSigned && !summation.swapped && p.a.rows >= kRowsWorthALook) {
+    const NarrowKernels& quicker = context.narrow->of(NarrowType::kSevenBits);
+    if (quicker.widening < p.a.kernels->widening && has_seven_bits(p.b)) {
+      p.a.kernels = p.b.kernels = &quicker;
+      summation = choose_narrow_summation(shape_of(p, context));
+    }
+  }
+  summation.must_gather = gathers;
+  execute(context, p, plan_for(shape_of(p, context), summation));
+}
+
+void multiply_with_terms(const Context& context, Product<Narrow> p,
+                         View<const std::int32_t> row_terms, View<const std::int32_t> column_terms,
+                         View<const std::int32_t> offsets) {
+  const View<std::int32_t> c{reinterpret_cast<std::int32_t*>(p.c.data), 1, p.c.ld};
+  const IntegerMerge merge{p.c.rows,  p.c.columns,  p.alpha, p.beta, kZeros,
+                           row_terms, column_terms, offsets, c};
+  if (p.alpha == 0 || p.a.k == 0) return context.narrow->merge_integers(merge);
+  const auto is_zero = [](View<const std::int32_t> x) {
+    return x.row_stride == 0 && x.column_stride == 0 && *x.data == 0;
+  };
+  p.integers = &merge;
+  // The kernels themselves can only store their sums or add them.
+  plan_and_execute(context, p,
+                   p.alpha != 1 || (p.beta != 0 && p.beta != 1) || !is_zero(row_terms) ||
+                       !is_zero(column_terms) || !is_zero(offsets));
+}
+
+// For each row, factor * (the sum of its elements, each with the offset added).
+View<const std::int32_t> terms_of(const Context& context, const NarrowOperand& x,
+                                  std::uint32_t offset, std::uint32_t factor, std::int32_t* terms) {
+  if (factor == 0) return kZeros;
+  sum_rows(context, x, terms);
+  const std::uint32_t added = offset * static_cast<std::uint32_t>(x.k);
+  for (Index i = 0; i < x.rows; ++i)
+    terms[i] = static_cast<std::int32_t>(factor * (terms[i] + added));
+  return {terms, 1, 0};
+}
+
+// (A + a) (B + b) = A B + b (A + a) 1 + a 1 B, in blocks of C whose terms fit on the stack.
+[[gnu::noinline]] void multiply_with_offsets(const Context& context, const Product<Narrow>& p,
+                                             const IntegerOffsets& offsets) {
+  constexpr Index kMostRows = 2112, kMostColumns = 576;
+  std::int32_t row_terms[kMostRows], column_terms[kMostColumns];
+  const Index mr = kernels_of(context, p).blocking.mr;
+  for (const Range rows : Partition::by({0, p.c.rows}, kMostRows, mr)) {
+    const NarrowOperand a = p.a.rows_in(rows);
+    const auto down = terms_of(context, a, offsets.a, offsets.b, row_terms);
+    for (const Range columns : Partition::by({0, p.c.columns}, kMostColumns, mr)) {
+      const NarrowOperand b = p.b.rows_in(columns);
+      multiply_with_terms(context, {p.alpha, a, b, p.beta, p.c.block(rows, columns)}, down,
+                          terms_of(context, b, 0, offsets.a, column_terms).transposed(),
+                          offsets.c.from(rows.begin, columns.begin));
+    }
+  }
+}
+
+}  // namespace
+
+void multiply_narrow_floats(const Context& context, const Product<Narrow>& p) {
+  if (!p.c.empty() && p.a.k != 0 && p.alpha != 0) return plan_and_execute(context, p, false);
+  paths::scale<float>(context, {0, Matrix<float>{}, Matrix<float>{}, p.beta, p.c});
+}
+
+void multiply_integers(const Context& context, const Product<Narrow>& p,
+                       const IntegerOffsets& offsets) {
+  if (p.c.empty()) return;
+  if ((offsets.a == 0 && offsets.b == 0) || p.alpha == 0 || p.a.k == 0)
+    return multiply_with_terms(context, p, kZeros, kZeros, offsets.c);
+  multiply_with_offsets(context, p, offsets);
+}
+
+void sum_rows(const Context& context, const NarrowOperand& x, std::int32_t* sums) {
+  if (x.is_prepacked()) {
+    const Index offset = row_sums_offset(x, x.prepacked_rows) + x.first_row;
+    std::memcpy(sums, x.view.data + offset * kBytes<Word>, x.rows * sizeof *sums);
+    return;
+  }
+  static constexpr char kOne = 1;
+  const NarrowType other =
+      x.type == NarrowType::kSigned ? NarrowType::kUnsigned : NarrowType::kSigned;
+  const NarrowOperand ones{other, &context.narrow->of(other), {&kOne, 0, 0}, 1, x.k, false};
+  multiply_with_terms(context, {1, x, ones, 0, {reinterpret_cast<Word*>(sums), x.rows, 1, x.rows}},
+                      kZeros, kZeros, kZeros);
+}
+
+}  // namespace kerf

@@ -1,0 +1,43 @@
+// The portable set: 16-byte vectors from the compiler's extensions, for every other CPU.
+#pragma once
+
+#define KERF_SET portable
+
+namespace kerf::portable {
+constexpr int kVectorBytes = 16;
+constexpr int kRegisters = 16;
+constexpr int kTileVectors = 2, kTileColumns = 4;
+}  // namespace kerf::portable
+
+#include "kernel/generic/simd/simd.h"
+
+namespace kerf::portable {
+
+// Never fused, even where the CPU could, so that the set gives the same bits on all of them.
+constexpr bool kHasFma = false;
+constexpr bool kHasMasks = false;
+constexpr bool halves_wide_vectors() { return false; }
+
+template <class V>
+KERF_INLINE V multiply_add(V a, V b, V c) {
+  return a * b + c;
+}
+
+template <class V>
+KERF_INLINE unsigned equal_lanes(V a, V b) {
+  unsigned bits = 0;
+  for (int lane = 0; lane < kLanesOf<V>; ++lane) bits |= unsigned{a[lane] == b[lane]} << lane;
+  return bits;
+}
+
+template <class V>
+KERF_INLINE V in_register(V v) {
+  return v;
+}
+
+template <class V>
+KERF_INLINE V in_order(V v) {
+  return v;
+}
+
+}  // namespace kerf::portable
