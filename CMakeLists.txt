@@ -57,6 +57,13 @@ add_library(kerf_objects OBJECT)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE_ONLY)
   set(KERF_X86 ON)
   include(cmake/x86.cmake)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND NOT KERF_PORTABLE_ONLY)
+  set(KERF_ARM ON)
+  target_sources(kerf_objects PRIVATE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp)
+  set_property(SOURCE kernel/sets.cpp PROPERTY COMPILE_DEFINITIONS KERF_SET_neon)
+  # GCC would move every load to the top of a tile's loop, and spill its sums.
+  set_property(SOURCE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp PROPERTY COMPILE_OPTIONS
+    $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 endif()
 target_sources(kerf_objects PRIVATE
   kernel/portable/portable.cpp

@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory
 CONFIGURE = cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" -DKERF_CUDA=$(CUDA) \
   -DKERF_PORTABLE_ONLY=$(PORTABLE_ONLY) -DKERF_WERROR=$(WERROR) --log-level=NOTICE
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
-TOOLS = g++ cmake libhwloc-dev $(if $(filter ON,$(PORTABLE_ONLY)),,nasm)
+TOOLS = g++ cmake libhwloc-dev $(if $(filter ON aarch64,$(PORTABLE_ONLY) $(shell uname -m)),,nasm)
 BENCH_TOOLS = libbenchmark-dev nlohmann-json3-dev
 TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev libtbb-dev python3-venv
 

@@ -29,7 +29,7 @@ typedef void (*kerf_parallel_for)(void* pool, int count, void (*task)(void* job,
  * does a forked child. The pool must outlive the calls that are under way. */
 void kerf_lend_pool(kerf_parallel_for parallel_for, void* pool);
 
-/* The kernel set in use: "portable", "avx", "avx2" or "avx512". */
+/* The kernel set in use: "portable", "avx", "avx2", "avx512" or "neon". */
 const char* kerf_arch(void);
 
 /* The library's version, as "major.minor.patch". */

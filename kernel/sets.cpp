@@ -10,6 +10,7 @@ namespace kerf {
 namespace avx512   { extern const Context kContext; }
 namespace avx2     { extern const Context kContext; }
 namespace avx      { extern const Context kContext; }
+namespace neon     { extern const Context kContext; }
 namespace portable { extern const Context kContext; }
 // clang-format on
 
@@ -24,6 +25,9 @@ std::span<const Candidate> candidates() {
 #ifdef KERF_SET_avx
       {&avx::kContext, x86::has_avx},
 #endif
+#ifdef KERF_SET_neon
+      {&neon::kContext, [] { return true; }},
+#endif
       {&portable::kContext, [] { return true; }},
   };
   return kCandidates;
@@ -32,6 +36,9 @@ std::span<const Candidate> candidates() {
 Caches read_caches() {
 #ifdef KERF_X86
   return x86::read_caches();
+#elif defined KERF_SET_neon
+  // A program cannot read their sizes from the CPU. These are the least among Arm's servers.
+  return {64 << 10, 512 << 10};
 #else
   return {};
 #endif

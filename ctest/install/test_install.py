@@ -10,7 +10,7 @@ from pathlib import Path
 
 from outside import BUILD, CLEAN, SOURCE, Outside, cached
 
-SETS = r"^(portable|avx|avx2|avx512)\n$"
+SETS = r"^(portable|avx|avx2|avx512|neon)\n$"
 
 
 class Installed(Outside):

@@ -94,6 +94,8 @@ bool spin_until(Ready ready) {
       if (ready()) return true;
 #ifdef __x86_64__
       __builtin_ia32_pause();
+#elif defined __aarch64__
+      asm volatile("isb");  // Most cores take `yield` for no instruction at all.
 #endif
     }
     const std::int64_t now = nanoseconds_now();

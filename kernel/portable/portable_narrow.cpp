@@ -24,27 +24,8 @@ KERF_INLINE Simd<float> multiply_pairs(Simd<float> a, Simd<float> b) {
 #include "kernel/generic/narrow/table.h"
 
 namespace kerf::portable {
-namespace {
 
-void multiply_strip(const Strip<Word>& s) {
-  constexpr Index kMr = Index{kTileVectors} * kLanes<Word>;
-  const DirectGemm<Word> p{s.tiles * kMr, kTileColumns,  s.k, s.alpha,
-                           s.beta,        {s.a, 1, kMr}, s.b, {s.c, 1, s.ldc}};
-  word_tiles<Format<IntegerSums, sizeof(Word), 1>, kTileVectors, kTileColumns>(p, 0, s.k);
-}
-
-constexpr GemmKernels<Word> kPairs = word_kernels<IntegerSums>(multiply_strip, multiply_strip);
-
-const NarrowKernels& kernels_of(NarrowType type) {
-  static constexpr NarrowKernels kByType[] = {
-      narrow_kernels<Bfloat16>(kSgemmKernels), narrow_kernels<Float16InSoftware>(kSgemmKernels),
-      narrow_kernels<Bytes<true>, Bytes<true>, Bytes<false>>(&kPairs),
-      narrow_kernels<Bytes<false>, Bytes<false>, Bytes<true>>(&kPairs)};
-  return kByType[static_cast<int>(type == NarrowType::kSevenBits ? NarrowType::kSigned : type)];
-}
-
-}  // namespace
-
-extern constinit const NarrowTables kNarrowTables = narrow_tables(kernels_of);
+extern constinit const NarrowTables kNarrowTables =
+    narrow_tables(widening_kernels_of<Float16InSoftware>);
 
 }  // namespace kerf::portable

@@ -23,31 +23,6 @@ KERF_INLINE __m512 widen_float16(__m256 halves) { return _mm512_maskz_cvtph_ps(0
 
 namespace kerf::KERF_SET {
 
-// A format whose instruction widens half a vector, and can take that from memory.
-template <class Self, class Sums, int kElementBytes>
-struct InHalves : Format<Sums, kElementBytes, 2> {
-  static constexpr bool kWidensHalves = true;
-
-  // Each word's first 16 bits go to the lower half.
-  template <class V>
-  KERF_INLINE static V arranged(V words) {
-    const auto halves = as_lanes<short>(words);
-    constexpr auto kSource = [](int lane) { return lane % kLanesOf<V> * 2 + lane / kLanesOf<V>; };
-    return as_lanes<Word>(shuffle<kSource>(halves, halves));
-  }
-  template <class V>
-  KERF_INLINE static V part(V words, int which) {
-    return Self::widened(which == 0 ? low_half(words) : high_half(words));
-  }
-};
-
-struct Float16 : InHalves<Float16, FloatSums, 2> {
-  template <class V>
-  KERF_INLINE static auto widened(V halves) {
-    return widen_float16(halves);
-  }
-};
-
 // Quicker than Bytes for dot products, whose operands need no arranging.
 template <bool kSigned>
 struct BytesInHalves : InHalves<BytesInHalves<kSigned>, IntegerSums, 1> {

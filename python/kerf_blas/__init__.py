@@ -36,7 +36,7 @@ def get_num_threads() -> int:
 
 
 def arch() -> str:
-    """The kernel set in use: portable, avx, avx2 or avx512."""
+    """The kernel set in use: portable, avx, avx2, avx512 or neon."""
     return _library.text("kerf_arch")
 
 

@@ -237,6 +237,12 @@ TEST_F(Pool, WorkersTakeTheCallersModesAndReturnTheirFlags) {
     on_a_worker([] { result = tiny * 0x1p-30F; });
     EXPECT_EQ(result == 0, flush_to_zero != 0);
   }
+#elif defined __aarch64__
+  for (const std::uint64_t flush_to_zero : {1 << 24, 0}) {
+    asm volatile("msr fpcr, %0" : : "r"(flush_to_zero) : "memory");
+    on_a_worker([] { result = tiny * 0x1p-30F; });
+    EXPECT_EQ(result == 0, flush_to_zero != 0);
+  }
 #endif
 }
 
