@@ -29,11 +29,18 @@ if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER ${KERF_NVCC} CACHE FILEPATH "CUDA compiler")
 endif()
 
-# Machine code for both, and PTX for later GPUs. Earlier ones lack cp.async.
+# Machine code for each generation that nvcc knows, and PTX for later ones. Earlier ones lack cp.async.
 set(architectures ${CMAKE_CUDA_ARCHITECTURES})
 list(FILTER architectures EXCLUDE REGEX "^([1-7][0-9]($|[^0-9])|all)")
 if(NOT architectures)
+  execute_process(COMMAND ${KERF_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
   set(architectures 80-real 90)
+  foreach(generation 100 110 120)
+    # sm_110 is built only into Arm machines.
+    if(known MATCHES "sm_${generation}" AND (NOT generation EQUAL 110 OR CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64))
+      list(APPEND architectures ${generation}-real)
+    endif()
+  endforeach()
 endif()
 set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 enable_language(CUDA)

@@ -16,7 +16,7 @@ function(add_c_test name pattern)
   set_tests_properties(c.${name} PROPERTIES ENVIRONMENT "${ARGN}" PASS_REGULAR_EXPRESSION "^${pattern}$")
 endfunction()
 
-set(any_set "(portable|avx|avx2|avx512)\n")
+set(any_set "(portable|avx|avx2|avx512|neon)\n")
 add_test(NAME c.static COMMAND c_caller_static)
 add_c_test(is_quiet "${any_set}" KERF_ARCH=)
 add_c_test(arch_in_any_case "portable\n" KERF_ARCH=PorTable)
@@ -30,6 +30,14 @@ add_c_test(openblas_count "${any_set}"
 add_c_test(openmp_list "${any_set}"
   KERF_NUM_THREADS= OPENBLAS_NUM_THREADS=0 MKL_NUM_THREADS= OMP_NUM_THREADS=4,2 THREADS_EXPECTED=4)
 add_c_test(bad_argument "kerf: cblas_dgemm: parameter 9 is invalid: lda is too small\n${any_set}" MAKE_A_MISTAKE=1)
+
+foreach(library MKL NETLIB BLIS)
+  foreach(language c c++)
+    add_test(NAME c.cuda_header_after_${library}_in_${language} COMMAND ${CMAKE_CXX_COMPILER} -x ${language}
+      -fsyntax-only -Wall -Werror -DLIKE_${library} -I${PROJECT_SOURCE_DIR}/include
+      ${CMAKE_CURRENT_SOURCE_DIR}/callers/after_another_cblas.c)
+  endforeach()
+endforeach()
 
 add_executable(unloading callers/unloading.c)
 set_target_properties(unloading PROPERTIES ENABLE_EXPORTS ON)

@@ -4,8 +4,14 @@
 
 #include <stdint.h>
 
-#ifndef CBLAS_H /* Another BLAS's cblas.h serves too, if it comes before this. */
+/* Another BLAS's cblas.h serves too, if it comes before this. They differ in this one name. */
+#if defined __MKL_CBLAS_H__
+#define KERF_CUDA_LAYOUT CBLAS_LAYOUT
+#elif defined CBLAS_H
+#define KERF_CUDA_LAYOUT enum CBLAS_ORDER
+#else
 #include "cblas.h"
+#define KERF_CUDA_LAYOUT CBLAS_LAYOUT
 #endif
 
 #ifdef __cplusplus
@@ -29,23 +35,23 @@ typedef struct kerf_cuda_status {
 
 /* C = alpha * op(A) * op(B) + beta * C, as in CBLAS, with A, B and C on the current device. The
  * work is queued on `stream`, and the call does not wait for it. */
-kerf_cuda_status kerf_cuda_sgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
-                                 CBLAS_TRANSPOSE transb, int m, int n, int k, float alpha,
+kerf_cuda_status kerf_cuda_sgemm(KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE transa,
+                                 enum CBLAS_TRANSPOSE transb, int m, int n, int k, float alpha,
                                  const float* a, int lda, const float* b, int ldb, float beta,
                                  float* c, int ldc, struct CUstream_st* stream);
-kerf_cuda_status kerf_cuda_dgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
-                                 CBLAS_TRANSPOSE transb, int m, int n, int k, double alpha,
+kerf_cuda_status kerf_cuda_dgemm(KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE transa,
+                                 enum CBLAS_TRANSPOSE transb, int m, int n, int k, double alpha,
                                  const double* a, int lda, const double* b, int ldb, double beta,
                                  double* c, int ldc, struct CUstream_st* stream);
 
 /* The same for batch_size products, whose operands are a stride of elements apart. A stride of 0
  * shares A or B. The results must not overlap. */
 kerf_cuda_status kerf_cuda_sgemm_batch_strided(
-    CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, int m, int n, int k,
+    KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE transa, enum CBLAS_TRANSPOSE transb, int m, int n, int k,
     float alpha, const float* a, int lda, int64_t stridea, const float* b, int ldb, int64_t strideb,
     float beta, float* c, int ldc, int64_t stridec, int batch_size, struct CUstream_st* stream);
-kerf_cuda_status kerf_cuda_dgemm_batch_strided(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa,
-                                               CBLAS_TRANSPOSE transb, int m, int n, int k,
+kerf_cuda_status kerf_cuda_dgemm_batch_strided(KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE transa,
+                                               enum CBLAS_TRANSPOSE transb, int m, int n, int k,
                                                double alpha, const double* a, int lda,
                                                int64_t stridea, const double* b, int ldb,
                                                int64_t strideb, double beta, double* c, int ldc,
@@ -55,5 +61,7 @@ kerf_cuda_status kerf_cuda_dgemm_batch_strided(CBLAS_LAYOUT layout, CBLAS_TRANSP
 #ifdef __cplusplus
 }
 #endif
+
+#undef KERF_CUDA_LAYOUT
 
 #endif /* KERF_CUDA_H */

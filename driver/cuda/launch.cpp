@@ -5,16 +5,17 @@ namespace {
 
 using detail::check;
 
-Gpu current_gpu() {
-  int device = 0;
+int attribute(cudaDeviceAttr which) {
+  int device = 0, value = 0;
   check(cudaGetDevice(&device));
-  Gpu gpu{};
-  check(cudaDeviceGetAttribute(&gpu.sms, cudaDevAttrMultiProcessorCount, device));
-  check(cudaDeviceGetAttribute(&gpu.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-  int pools = 0;
-  check(cudaDeviceGetAttribute(&pools, cudaDevAttrMemoryPoolsSupported, device));
-  gpu.has_memory_pools = pools != 0;
-  return gpu;
+  check(cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+Gpu current_gpu() {
+  return {.sms = attribute(cudaDevAttrMultiProcessorCount),
+          .shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+          .has_memory_pools = attribute(cudaDevAttrMemoryPoolsSupported) != 0};
 }
 
 template <class T>
@@ -74,6 +75,13 @@ void multiply(Products<T> p, cudaStream_t stream) {
   const Plan<T> plan = plan_for(p, current_gpu());
   if (plan.kernels == nullptr) throw error(cudaErrorInvalidConfiguration);
   launch(p, plan, stream);
+}
+
+double peak_double_flops() {
+  // An A100 has half these lanes for floats, and its tensor cores make up for that in doubles.
+  constexpr double kFloatLanes = 128;
+  return 2e3 * kFloatLanes * attribute(cudaDevAttrMultiProcessorCount) *
+         attribute(cudaDevAttrClockRate) / attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio);
 }
 
 kerf_cuda_status status_of(cudaError_t code) {

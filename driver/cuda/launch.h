@@ -18,6 +18,9 @@ void launch(const Products<T>& p, const Plan<T>& plan, cudaStream_t stream);
 template <class T>
 void multiply(Products<T> p, cudaStream_t stream);
 
+// The current GPU's, in a second. Most GPUs give doubles a 64th of the rate of floats.
+double peak_double_flops();
+
 // What a user is told of a failure.
 kerf_cuda_status status_of(cudaError_t code);
 

@@ -9,6 +9,7 @@
 #include "driver/cuda/offload.h"
 #include "driver/gemm/dispatch.h"
 #include "driver/partition.h"
+#include "driver/runtime/cpus.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/system.h"
@@ -102,15 +103,20 @@ template <class T>
 void multiply_on_device(const Product<T>& p) {
   const KeepErrno keep;
   const NoCancellation whole;
-  static constexpr cuda::Host<T> kHost{
-      merge_on_threads<T>, [](const Product<T>& part) { multiply(current_context(), part); }};
+  // Two vector multiply-adds in a cycle. By the cores and not the threads, or the thread count
+  // would change the bits.
+  constexpr double kHertz = 2.5e9;
+  const Index lanes = current_context().gemm<T>().blocking.lanes;
+  const cuda::Host<T> host{merge_on_threads<T>,
+                           [](const Product<T>& part) { multiply(current_context(), part); },
+                           4 * kHertz * lanes * cpu_counts().cores};
   const char* complaint = nullptr;
   if (const cuda::Offloader* offloader = usable_offloader(&complaint); offloader == nullptr) {
-    kHost.multiply(p);
+    host.multiply(p);
   } else if constexpr (sizeof(T) == sizeof(float)) {
-    complaint = offloader->s(p, kHost);
+    complaint = offloader->s(p, host);
   } else {
-    complaint = offloader->d(p, kHost);
+    complaint = offloader->d(p, host);
   }
   if (complaint != nullptr) complain_once(complaint);
 }

@@ -179,6 +179,10 @@ const char* offload(const Product<T>& p, const Host<T>& host) {
   Finished finished{};
   cudaError_t code = cudaSuccess;
   try {
+    if (std::is_same_v<T, double> && peak_double_flops() < host.flops) {
+      host.multiply(p);
+      return "this GPU is slower than the CPU at dgemm";
+    }
     const std::lock_guard lock(one_caller);
     const detail::outside_capture harmless;
     std::size_t free = 0, total = 0;

@@ -11,14 +11,16 @@ struct Host {
   // to = from + beta * to, where both have contiguous columns.
   void (*merge)(const View<const T>& from, Index rows, Index columns, T beta, const View<T>& to);
   void (*multiply)(const Product<T>&);
+  double flops = 0;  // About what `multiply` does in a second, on all the cores.
 };
 
-// Computes a product in host memory. If the GPU fails, the host does the rest, and this says why.
+// Computes a product in host memory. What the GPU fails in, or would be slower at, the host does, and
+// this says why.
 template <class T>
 using Offload = const char* (*)(const Product<T>&, const Host<T>&);
 
 // The number after the slash changes with anything in this file, or in Product.
-#define KERF_OFFLOADER_VERSION KERF_VERSION "/3"
+#define KERF_OFFLOADER_VERSION KERF_VERSION "/4"
 
 struct Offloader {
   const char* version;

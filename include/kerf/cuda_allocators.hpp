@@ -52,10 +52,11 @@ class event {
 };
 
 // While a graph is being captured, some calls are refused and spoil it, even on other streams and
-// threads. For as long as this lives, those of this thread are let through.
+// threads. For as long as this lives, those of this thread are let through. Work on the
+// capturing stream itself is still captured.
 class outside_capture {
  public:
-  outside_capture() { check(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  outside_capture() noexcept { cudaThreadExchangeStreamCaptureMode(&mode_); }
   outside_capture(const outside_capture&) = delete;
   outside_capture& operator=(const outside_capture&) = delete;
   ~outside_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
@@ -93,12 +94,14 @@ class stream_ordered_allocator final : public device_allocator {
       : kept_bytes_(kept_bytes) {}
 
   void* allocate(std::size_t bytes, cudaStream_t stream) override {
+    const detail::outside_capture harmless;
     void* memory = nullptr;
     detail::check(cudaMallocFromPoolAsync(&memory, bytes, current_pool(), stream));
     return memory;
   }
 
   void deallocate(void* memory, std::size_t /*bytes*/, cudaStream_t stream) noexcept override {
+    const detail::outside_capture harmless;
     cudaFreeAsync(memory, stream);
   }
 
@@ -116,7 +119,6 @@ class stream_ordered_allocator final : public device_allocator {
     const std::lock_guard<std::mutex> lock(mutex_);
     pool& known = pools_[properties.location.id];
     if (!known) {
-      const detail::outside_capture harmless;
       cudaMemPool_t made = nullptr;
       detail::check(cudaMemPoolCreate(&made, &properties));
       pool fresh(made);

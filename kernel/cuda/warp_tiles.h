@@ -79,9 +79,6 @@ class WarpTile<float, kRows, kColumns> {
 template <int kRows, int kColumns>
 class WarpTile<double, kRows, kColumns> {
   static constexpr int kDown = kRows / 16, kAcross = kColumns / 8;
-  // With one mma in a step, ptxas 13.0 leaves out the wait between a loop's last and its first, and
-  // the sums come out wrong on sm_90. ctest/artifacts/machine_code.py looks for that.
-  static_assert(kDown * kAcross > 1);
 
  public:
   static constexpr int kStep = 4, kSumsPadding = 2;

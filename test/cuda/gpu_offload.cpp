@@ -81,11 +81,14 @@ int main() {
   if (right && complaints.starts_with("kerf: KERF_DEVICE=cuda: no GPU") &&
       complaints.find('\n') == complaints.size() - 1)
     return std::printf("Skipped: %s", complaints.c_str()), 77;
-  right = right && complaints.empty() && in_child("cuda", complaints, [] {
+  const std::string slow = "kerf: KERF_DEVICE=cuda: this GPU is slower than the CPU at dgemm; using the CPU\n";
+  const auto is_content = [&] { return complaints.empty() || complaints == slow; };
+  if (complaints == slow) complaints.clear();
+  right = right && is_content() && in_child("cuda", complaints, [] {
             // More than one tile of C, each way.
             return squares_are_right("cuda") && is_right<float>("cuda", 16501, 16400, 500, true, 1);
           });
   right = right && in_child("cpu", complaints, [] { return squares_are_right("cpu"); });
   std::fputs(complaints.c_str(), stderr);
-  return right && complaints.empty() ? 0 : 1;
+  return right && is_content() ? 0 : 1;
 }

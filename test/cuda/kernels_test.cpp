@@ -117,7 +117,7 @@ TYPED_TEST(GpuKernels, WithAlphaZeroCIsOnlyScaled) {
   EXPECT_EQ(scaled_by(0), "{ 0, 0, 0, 0 }");
 }
 
-TYPED_TEST(GpuKernels, ACallStaysOnItsStreamAndNeverBlocks) {
+TYPED_TEST(GpuKernels, ACallStaysOnItsStreamNeverBlocksAndSpoilsNoCapture) {
   using T = TypeParam;
   constexpr int kDepth = 4000;
   cudaStream_t stream = this->new_stream();
@@ -127,7 +127,9 @@ TYPED_TEST(GpuKernels, ACallStaysOnItsStreamAndNeverBlocks) {
                        a.data(), 8, 0, c.data(), 8, stream);
   };
   const int before = fake::record.calls;
+  fake::settings.is_capturing = true;
   EXPECT_STREQ(long_sum().message, "success");
+  EXPECT_EQ(fake::record.last_freed_on, stream) << "or a graph would keep the slices' memory";
   EXPECT_EQ(fake::record.launches, 2) << "k should be cut into slices";
   EXPECT_EQ(fake::record.host_waits, 0);
 

@@ -3,7 +3,9 @@
 #include <thread>
 
 #include "cblas.h"
+#include "driver/cuda/launch.h"
 #include "driver/cuda/loader.h"
+#include "driver/cuda/staging.h"
 #include "test/cuda/support/host_product.h"
 #include "test/cuda/support/on_fake.h"
 #include "test/support/child.h"
@@ -105,6 +107,27 @@ TEST_F(Offload, NoGpuIsSaidOnce) {
                   EXPECT_TRUE(large_call_is_right() && large_call_is_right());
                   EXPECT_EQ(errno, EDOM);
                 });
+}
+
+TEST_F(Offload, DoublesStayOffAGpuThatIsSlowAtThem) {
+  expect_output("cuda",
+                "kerf: KERF_DEVICE=cuda: this GPU is slower than the CPU at dgemm; using the CPU\n", [] {
+    fake::settings.kilohertz = 500'000, fake::settings.floats_per_double = 64;
+    EXPECT_EQ(cuda::peak_double_flops(), 6e9);
+    EXPECT_TRUE(is_right_on_device<double>({9, 9, 9, false, false, 0.5}));
+    EXPECT_EQ(fake::record.launches, 0);
+    EXPECT_TRUE(is_right_on_device<float>({9, 9, 9, false, false, 0.5}));
+    EXPECT_EQ(fake::record.launches, 1);
+  });
+}
+
+TEST_F(Offload, AForkSharesNoPinnedPage) {
+  cuda::Staging staging;
+  void* block = staging.allocate(1, nullptr);
+  const auto is_mapped = [=] { return msync(block, 1, MS_ASYNC) == 0; };
+  EXPECT_TRUE(is_mapped());
+  EXPECT_TRUE(passes_in_child([&] { EXPECT_FALSE(is_mapped()); }));
+  cudaDeviceReset();
 }
 
 TEST_F(Offload, AForkedChildUsesTheCpu) {

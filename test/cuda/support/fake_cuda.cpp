@@ -90,6 +90,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*d
     *value = std::map<cudaDeviceAttr, int>{
         {cudaDevAttrMultiProcessorCount, settings.sms},
         {cudaDevAttrMaxSharedMemoryPerBlockOptin, settings.shared_bytes},
+        {cudaDevAttrClockRate, settings.kilohertz},
+        {cudaDevAttrSingleToDoublePrecisionPerfRatio, settings.floats_per_double},
         {cudaDevAttrMemoryPoolsSupported,
          1}}.at(attribute);
     return cudaSuccess;
@@ -165,12 +167,12 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t /*pool*/) {
 
 cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPool_t /*pool*/,
                                     cudaStream_t stream) {
-  return call([&] { return allocate(memory, bytes, false, enqueue(stream)); });
+  return call([&] { return note_unsafe_call(), allocate(memory, bytes, false, enqueue(stream)); });
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
   return releasing_call(
-      [&] { return record.last_freed_on = stream, release(memory, false, enqueue(stream)); });
+      [&] { note_unsafe_call(); return record.last_freed_on = stream, release(memory, false, enqueue(stream)); });
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {

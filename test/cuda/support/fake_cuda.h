@@ -7,6 +7,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <climits>
 #include <functional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ namespace kerf::test::fake {
 struct Settings {
   cudaError_t absence = cudaSuccess;  // What every call returns, if there is no GPU.
   int sms = 3, shared_bytes = 227 << 10;
+  int kilohertz = INT_MAX, floats_per_double = 2;  // So that its few SMs outrun any host.
   std::size_t memory = std::size_t{1} << 32, pinned_memory = std::size_t{1} << 32;
   int failing_call = -1;  // Counted from 0.
   bool failure_is_sticky = false;
