@@ -46,10 +46,13 @@ kerf_cuda_status kerf_cuda_dgemm(KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE t
 
 /* The same for batch_size products, whose operands are a stride of elements apart. A stride of 0
  * shares A or B. The results must not overlap. */
-kerf_cuda_status kerf_cuda_sgemm_batch_strided(
-    KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE transa, enum CBLAS_TRANSPOSE transb, int m, int n, int k,
-    float alpha, const float* a, int lda, int64_t stridea, const float* b, int ldb, int64_t strideb,
-    float beta, float* c, int ldc, int64_t stridec, int batch_size, struct CUstream_st* stream);
+kerf_cuda_status kerf_cuda_sgemm_batch_strided(KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE transa,
+                                               enum CBLAS_TRANSPOSE transb, int m, int n, int k,
+                                               float alpha, const float* a, int lda,
+                                               int64_t stridea, const float* b, int ldb,
+                                               int64_t strideb, float beta, float* c, int ldc,
+                                               int64_t stridec, int batch_size,
+                                               struct CUstream_st* stream);
 kerf_cuda_status kerf_cuda_dgemm_batch_strided(KERF_CUDA_LAYOUT layout, enum CBLAS_TRANSPOSE transa,
                                                enum CBLAS_TRANSPOSE transb, int m, int n, int k,
                                                double alpha, const double* a, int lda,

@@ -1,92 +1,84 @@
-"""Reads the GPU kernels' machine code. Usage: machine_code.py CUOBJDUMP libkerf_cuda.so"""
+"""Checks the GPU kernels' machine code. Usage: machine_code.py CUOBJDUMP BINARY ARCHITECTURE..."""
 
-import os
 import re
-import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 
-cuobjdump, library = sys.argv[1:]
+import sass
 
-
-def dump(*options):
-    path = f"{Path(cuobjdump).parent}:{os.environ['PATH']}"  # It runs nvdisasm.
-    return subprocess.check_output([cuobjdump, *options, library], text=True, env={"PATH": path})
-
-
-def kernels(architecture):
-    """Each kernel's name, and its instructions as (address, opcode, operands, control bits)."""
-    line = r"/\*([0-9a-f]{4,})\*/\s+(?:@!?U?P\w+ )?([\w.]+)(.*?);\s+/\* 0x\w+ \*/\s+/\* 0x(\w+)"
-    for text in dump("-sass", "-arch", architecture).split("Function : ")[1:]:
-        code = [
-            (int(a, 16), op, rest, int(c, 16) >> 41) for a, op, rest, c in re.findall(line, text)
-        ]
-        yield text.split()[0], code
+cuobjdump, binary, *architectures = sys.argv[1:]
 
 
 def loops(code):
-    for end, opcode, operands, _ in code:
-        if opcode.startswith("BRA") and (start := int(operands.split()[-1], 16)) < end:
-            yield [one for one in code if start <= one[0] <= end]
+    for one in code:
+        if one.opcode.startswith("BRA") and one.target() < one.address:
+            yield code[one.target() // 16 : one.address // 16 + 1]
 
 
-def outruns_its_sums(loop):
-    """Whether a DMMA adds to the sums of the one just before, without waiting on its scoreboard."""
-    sums, scoreboard = None, 0
-    for _, opcode, operands, control in loop + loop:
-        if control >> 11 >> scoreboard & 1:
-            sums = None
-        if opcode.startswith("DMMA"):
-            if operands.split()[0] == sums:
-                return True
-            sums, scoreboard = operands.split()[0], control >> 5 & 7
-    return False
-
-
-def is_pipeline(opcodes):
-    kinds = {name.split(".")[0] for name in opcodes}
+def is_pipeline(loop):
+    kinds = {one.opcode.split(".")[0] for one in loop}
     return {"LDGSTS", "BAR"} <= kinds and bool(kinds & {"FFMA", "DMMA"})
 
 
 def main_loop(code):
-    """The opcodes of the shortest loop that both copies panels and multiplies them."""
-    bodies = [Counter(one[1] for one in loop) for loop in loops(code)]
-    return min((body for body in bodies if is_pipeline(body)), key=Counter.total)
+    """The shortest loop that both copies panels and multiplies them."""
+    return min(filter(is_pipeline, loops(code)), key=len)
+
+
+def without_waits(code, part):
+    """The same code, but that nothing in this part of it waits."""
+    first, last = part[0].address, part[-1].address
+    return [
+        one._replace(waits=0, opcode=one.opcode.replace("DEPBAR", "NOP"))
+        if first <= one.address <= last
+        else one
+        for one in code
+    ]
+
+
+def faults_of_dgemm(code, dmma):
+    for producer, user in sass.unwaited(code):
+        yield f"uses the result of the DMMA at {producer.address:#x} too soon, at {user.address:#x}"
+    last = max(at for at, one in enumerate(code) if sass.is_dmma(one))
+    for place, part in ("main loop", main_loop(code)), ("end", code[last - 1 :]):
+        if not any(sass.unwaited(without_waits(code, part))):
+            yield f"passes with no waits in its {place}, so the check is blind"
+    if (tensor := tensor_opcodes(code)) != {dmma}:
+        yield f"has {tensor}, not {dmma}"
+
+
+def tensor_opcodes(code):
+    return {one.opcode for one in code if "MMA" in one.opcode.split(".")[0]}
+
+
+def faults_of(architecture):
+    dmma = {8: "DMMA.884", 9: "DMMA.16x8x4"}.get(int(architecture[3:]) // 10, "DMMA.8x8x4")
+    shares, doubles = {}, 0
+    for name, code in sass.kernels(cuobjdump, binary, architecture):
+        if any(one.opcode.startswith(("LDL", "STL")) for one in code):
+            yield f"{name} spills"
+        if row := re.search(r"multiply_tilesIfLi(\d+)E", name):
+            loop = Counter(one.opcode for one in main_loop(code))
+            shares.setdefault(int(row[1]), []).append(loop["FFMA"] / loop.total())
+            if tensor := tensor_opcodes(code):
+                yield f"{name} is not true FP32: {tensor}"
+        elif "multiply_" in name:
+            doubles += 1
+            yield from (f"{name} {fault}" for fault in faults_of_dgemm(code, dmma))
+    for row, own in sorted(shares.items()):
+        print(f"{architecture}, float tile {row}: {min(own):.0%} to {max(own):.0%} FFMA")
+        # The last two tiles are 16 columns wide, for shapes that memory bounds. A panel of A serves
+        # so few multiply-adds that its copies and loads alone are over a fifth of their loop.
+        if min(own) < (0.8 if row < len(shares) - 2 else 0.6):
+            yield f"has too little FFMA in float tile {row}'s main loop"
+    if not shares or not doubles:
+        yield "lacks sgemm or dgemm"
 
 
 faults = []
-for architecture, dmma in ("sm_80", "DMMA.884"), ("sm_90", "DMMA.16x8x"):
-    shares, doubles = {}, 0
-    for name, code in kernels(architecture):
-        opcodes = {one[1] for one in code}
-        if any(opcode.startswith(("LDL", "STL")) for opcode in opcodes):
-            faults.append(f"{architecture} {name} spills")
-        variant = re.search(r"multiply_tilesI([fd])Li(\d+)E", name)
-        if not variant:
-            continue
-        loop = main_loop(code)
-        tensor = {opcode for opcode in opcodes if "MMA" in opcode.split(".")[0]}
-        if variant[1] == "f":
-            shares.setdefault(int(variant[2]), []).append(loop["FFMA"] / loop.total())
-            if tensor:
-                faults.append(f"{architecture} {name} is not true FP32: {tensor}")
-        else:
-            doubles += 1
-            if architecture == "sm_90" and any(map(outruns_its_sums, loops(code))):
-                faults.append(f"{architecture} {name} lacks a wait between dependent DMMAs")
-            if not tensor or not all(opcode.startswith(dmma) for opcode in tensor):
-                faults.append(f"{architecture} {name} has {tensor}, not {dmma}")
-    for row, own in sorted(shares.items()):
-        print(f"{architecture}, float tile {row}: {min(own):.0%} to {max(own):.0%} FFMA")
-    # The last two tiles are 16 columns wide, for shapes that memory bounds. A panel of A serves so
-    # few multiply-adds that its copies and loads alone are over a fifth of their loop.
-    for row, own in shares.items():
-        if min(own) < (0.8 if row < len(shares) - 2 else 0.6):
-            faults.append(f"{architecture}: too little of float tile {row}'s main loop is FFMA")
-    if doubles < 4:
-        faults.append(f"{architecture} lacks dgemm")
-
-if ".target sm_90" not in dump("-ptx"):
-    faults.append("there is no PTX for later GPUs")
+for number, _, kind in (word.partition("-") for word in architectures):
+    if kind != "virtual":
+        faults += [f"sm_{number} {fault}" for fault in faults_of(f"sm_{number}")]
+    if kind != "real" and f".target sm_{number}" not in sass.dump(cuobjdump, binary, "-ptx"):
+        faults.append("there is no PTX for later GPUs")
 sys.exit("\n".join(faults) or 0)

@@ -16,5 +16,6 @@ enum CBLAS_TRANSPOSE { CblasNoTrans = 111 };
 #include "kerf_cuda.h"
 
 kerf_cuda_status square(const float* x, float* y) {
-  return kerf_cuda_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 1, 1, x, 1, x, 1, 0, y, 1, 0);
+  return kerf_cuda_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 1, 1, x, 1, x, 1, 0, y, 1,
+                         0);
 }

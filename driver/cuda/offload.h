@@ -14,8 +14,8 @@ struct Host {
   double flops = 0;  // About what `multiply` does in a second, on all the cores.
 };
 
-// Computes a product in host memory. What the GPU fails in, or would be slower at, the host does, and
-// this says why.
+// Computes a product in host memory. What the GPU fails in, or would be slower at, the host does,
+// and this says why.
 template <class T>
 using Offload = const char* (*)(const Product<T>&, const Host<T>&);
 

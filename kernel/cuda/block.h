@@ -102,10 +102,12 @@ struct Block {
     // Counted from the first block that has only a slice of its tile.
     const int sliced = static_cast<int>(block_index()) - job.whole_tiles;
     const int slice = sliced < 0 ? 0 : sliced / job.sliced_tiles;
-    const Tile tile = tile_at<kTiling>(job, block_index() - slice * job.sliced_tiles);
+    const int number = block_index() - slice * job.sliced_tiles;
     const int first_k = slice * job.slice_depth, left = job.k - first_k;
     T* const shared = static_cast<T*>(shared_memory());
-    sum(job, tile, first_k, sliced < 0 || left < job.slice_depth ? left : job.slice_depth, shared);
+    const int depth = sliced < 0 || left < job.slice_depth ? left : job.slice_depth;
+    sum(job, tile_at<kTiling>(job, number), first_k, depth, shared);
+    const Tile tile = tile_at<kTiling>(job, afresh(number));
     write_tile<kTiling, kSumsPitch>(
         shared, tile,
         sliced < 0 ? target_in_c(job, tile)

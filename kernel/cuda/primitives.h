@@ -51,6 +51,15 @@ KERF_ON_GPU int kept(int value) {
   return value;
 }
 
+// From sm_100 on, registers are scarcer, so what follows from `value` is worked out again there.
+KERF_ON_GPU int afresh(int value) {
+#if __CUDA_ARCH__ >= 1000
+  return kept(value);
+#else
+  return value;
+#endif
+}
+
 KERF_ON_GPU void* shared_memory() {
   extern __shared__ __align__(128) char memory[];
   return memory;
@@ -116,6 +125,7 @@ unsigned thread_index();
 unsigned block_index();
 void barrier();
 inline int kept(int value) { return value; }
+inline int afresh(int value) { return value; }
 void* shared_memory();
 template <class P>
 P load_global(const P* from);

@@ -34,8 +34,18 @@ target_compile_options(kerf_cuda_test PRIVATE -O1 -ftree-vectorize -fno-strict-a
 target_link_libraries(kerf_cuda_test PRIVATE kerf_cuda_host kerf_static Boost::context GTest::gmock_main)
 add_test(NAME cuda.kernels COMMAND kerf_cuda_test --gtest_filter=GpuKernels* --gtest_brief=1)
 add_test(NAME cuda.runtime COMMAND kerf_cuda_test --gtest_filter=-GpuKernels* --gtest_brief=1)
+set(artifacts ${PROJECT_SOURCE_DIR}/ctest/artifacts)
 add_test(NAME cuda.machine_code COMMAND ${tools}/bin/python -B
-  ${PROJECT_SOURCE_DIR}/ctest/artifacts/machine_code.py ${cuobjdump} $<TARGET_FILE:kerf_cuda>)
+  ${artifacts}/machine_code.py ${cuobjdump} $<TARGET_FILE:kerf_cuda> ${CMAKE_CUDA_ARCHITECTURES})
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.4 AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13.3)
+  add_library(unwaited_tile OBJECT unwaited_tile.cu)
+  target_include_directories(unwaited_tile PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(unwaited_tile PROPERTIES CUDA_STANDARD 20 CUDA_ARCHITECTURES 90-real)
+  add_test(NAME cuda.machine_code_finds_the_missing_wait COMMAND ${tools}/bin/python -B
+    ${artifacts}/machine_code.py ${cuobjdump} $<TARGET_OBJECTS:unwaited_tile> 90-real)
+  set_tests_properties(cuda.machine_code_finds_the_missing_wait PROPERTIES
+    PASS_REGULAR_EXPRESSION "multiply_unwaited[^\n]* uses the result of the DMMA")
+endif()
 
 # The install tests build this. Here it only gets a compile command, for the linter.
 add_library(gpu_app OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/ctest/install/gpu_app.cpp)

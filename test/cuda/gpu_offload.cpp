@@ -81,7 +81,8 @@ int main() {
   if (right && complaints.starts_with("kerf: KERF_DEVICE=cuda: no GPU") &&
       complaints.find('\n') == complaints.size() - 1)
     return std::printf("Skipped: %s", complaints.c_str()), 77;
-  const std::string slow = "kerf: KERF_DEVICE=cuda: this GPU is slower than the CPU at dgemm; using the CPU\n";
+  const std::string slow =
+      "kerf: KERF_DEVICE=cuda: this GPU is slower than the CPU at dgemm; using the CPU\n";
   const auto is_content = [&] { return complaints.empty() || complaints == slow; };
   if (complaints == slow) complaints.clear();
   right = right && is_content() && in_child("cuda", complaints, [] {

@@ -171,8 +171,10 @@ cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPoo
 }
 
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
-  return releasing_call(
-      [&] { note_unsafe_call(); return record.last_freed_on = stream, release(memory, false, enqueue(stream)); });
+  return releasing_call([&] {
+    note_unsafe_call();
+    return record.last_freed_on = stream, release(memory, false, enqueue(stream));
+  });
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
