@@ -10,11 +10,12 @@ MAKEFLAGS += --no-print-directory
 CONFIGURE = cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" -DKERF_CUDA=$(CUDA) \
   -DKERF_PORTABLE_ONLY=$(PORTABLE_ONLY) -DKERF_WERROR=$(WERROR) --log-level=NOTICE
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
+DEMO_PYTHON = $(BUILD)/demo/venv/bin/python -B
 TOOLS = g++ cmake libhwloc-dev $(if $(filter ON aarch64,$(PORTABLE_ONLY) $(shell uname -m)),,nasm)
 BENCH_TOOLS = libbenchmark-dev nlohmann-json3-dev
 TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev libtbb-dev python3-venv
 
-.PHONY: all install deb wheel demo test test-applications gpu-check bench fit lint format clean
+.PHONY: all install deb wheel demo demo-pytorch demo-inference test test-applications gpu-check compare bench fit lint format clean
 
 all:
 	$(CONFIGURE)
@@ -37,15 +38,26 @@ wheel:
 	scripts/wheel $(BUILD)
 
 # It installs Kerf as a user would, but compiles only the kernel set that this CPU runs best.
-demo: SET = $(shell grep -owE 'avx|avx2|avx512vl' /proc/cpuinfo | sort | tail -n 1 | cut -c 1-6)
-demo:
+.PHONY: demo-venv
+demo-venv: SET = $(shell grep -owE 'avx|avx2|avx512vl' /proc/cpuinfo | sort | tail -n 1 | cut -c 1-6)
+demo-venv:
 	@scripts/require $(TOOLS) python3-venv
 	@PIP_COMPILE=false scripts/venv $(BUILD)/demo/venv
 	@echo "Building Kerf, which takes two minutes on two cores."
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(BUILD)/demo/venv/bin/pip install --quiet . \
 	  --config-settings=build-dir=$(BUILD)/demo/wheel --config-settings=cmake.define.KERF_SETS=$(SET) \
 	  --config-settings=cmake.define.KERF_PORTABLE_ONLY=$(PORTABLE_ONLY)
-	$(BUILD)/demo/venv/bin/python benchmark/demo.py
+
+demo: demo-venv
+	$(DEMO_PYTHON) benchmark/demo.py
+
+demo-pytorch: demo-venv
+	$(DEMO_PYTHON) -m pip install --quiet torch
+	$(DEMO_PYTHON) benchmark/demo.py benchmark/pytorch_jobs.py
+
+demo-inference: demo-venv
+	$(DEMO_PYTHON) -m pip install --quiet safetensors tokenizers huggingface_hub
+	$(DEMO_PYTHON) docs/distilgpt2.py "$$($(DEMO_PYTHON) -c 'import kerf_blas; print(kerf_blas.get_library())')"
 
 test:
 	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test liblapack-dev pkgconf dpkg-dev file git \
@@ -68,6 +80,16 @@ gpu-check: PORTABLE_ONLY = $(if $(shell command -v nasm),OFF,ON)
 gpu-check:
 	$(CONFIGURE) -DKERF_BENCH=OFF
 	test/cuda/gpu-check $(BUILD) $(JOBS)
+
+# Installs the strongest peers, and runs kerf-bench against them. For example: make compare SUITES=small ARGS=--threads=2
+compare: SUITES ?= small skinny large level3 level2 level1 corners batch inference lapack
+compare:
+	@scripts/require $(TOOLS) $(BENCH_TOOLS) python3-venv
+	@scripts/peers $(BUILD)/peers
+	@$(MAKE) all
+	status=0; for suite in $(SUITES); do \
+	  xargs -d '\n' -a $(BUILD)/peers/arguments $(BUILD)/kerf-bench --suite $$suite $(ARGS) || status=1; \
+	done; exit $$status
 
 # For example: make bench PEER=/path/to/libmkl_rt.so ARGS=--benchmark_filter=batch
 bench:

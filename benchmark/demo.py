@@ -1,4 +1,7 @@
-"""Times jobs.py on NumPy's own BLAS and on Kerf, by turns. It needs the kerf-blas package."""
+"""Times jobs on their own BLAS and on Kerf, by turns. It needs the kerf-blas package.
+
+Usage: demo.py [FILE], where the file of jobs is jobs.py by default.
+"""
 
 import math
 import statistics
@@ -11,7 +14,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 ROUNDS = 3
-JOBS = str(Path(__file__).with_name("jobs.py"))
+JOBS = sys.argv[1] if sys.argv[1:] else str(Path(__file__).with_name("jobs.py"))
 ON_KERF = "-m", "kerf_blas"
 
 
@@ -49,7 +52,7 @@ def compare(job: str, alone: Worker, on_kerf: Worker) -> float:
         sys.exit(f"The results of {job} differ.")
     times = sorted(((a.seconds, b.seconds) for a, b in pairs), key=lambda pair: pair[0] / pair[1])
     before, after = times[ROUNDS // 2]
-    print(f"{job:18}{before * 1e3:7.0f} ms{after * 1e3:9.0f} ms{before / after:10.2f}", flush=True)
+    print(f"{job:18}{before * 1e3:7.1f} ms{after * 1e3:9.1f} ms{before / after:10.2f}", flush=True)
     return before / after
 
 
@@ -57,7 +60,7 @@ def main() -> None:
     status = subprocess.check_output([sys.executable, *ON_KERF, "status"], text=True)
     if status.count("uses its own BLAS now, and Kerf once") != 2:
         sys.exit(f"NumPy and SciPy must be able to reach Kerf, and not be on it yet.\n{status}")
-    print(f"{status.splitlines()[0]}, against NumPy's own BLAS.\n")
+    print(f"{status.splitlines()[0]}, against the jobs' own BLAS.\n")
     print(f"{'job':18}{'alone':>10}{'with Kerf':>12}{'speed-up':>10}", flush=True)
     with worker() as alone, worker(*ON_KERF) as on_kerf:
         gains = [compare(job, alone, on_kerf) for job in alone.jobs]

@@ -1,15 +1,9 @@
-"""Ordinary NumPy and scikit-learn jobs, which know nothing of Kerf.
+"""Ordinary NumPy and scikit-learn jobs for demo.py, which know nothing of Kerf."""
 
-Prints their names. For each name that it then reads, it prints the job's best time in seconds, and
-one figure of its result.
-"""
-
-import sys
-import time
 import warnings
-from collections.abc import Callable
 
 import numpy as np
+from job_server import serve
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -101,21 +95,8 @@ def large_products() -> float:
     return float(np.abs(square @ square @ square @ square).sum())
 
 
-def measure(job: Callable[[], float]) -> tuple[float, float]:
-    """Runs it twice, and more often if it is short."""
-    times: list[float] = []
-    while len(times) < 2 or sum(times) < 0.15:
-        start = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - start)
-    return min(times), result
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The fits are cut short on purpose.
     models = perceptron, pca, k_means, regression, gaussian_process
     solvers = solve, inv, cholesky, lstsq, qr, eigh, svd, small_solves
-    jobs = {job.__name__: job for job in (*models, *solvers, small_products, large_products)}
-    print(*jobs, flush=True)
-    for name in sys.stdin:
-        print(*measure(jobs[name.strip()]), flush=True)
+    serve({job.__name__: job for job in (*models, *solvers, small_products, large_products)})

@@ -5,7 +5,7 @@
 namespace kerf::bench {
 namespace {
 
-// In each shape, n takes each value.
+// In each shape, n takes each value. Any other argument follows the sizes, as name=value.
 struct Sweep {
   std::string_view suite, shapes, values;
 };
@@ -23,6 +23,11 @@ constexpr Sweep kSweeps[] = {
      "dgemm NN 4×n×n, dgemm NN n×4×n, dgemm NN n×n×4, dgemm TN 16×16×n, dgemm NN n×16×16, "
      "sgemm TN n×16×n",
      "64 128 256 512 1024 2048"},
+    {"large", "dgemm NN n×n×n, dgemm TN n×n×n, dgemm NT n×n×256, sgemm NN n×n×n, sgemm NT n×n×n",
+     "256 500 1000 2000"},
+    {"batch",
+     "dgemm_batch_strided NN n×n×n batch_size=200, sgemm_batch_strided NT n×n×n batch_size=200",
+     "4 8 16 23 32 64 100"},
     {"inference",
      "sgemm_compute PN 2304×n×768, gemm_bf16bf16f32_compute PN 2304×n×768, "
      "gemm_s8u8s32_compute PNF 2304×n×768, gemm_bf16bf16f32 TN 2304×n×768, "
@@ -38,6 +43,11 @@ constexpr Sweep kSweeps[] = {
      "8 32 128 512 2048"},
     {"level1", "ddot n, sdot n, daxpy n, dscal n, dnrm2 n, dasum n, idamax n, drot n",
      "16 256 4096 65536 1048576"},
+    {"corners",
+     "ddot n incx=2 incy=3, daxpy n incx=2 incy=2, dnrm2 n incx=3, idamax n incx=2, "
+     "dgbmv N n×n kl=2 ku=3, dsbmv L n×16, dtbsv UNN n×4, dspmv U n, dtpsv LNN n, "
+     "zgemm CN 21×2×n, dtrsm LLNU 4×n",
+     "30 200 1000"},
     {"lapack",
      "dgetrf n×n, dgesv n×1, dgetri n, dpotrf L n, dposv U n×1, dpotri L n, dtrtri UN n, "
      "dgeqrf n×n, dorgqr n×n×n, dormqr LT n×n×n, dsytrd L n, dgebrd n×n, "
@@ -68,7 +78,15 @@ Case case_of(std::string_view shape, Index n) {
     if (parameter.kind == Parameter::kScalar && !call.routine->has("layout")) value = kAnyScalar;
   }
   for (const char* offset : {"ao", "bo"}) call.set(offset, 0);
+  for (; next_size < words.size(); ++next_size) {
+    const auto setting = split(words[next_size], "=");
+    call.set(setting[0], std::stol(std::string(setting[1])));
+  }
   fit_leading_dimensions(call);
+  const Index rows = call.get("m"), columns = call.get("n"), depth = call.get("k");
+  call.set("stridea", rows * depth);
+  call.set("strideb", depth * columns);
+  call.set("stridec", rows * columns);
   return made;
 }
 

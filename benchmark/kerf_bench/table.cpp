@@ -81,13 +81,16 @@ std::string faults_of(const Results& results) {
   return text.empty() ? "" : "\n" + text;
 }
 
-// Over the cases that both Kerf and one other library ran.
+// Against the fastest of some libraries in each case, over the cases that Kerf and any of them ran.
 struct Totals {
-  Totals(const Results& results, std::size_t library) {
+  Totals(const Results& results, std::size_t first, std::size_t end) {
     for (const Row& row : results.rows) {
-      const Measurement &kerf = row.measurements[kKerf], &other = row.measurements[library];
-      if (!kerf.ok() || !other.ok()) continue;
-      const double ours = Summary(kerf.seconds).median, theirs = Summary(other.seconds).median;
+      double theirs = INFINITY;
+      for (std::size_t library = first; library < end; ++library)
+        if (const Measurement& other = row.measurements[library]; other.ok())
+          theirs = std::min(theirs, Summary(other.seconds).median);
+      if (!row.measurements[kKerf].ok() || std::isinf(theirs)) continue;
+      const double ours = Summary(row.measurements[kKerf].seconds).median;
       kerf_seconds += row.weight * ours;
       seconds += row.weight * theirs;
       log_ratios += std::log(theirs / ours);
@@ -104,11 +107,16 @@ std::string totals_of(const Results& results) {
       results.trace ? Cells{"BLAS time under", "cases", "total", "Kerf's", "ratio"}
                     : Cells{"Kerf against", "cases", "lowest", "highest", "geometric mean"}};
   const double uncertainty = std::max(0.01, noise_floor(results) / std::sqrt(results.rows.size()));
-  for (std::size_t library = kTwin; library < results.libraries.size(); ++library) {
-    const Totals totals(results, library);
+  std::vector<std::pair<std::string, Totals>> rivals;
+  const std::size_t count = results.libraries.size();
+  for (std::size_t library = kTwin; library < count; ++library)
+    rivals.emplace_back(results.libraries[library].name, Totals(results, library, library + 1));
+  if (count > kFirstPeer + 1)
+    rivals.emplace_back("Each case's fastest", Totals(results, kFirstPeer, count));
+  for (const auto& [name, totals] : rivals) {
     const std::vector<double>& ratios = totals.ratios;
-    Cells& cells = lines.emplace_back(Cells{
-        results.libraries[library].name, format("%zu of %zu", ratios.size(), results.rows.size())});
+    Cells& cells =
+        lines.emplace_back(Cells{name, format("%zu of %zu", ratios.size(), results.rows.size())});
     const auto times = [](double ratio) { return format("%.2fx", ratio); };
     if (ratios.empty()) continue;
     if (results.trace) {

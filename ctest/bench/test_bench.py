@@ -78,6 +78,20 @@ class Libraries(Bench):
         self.assertIn("Noise floor", done.stdout)
         self.assertEqual(done.stderr, "")
 
+    def test_each_case_is_also_set_against_its_fastest_peer(self):
+        saved = json.loads(SAVED.read_text())
+        saved["libraries"].append(saved["libraries"][2] | {"name": "Other"})
+        times = [(2, 5), (16, 4), (None, 1)]
+        for case, peers in zip(saved["cases"], times, strict=True):
+            timed = case["results"][0]
+            case["results"] = [
+                timed | {"seconds": [time] * 5} if time else {"status": "missing", "detail": ""}
+                for time in (1, 1, *peers)
+            ]
+        table = self.run_tool("--load", self.write("two.json", json.dumps(saved))).stdout
+        self.assertRegex(table, r"Each case's fastest +3 of 3 +1.00x +4.00x +2.00x\n")
+        self.assertNotIn("fastest", self.run_tool("--load", SAVED).stdout)
+
     def test_a_noisy_case_is_measured_again_and_marked(self):
         done = self.measure(*TINY, mock("mock_erratic"))
         result = done.saved["cases"][0]["results"][-1]
