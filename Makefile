@@ -56,7 +56,7 @@ demo-pytorch: demo-venv
 	$(DEMO_PYTHON) benchmark/demo.py benchmark/pytorch_jobs.py
 
 demo-inference: demo-venv
-	$(DEMO_PYTHON) -m pip install --quiet safetensors tokenizers huggingface_hub
+	$(DEMO_PYTHON) -m pip install --quiet safetensors 'tokenizers==1.*' huggingface_hub
 	$(DEMO_PYTHON) docs/distilgpt2.py "$$($(DEMO_PYTHON) -c 'import kerf_blas; print(kerf_blas.get_library())')"
 
 test:

@@ -16,7 +16,7 @@ def measure(job: Callable[[], float]) -> tuple[float, float]:
 
 
 def serve(jobs: Mapping[str, Callable[[], float]]) -> None:
-    """Prints the names. For each that it then reads: the best time, and one figure of the result."""
+    """Prints the names. For each that it then reads: the best time, and a figure of the result."""
     print(*jobs, flush=True)
     for name in sys.stdin:
         print(*measure(jobs[name.strip()]), flush=True)

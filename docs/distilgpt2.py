@@ -1,6 +1,7 @@
 """Runs distilgpt2's linear layers on packed float, bf16 and int8 weights: their speed and error.
 
-Usage: python distilgpt2.py LIBKERF.so     It needs numpy, safetensors, tokenizers, huggingface_hub.
+Usage: python distilgpt2.py LIBKERF.so
+It needs numpy, safetensors, huggingface_hub, and tokenizers 1.
 """
 
 import ctypes
@@ -125,7 +126,7 @@ def main() -> None:
     download = partial(hf_hub_download, "distilbert/distilgpt2")
     stored = load_file(download("model.safetensors"))
     model = {name.removeprefix("transformer."): array for name, array in stored.items()}
-    tokens = Tokenizer.from_file(download("tokenizer.json")).encode(TEXT).ids
+    tokens = Tokenizer.from_file(download("tokenizer.json")).compile().encode(TEXT).ids
     weights, inputs = zip(*inputs_of_layers(model, tokens), strict=True)
     exact = [x.astype(float) @ w.astype(float) for w, x in zip(weights, inputs, strict=True)]
     ways: dict[str, Callable[[Floats], Layer]] = {
@@ -135,10 +136,14 @@ def main() -> None:
         "int8": int8_layer,
         "int8, 7-bit inputs": partial(int8_layer, bits=7),
     }
-    print(f"{len(weights)} layers          ms, 1 token  ms, {len(tokens)} tokens  mean error  worst")
+    print(
+        f"{len(weights)} layers          ms, 1 token  ms, {len(tokens)} tokens  mean error  worst"
+    )
     for name, make in ways.items():
         layers = [make(w) for w in weights]
-        one, whole = (milliseconds(layers, [x[-rows:] for x in inputs]) for rows in (1, len(tokens)))
+        one, whole = (
+            milliseconds(layers, [x[-rows:] for x in inputs]) for rows in (1, len(tokens))
+        )
         errors = [
             np.linalg.norm(layer(x) - y) / np.linalg.norm(y)
             for layer, x, y in zip(layers, inputs, exact, strict=True)

@@ -74,7 +74,7 @@ def has_waited(one, started):
 
 
 def early_use(code, start):
-    """An instruction that some path reaches from this DMMA, and that touches its result too soon."""
+    """An instruction on some path from this DMMA that touches its result too soon."""
     result = registers(code[start])[0]
     paths, seen = [(start, (0,) * 6)], set()
     while paths:
