@@ -18,7 +18,7 @@ KERF_INLINE Simd<float> widen_float16(Half<Simd<float>> halves) {
 
 }  // namespace kerf::neon
 
-#include "kernel/generic/narrow/table.h"
+#include "kernel/generic/narrow/widening.h"
 
 namespace kerf::neon {
 

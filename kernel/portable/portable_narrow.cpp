@@ -21,7 +21,7 @@ KERF_INLINE Simd<float> multiply_pairs(Simd<float> a, Simd<float> b) {
 
 }  // namespace kerf::portable
 
-#include "kernel/generic/narrow/table.h"
+#include "kernel/generic/narrow/widening.h"
 
 namespace kerf::portable {
 

@@ -38,26 +38,6 @@ consteval NarrowKernels narrow_kernels(const GemmKernels<Word>* widened) {
           .dot = narrow_dot<DotA, DotB>};
 }
 
-template <class Sums>
-void multiply_strip_of_words(const Strip<Word>& s) {
-  constexpr Index kMr = Index{kTileVectors} * kLanes<Word>;
-  const DirectGemm<Word> p{s.tiles * kMr, kTileColumns,  s.k, s.alpha,
-                           s.beta,        {s.a, 1, kMr}, s.b, {s.c, 1, s.ldc}};
-  word_tiles<Format<Sums, sizeof(Word), 1>, kTileVectors, kTileColumns>(p, 0, s.k);
-}
-
-// For a set with no dot instructions, and no microkernel for integers.
-template <class HalfPrecision, class Sums = IntegerSums>
-const NarrowKernels& widening_kernels_of(NarrowType type) {
-  static constexpr GemmKernels<Word> kPairs =
-      word_kernels<Sums>(multiply_strip_of_words<Sums>, multiply_strip_of_words<Sums>);
-  static constexpr NarrowKernels kByType[] = {
-      narrow_kernels<Bfloat16>(kSgemmKernels), narrow_kernels<HalfPrecision>(kSgemmKernels),
-      narrow_kernels<Bytes<true>, Bytes<true>, Bytes<false>>(&kPairs),
-      narrow_kernels<Bytes<false>, Bytes<false>, Bytes<true>>(&kPairs)};
-  return kByType[static_cast<int>(type == NarrowType::kSevenBits ? NarrowType::kSigned : type)];
-}
-
 consteval NarrowTables narrow_tables(const NarrowKernels& (*of)(NarrowType)) {
   return {of,
           merge_integers,
