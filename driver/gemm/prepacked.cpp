@@ -1,5 +1,6 @@
 #include "driver/gemm/prepacked.h"
 
+#include <array>
 #include <cstring>
 
 #include "driver/gemm/narrow/multiply.h"
@@ -17,7 +18,7 @@ struct Header {
 };
 
 // Each half is a signalling NaN as a float, and so is unlikely in a matrix.
-constexpr std::uint32_t kMagic[2] = {0x7fa54b65, 0xffa57266};
+constexpr std::array<unsigned char, 8> kMagic{0x65, 0x4b, 0xa5, 0x7f, 0x66, 0x72, 0xa5, 0xff};
 
 // Returns where the panels go.
 template <class T>
@@ -27,7 +28,7 @@ T* write_header(const PackedFor& purpose, T alpha, void* buffer) {
                 .rows = purpose.rows,
                 .k = purpose.k,
                 .panels_offset = static_cast<Index>(sizeof(Header) + -after_header % kCacheLine)};
-  std::memcpy(header.magic, kMagic, sizeof kMagic);
+  std::memcpy(header.magic, kMagic.data(), kMagic.size());
   std::strncpy(header.set, purpose.context->name, sizeof header.set - 1);
   std::memcpy(header.alpha, &alpha, sizeof alpha);
   std::memcpy(buffer, &header, sizeof header);
@@ -37,8 +38,8 @@ T* write_header(const PackedFor& purpose, T alpha, void* buffer) {
 Mismatch read_header(const PackedFor& purpose, const void* buffer, Header& header) {
   if (buffer == nullptr) return Mismatch::kNotPacked;
   // A byte at a time, as a matrix that was never packed may be a single one long.
-  for (std::size_t at = 0; at < sizeof kMagic; ++at)
-    if (static_cast<const char*>(buffer)[at] != reinterpret_cast<const char*>(kMagic)[at])
+  for (std::size_t at = 0; at < kMagic.size(); ++at)
+    if (static_cast<const unsigned char*>(buffer)[at] != kMagic[at])
       return Mismatch::kNotPacked;
   std::memcpy(&header, buffer, sizeof header);
   if (std::strncmp(header.set, purpose.context->name, sizeof header.set) != 0)

@@ -16,7 +16,7 @@
 namespace kerf::test {
 
 template <class T>
-using RealOf = decltype(std::abs(T{}));
+using RealOf = decltype(std::abs(+T{}));
 
 template <class T>
 constexpr bool kHasImaginary = !std::is_arithmetic_v<T>;

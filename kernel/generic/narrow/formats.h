@@ -100,6 +100,10 @@ struct InHalves : Format<Sums, kElementBytes, 2> {
   KERF_INLINE static V part(V words, int which) {
     return Self::widened(which == 0 ? low_half(words) : high_half(words));
   }
+
+ private:
+  InHalves() = default;
+  friend Self;
 };
 
 struct Float16 : InHalves<Float16, FloatSums, 2> {
