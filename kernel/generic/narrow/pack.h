@@ -153,8 +153,9 @@ void pack_in_vectors(NarrowView from, Index rows, Index k, Index width, Word* to
 
 template <class F, int kNr>
 void pack_narrow(const NarrowView& from, Index rows, Index k, Index width, Word* to) {
-  (width == kNr ? pack_in_vectors<F, kNr> : pack_in_vectors<F, kLanes<Word>>)(from, rows, k, width,
-                                                                              to);
+  constexpr int kWhole = kLanes<Word>, kOfB = min(kNr, kWhole);
+  static_assert(kNr % kOfB == 0, "a panel of B is one vector at most, or whole vectors");
+  (width == kNr ? pack_in_vectors<F, kOfB> : pack_in_vectors<F, kWhole>)(from, rows, k, width, to);
 }
 
 template <class F>
