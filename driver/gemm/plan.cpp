@@ -20,7 +20,7 @@ bool fits_in_l2(const Shape& s, const Caches& caches) {
   const bool aligned = s.a.stride % s.blocking.lanes == 0;
   return s.a.has_columns() &&
          s.n <= (aligned ? s.tuning->columns_worth_packing : s.tuning->columns_worth_aligning) &&
-         (s.m + s.n) * s.k * s.element_bytes <= caches.l2 / 16 * s.tuning->in_place_l2_sixteenths &&
+         bytes_of(s, s.m + s.n) <= caches.l2 / 16 * s.tuning->in_place_l2_sixteenths &&
          s.m * s.n * s.element_bytes <= caches.l2 / 2 && !thrashes_in_place(s);
 }
 
@@ -34,8 +34,7 @@ void plan_dot(Plan& plan, const Shape& s, const Caches& caches) {
 // A is read once, in place, a few columns at a time, while a piece of C stays in L2.
 void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
   if (plan.summation.kc < s.k) plan.region_rows = caches.l2 * 2 / (s.n * s.element_bytes);
-  if (s.m * plan.summation.kc * s.element_bytes > caches.l1 &&
-      s.m * s.k * s.element_bytes > caches.l2 / 2)
+  if (s.m * plan.summation.kc * s.element_bytes > caches.l1 && bytes_of(s, s.m) > caches.l2 / 2)
     plan.rows_ahead = min(6 * s.blocking.lanes, 4 * kCacheLine / s.element_bytes);
   if (s.n <= s.blocking.nr || s.k <= kDepthUnit) plan.walk = Walk::kDown;
   if (plan.walk == Walk::kDown && s.n > s.blocking.nr)
@@ -45,7 +44,7 @@ void plan_streaming_a(Plan& plan, const Shape& s, const Caches& caches) {
 // All of A's block stays in the cache while B streams past once.
 void plan_few_rows(Plan& plan, const Shape& s, const Caches& caches) {
   const Index vectors = s.vectors(s.m), tile = s.vectors(s.blocking.mr);
-  const bool beyond_l2 = s.m * s.k * s.element_bytes > caches.l2 / 2;
+  const bool beyond_l2 = bytes_of(s, s.m) > caches.l2 / 2;
   const Index worth_packing =
       beyond_l2 ? s.tuning->tiles_worth_far_a : s.tuning->tiles_worth_near_a;
   const bool reused = s.n > worth_packing * s.blocking.nr || rereads_a(s);
@@ -54,8 +53,7 @@ void plan_few_rows(Plan& plan, const Shape& s, const Caches& caches) {
   // if they come from memory.
   if (!s.b.along_k && !s.b.prepacked &&
       ((panels && aliases(stride_bytes(s, s.b)) && vectors > tile) ||
-       (vectors > 1 && s.k > kDepthUnit &&
-        s.n * s.k * s.element_bytes > s.tuning->b_bytes_from_memory))) {
+       (vectors > 1 && s.k > kDepthUnit && bytes_of(s, s.n) > s.tuning->b_bytes_from_memory))) {
     plan.b = Packing::kPanels;
     plan.region_columns = caches.l2 / 4 / (plan.summation.kc * s.element_bytes);
   }
@@ -78,7 +76,7 @@ void plan_complex_tiles(Plan& plan, const Shape& s, const Caches& caches) {
   if (s.a.along_k || thrashes) {
     plan.a = Packing::kOnePanel;
     plan.mc = caches.l1 / 2 / line_bytes;
-  } else if (s.m * s.k * s.element_bytes > caches.l2) {
+  } else if (bytes_of(s, s.m) > caches.l2) {
     plan.rows_ahead = min(6 * s.blocking.lanes, 4 * kCacheLine / s.element_bytes);
   }
   if (plan.summation.kc < s.k) plan.region_rows = caches.l2 / (s.n * s.element_bytes);
@@ -94,7 +92,7 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
   plan.walk = Walk::kDown;
   plan.mc = caches.l2 / 16 * tuning.block_l2_sixteenths / line_bytes;
   const Index tiles = s.m / s.blocking.mr;
-  const bool beyond_l2 = s.n * s.k * s.element_bytes > caches.l2 / 2;
+  const bool beyond_l2 = bytes_of(s, s.n) > caches.l2 / 2;
   const bool scattered =
       s.b.along_k ? stride_bytes(s, s.b) % 4096 == 0 : plan.summation.kc > kDepthUnit;
   const Index enough = !scattered                  ? tuning.blocks_worth_b * plan.mc / s.blocking.mr
@@ -103,7 +101,7 @@ void plan_panels(Plan& plan, const Shape& s, const Caches& caches) {
   if (!s.b.prepacked && tiles >= enough) plan.b = Packing::kPanels;
   plan.region_columns = most_columns(s, plan.summation);
   if (s.a.has_columns() && s.n <= tuning.columns_to_prefetch_a &&
-      s.m * s.k * s.element_bytes > caches.l2 / 2) {
+      bytes_of(s, s.m) > caches.l2 / 2) {
     plan.prefetch_next_a = true;
     plan.mc = caches.l2 / 8 / line_bytes;
   }
@@ -157,7 +155,7 @@ Plan choose_blocks(const Shape& s, const Summation& summation, const Caches& cac
     plan_streaming_a(plan, s, caches);
   } else if (!s.a.has_columns() && !s.a.prepacked &&
              s.n <= s.tuning->tiles_for_a_in_l1 * s.blocking.nr &&
-             s.n * s.k * s.element_bytes <= caches.l1 / 4) {
+             bytes_of(s, s.n) <= caches.l1 / 4) {
     // Packing A is much of the work, and is quickest into L1.
     plan.a = Packing::kOnePanel;
     plan.mc = caches.l1 / 2 / (s.k * s.element_bytes);

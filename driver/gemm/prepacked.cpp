@@ -39,8 +39,7 @@ Mismatch read_header(const PackedFor& purpose, const void* buffer, Header& heade
   if (buffer == nullptr) return Mismatch::kNotPacked;
   // A byte at a time, as a matrix that was never packed may be a single one long.
   for (std::size_t at = 0; at < kMagic.size(); ++at)
-    if (static_cast<const unsigned char*>(buffer)[at] != kMagic[at])
-      return Mismatch::kNotPacked;
+    if (static_cast<const unsigned char*>(buffer)[at] != kMagic[at]) return Mismatch::kNotPacked;
   std::memcpy(&header, buffer, sizeof header);
   if (std::strncmp(header.set, purpose.context->name, sizeof header.set) != 0)
     return Mismatch::kOtherSet;

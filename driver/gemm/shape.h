@@ -66,6 +66,11 @@ KERF_INLINE Shape shape_of(const Product<T>& p, const Context& context) {
           kIsComplex<T> && p.is_general()};
 }
 
+// Of so many rows of A, or columns of B.
+inline Index bytes_of(const Shape& s, Index rows) {
+  return saturating_product(rows * s.element_bytes, s.k);
+}
+
 // Lines so many bytes apart fall in only a few sets of L1, and evict one another.
 constexpr bool aliases(Index stride_bytes) { return stride_bytes % 1024 == 0; }
 

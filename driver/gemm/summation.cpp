@@ -9,8 +9,6 @@ namespace {
 constexpr Index kCycle = 8;
 constexpr Index kMultiplyAdd = kCycle / 2;
 
-Index bytes_of(const Shape& s, Index rows) { return rows * s.k * s.element_bytes; }
-
 bool is_far(const Shape& s, Index rows) { return bytes_of(s, rows) > s.tuning->near_bytes; }
 
 // For each vector.
