@@ -78,10 +78,9 @@ Case case_of(std::string_view shape, Index n) {
     if (parameter.kind == Parameter::kScalar && !call.routine->has("layout")) value = kAnyScalar;
   }
   for (const char* offset : {"ao", "bo"}) call.set(offset, 0);
-  for (; next_size < words.size(); ++next_size) {
-    const auto setting = split(words[next_size], "=");
-    call.set(setting[0], std::stol(std::string(setting[1])));
-  }
+  for (const std::string_view word : words)
+    if (const auto setting = split(word, "="); setting.size() == 2)
+      call.set(setting[0], std::stol(std::string(setting[1])));
   fit_leading_dimensions(call);
   const Index rows = call.get("m"), columns = call.get("n"), depth = call.get("k");
   call.set("stridea", rows * depth);

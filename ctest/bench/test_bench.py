@@ -80,6 +80,7 @@ class Libraries(Bench):
 
     def test_each_case_is_also_set_against_its_fastest_peer(self):
         saved = json.loads(SAVED.read_text())
+        del saved["trace"]
         saved["libraries"].append(saved["libraries"][2] | {"name": "Other"})
         times = [(2, 5), (16, 4), (None, 1)]
         for case, peers in zip(saved["cases"], times, strict=True):
