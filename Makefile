@@ -88,7 +88,7 @@ compare:
 	@scripts/peers $(BUILD)/peers
 	@$(MAKE) all
 	status=0; for suite in $(SUITES); do \
-	  xargs -d '\n' -a $(BUILD)/peers/arguments $(BUILD)/kerf-bench --suite $$suite $(ARGS) || status=1; \
+	  xargs -d '\n' -a $(BUILD)/peers/arguments $(BUILD)/kerf-bench --excuse-peers --suite $$suite $(ARGS) || status=1; \
 	done; exit $$status
 
 # For example: make bench PEER=/path/to/libmkl_rt.so ARGS=--benchmark_filter=batch

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <fstream>
+#include <span>
 
 #include "files.h"
 #include "machine.h"
@@ -122,8 +123,10 @@ int run(const Options& options) {
   std::fputs(table_of(results).c_str(), stdout);
 
   bool failed = false;
+  const std::size_t judged = options.excuse_peers ? kFirstPeer : results.libraries.size();
   for (const Row& row : results.rows)
-    failed = failed || std::ranges::any_of(row.measurements, &Measurement::is_fault);
+    failed = failed ||
+             std::ranges::any_of(std::span(row.measurements).first(judged), &Measurement::is_fault);
   if (!options.before.empty()) {
     const Comparison comparison =
         compare(earlier ? *earlier : results, earlier ? kKerf : kFirstPeer, results,

@@ -28,6 +28,7 @@ Results:
   --plot FILE          draw speed against size, as SVG
   --before FILE        list regressions since an earlier library or saved run
   --tolerance PERCENT  the slowdown that --before lets pass (5)
+  --excuse-peers       show a peer's faults, but fail only for Kerf's
   --help, --version
 
 Exit status: 1 for a wrong result, crash, hang or regression; 2 for bad input.
@@ -85,6 +86,7 @@ Options parse_options(int count, char** arguments) {
     };
     // clang-format off
     if (texts.contains(option))       *texts.at(option) = value();
+    else if (word == "--excuse-peers") options.excuse_peers = true;
     else if (option == "--fuzz")      read_number(options.fuzz, option, value(), 1, 1e5);
     else if (option == "--seed")      read_number(options.seed, option, value(), 0, 0x1p64);
     else if (option == "--threads")   read_number(options.threads, option, value(), 1, 1024);

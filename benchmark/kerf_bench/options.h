@@ -14,6 +14,7 @@ struct Options {
   int fuzz = 0, threads = 1;
   std::uint64_t seed = 1;
   double seconds = 0.1, timeout = 30, tolerance = 5;
+  bool excuse_peers = false;
   std::string answer;  // To --help or --version, which ask for nothing else.
 };
 

@@ -129,6 +129,12 @@ class Libraries(Bench):
         found = [result["status"] for result in done.saved["cases"][0]["results"]]
         self.assertEqual(found, ["wrong", "wrong", "ok"])
 
+    def test_only_peers_can_be_excused(self):
+        words, trace = ("--trace=-", "--excuse-peers"), GEMM.format(96, 200)
+        done = self.measure(*words, mock("mock_wrong"), stdin=trace)
+        self.assertIn("mock_wrong is wrong on dgemm", done.stdout)
+        self.measure(*words, "--kerf", mock("mock_wrong"), PLAIN, stdin=trace, status=1)
+
     def test_other_names_for_the_routines_are_found(self):
         done = self.measure("--fuzz=40", "--match=gemm", mock("only_fortran"), mock("only_scipy"))
         self.assertEqual({*statuses(done.saved, 2), *statuses(done.saved, 3)}, {"ok"})

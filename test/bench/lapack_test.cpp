@@ -50,6 +50,13 @@ TEST(Residuals, PassKerfInBothWidthsAndTheReference) {
     }
 }
 
+TEST(Residuals, AllowForTheirOwnSumsOverManyRightHandSides) {
+  Trial trial(REFERENCE_LAPACK, call_of("dgetrs_ trans=N n=4 nrhs=100000 lda=4 ldb=4"),
+              Purpose::kCheck);
+  trial.binding.call_and_keep_result();
+  EXPECT_EQ(fault_of(trial), "");
+}
+
 TEST(Residuals, CatchASmallErrorInAnyElementOfAnyArray) {
   for (const Call& call : lapack_calls({kWide, kTall})) {
     // The widest allowance, and the most parts.

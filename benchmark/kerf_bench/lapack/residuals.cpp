@@ -258,7 +258,9 @@ class Residuals {
   }
   void equal(const std::string& what, const Map& left, const Map& right) {
     if (!fault_.empty()) return;
-    const double units = kRoundingUnits + kUnitsPerRoot * std::sqrt(double(std::max(m_, n_)));
+    // The check's own sums run along each row, and so over all the right-hand sides.
+    const Index longest = std::max({m_, n_, left.columns});
+    const double units = kRoundingUnits + kUnitsPerRoot * std::sqrt(double(longest));
     const std::string found = difference(left, right, units * epsilon_);
     require(found.empty(), what + " is " + found);
   }
