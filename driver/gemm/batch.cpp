@@ -25,7 +25,7 @@ void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
 
 template <class T>
 void multiply_batch(const Context& context, const Batch<T>& batch) {
-  constexpr Index kCallCycles = 30;
+  constexpr Index kCallCycles = 30, kFarBytes = 2 << 20;
   const Product<T>& each = batch.each;
   if (batch.count == 0 || each.c.empty() || (each.only_scales() && each.beta == T(1))) return;
   const Index cycles = cycles_for<T>(context, each.m(), each.n(), each.k()) + kCallCycles;
@@ -36,9 +36,20 @@ void multiply_batch(const Context& context, const Batch<T>& batch) {
                      demand_for(cycles).threads < min(batch.count, demand.threads);
   if (!whole) demand.threads = 1;
   const Route route = route_of(each, context);
-  if (route.path != Path::kBlocked || imaginary(each.beta) != 0)
+  // One product's sizes suggest that it is in a cache, but a long batch comes from memory. Its
+  // tiles then fetch their C ahead, and go down its columns, in the order of its addresses.
+  const bool is_far = saturating_product(each.m() * each.n(), batch.count) > kFarBytes / kBytes<T>;
+  const bool is_real_beta = imaginary(each.beta) == 0;
+  if (is_far && is_real_beta && route.path == Path::kInPlace)
+    return share_out(batch, demand, [&](const Product<T>& p) {
+      DirectGemm<T> direct = direct_gemm(p, Walk::kDown);
+      direct.prefetch_c = true;
+      paths::in_place(context, direct, route.summation.form, route.summation.swapped);
+    });
+  if (route.path != Path::kBlocked || !is_real_beta)
     return share_out(batch, demand, [&](const Product<T>& p) { multiply(context, p); });
-  const Plan plan = plan_for(shape_of(each, context), route.summation, whole ? 1 : kMostThreads);
+  Plan plan = plan_for(shape_of(each, context), route.summation, whole ? 1 : kMostThreads);
+  plan.prefetch_c |= is_far;
   share_out(batch, demand, [&](const Product<T>& p) { execute(context, p, plan); });
 }
 

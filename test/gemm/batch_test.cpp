@@ -60,7 +60,9 @@ TEST_P(Batch, StridedProductsHaveTheBitsOfSingleCalls) {
       for (g.form = 0; g.form < kForms; ++g.form) {
         if (!is_sampled(4)) continue;
         // Each column of these holds one whole operand; every other form shares a single B.
-        const int count = g.m < 10 ? 41 : 5, shared = g.form % 2;
+        // In some forms, C is long enough to be taken as coming from memory.
+        const bool is_long = !is_light() && g.form % 3 == 0 && g.m * g.n > 300;
+        const int count = is_long ? 600'000 / (g.m * g.n) : g.m < 10 ? 41 : 5, shared = g.form % 2;
         const auto stack = [&](int size, int members) {
           return random_matrix<T>(size, members, Values::kRough, random);
         };
