@@ -57,17 +57,30 @@ Dense<T> random_matrix(Index rows, Index columns, Values values, std::minstd_ran
   return x;
 }
 
+// Complex numbers go by their parts, as std::complex's product would not be vectorized.
+template <class Wide, class T>
+void add_multiple(Index n, Wide factor, const T* __restrict x, Wide* __restrict y) {
+  if constexpr (kHasImaginary<T>) {
+    const auto* from = reinterpret_cast<const RealOf<T>*>(x);
+    auto* to = reinterpret_cast<RealOf<Wide>*>(y);
+    const RealOf<Wide> re = factor.real(), im = factor.imag();
+    for (Index i = 0; i < 2 * n; i += 2) {
+      to[i] += from[i] * re - from[i + 1] * im;
+      to[i + 1] += from[i] * im + from[i + 1] * re;
+    }
+  } else {
+    for (Index i = 0; i < n; ++i) y[i] += Wide(x[i]) * factor;
+  }
+}
+
 // alpha * a * b + beta * c by plain loops, in the precision of Wide.
 template <class Wide, class T>
 Dense<Wide> product(T alpha, const Dense<T>& a, const Dense<T>& b, T beta, const Dense<T>& c) {
   Dense<Wide> result(c.rows, c.columns);
   for (Index j = 0; j < c.columns; ++j) {
     Wide* column = result.elements.data() + j * c.rows;
-    for (Index l = 0; l < a.columns && alpha != T(0); ++l) {
-      const T* from = a.elements.data() + l * a.rows;
-      const Wide factor = b(l, j);
-      for (Index i = 0; i < c.rows; ++i) column[i] += Wide(from[i]) * factor;
-    }
+    for (Index l = 0; l < a.columns && alpha != T(0); ++l)
+      add_multiple<Wide>(c.rows, b(l, j), a.elements.data() + l * a.rows, column);
     for (Index i = 0; i < c.rows; ++i) {
       if (alpha != T(1)) column[i] *= Wide(alpha);
       if (beta != T(0)) column[i] += Wide(beta) * Wide(c(i, j));
