@@ -68,21 +68,42 @@ void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swap
 
 template <class T>
 void square(const Context& context, const Product<T>& p) {
-  constexpr Index kLd = kLargestSquareOfC;
-  alignas(kCacheLine) T square[kLd * kLd];
+  constexpr Index kLd = kLargestSquareOfC<T>;
+  alignas(kCacheLine) T sums[kLd * kLd];
+  const Matrix<T> square{sums, p.n(), p.n(), kLd};
+  const T factor = imaginary(p.alpha) == 0 ? T(1) : p.alpha;
   without_stray_flags(
       [&] {
-        multiply<T>(context, {1, p.a, p.b, 0, {square, p.n(), p.n(), kLd}});
+        multiply<T>(context, {factor, p.a, p.b, 0, square});
       },
       [&] {
         // For the flags alone: these sums could round otherwise than the square's.
         T column[kLd];
         for (Index j = 0; j < p.n(); ++j) {
           const Range rows = p.mask().rows_of(j, p.n());
-          kerf::gemv<T>(context, 1, p.a.rows_in(rows), p.b.column(j), 0, {column, rows.size()});
+          multiply_out_of_line<T>(context, {factor,
+                                            p.a.rows_in(rows),
+                                            p.b.columns_in({j, j + 1}),
+                                            0,
+                                            {column, rows.size(), 1, kLd}});
         }
       });
-  context.gemm<T>().merge({square, 1, kLd}, p.n(), p.n(), p.alpha, p.beta, p.real_c(), p.mask());
+  context.gemm<Real<T>>().merge(parts_of(square).read_only(), p.real_m(), p.n(), p.real_alpha(),
+                                p.real_beta(), p.real_c(), p.mask());
+}
+
+template <class T>
+void strips(const Context& context, const Product<T>& p) {
+  constexpr Index kWidth = 8;
+  const T beta = p.real_beta();
+  for (const Range own : Partition::by({0, p.n()}, kWidth, lanes_of<T>(context))) {
+    const Matrix<const T> b = p.b.columns_in(own);
+    square<T>(context, {p.alpha, p.a.rows_in(own), b, beta, p.c.block(own, own), p.uplo});
+    const Range beside = p.uplo == Uplo::kLower ? Range{own.end, p.n()} : Range{0, own.begin};
+    if (beside.size() != 0)
+      multiply_out_of_line<T>(context,
+                              {p.alpha, p.a.rows_in(beside), b, beta, p.c.block(beside, own)});
+  }
 }
 
 template <class T>
@@ -110,12 +131,13 @@ void blocked(const Context& context, const Product<T>& p, Summation summation) {
   template void gemv(const Context&, const Product<T>&);                               \
   template void in_place_on_threads(const Context&, const DirectGemm<T>&, Form, bool); \
   template void copy_a(const Context&, const DirectGemm<T>&, Form, bool);              \
+  template void square(const Context&, const Product<T>&);                             \
   template void on_stack(const Context&, const Product<T>&);                           \
   template void blocked(const Context&, const Product<T>&, Summation);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
-template void square(const Context&, const Product<float>&);
-template void square(const Context&, const Product<double>&);
+template void strips(const Context&, const Product<Complex<float>>&);
+template void strips(const Context&, const Product<Complex<double>>&);
 
 }  // namespace paths
 

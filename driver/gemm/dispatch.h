@@ -39,6 +39,7 @@ template <class T> [[gnu::noinline]] void gemv(const Context& context, const Pro
 template <class T> [[gnu::noinline]] void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form form, bool swapped);
 template <class T> [[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped);
 template <class T> [[gnu::noinline]] void square(const Context& context, const Product<T>& p);
+template <class T> [[gnu::noinline]] void strips(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void on_stack(const Context& context, const Product<T>& p);
 template <class T> [[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
 // clang-format on
@@ -69,8 +70,9 @@ KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
   if (path == Path::kCopyA)
     return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
   const Product<T> copy = p.copy();
-  if constexpr (!kIsComplex<T>)
-    if (path == Path::kSquare) return paths::square(context, copy);
+  if (path == Path::kSquare) return paths::square(context, copy);
+  if constexpr (kIsComplex<T>)
+    if (path == Path::kStrips) return paths::strips(context, copy);
   if (path == Path::kOnStack) return paths::on_stack(context, copy);
   paths::blocked(context, copy, summation);
 }

@@ -12,6 +12,7 @@ enum class Path {
   kInPlace,  // One call of a direct kernel, on the operands where they lie.
   kCopyA,    // The same, once A is copied to the stack in the layout that the kernel needs.
   kSquare,   // For a tiny triangle of C, all of its square is computed on the stack.
+  kStrips,   // A small complex triangle goes in strips: a square, and the block beside it.
   kOnStack,  // What must be packed is packed whole, on the stack.
   kBlocked,  // The engine cuts it into blocks.
 };
@@ -26,7 +27,8 @@ struct Route {
 constexpr Index kTiny = 16;
 
 // The most for Path::kSquare.
-constexpr Index kLargestSquareOfC = 24;
+template <class T>
+constexpr Index kLargestSquareOfC = kIsComplex<T> ? 16 : 24;
 
 // Whether a product is over before a plan could pay.
 template <class R>
@@ -68,10 +70,15 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
 
   // Symmetric, triangular and prepacked products need more than a direct kernel.
   if (!p.is_general()) {
-    // Within three vectors, tiles on the diagonal would be most of a triangle.
-    if (!kIsComplex<T> && p.uplo != Uplo::kAll &&
-        n <= min(max(kTiny, 3 * lanes), kLargestSquareOfC) && p.mirror == Mirror::kNone)
-      return {Path::kSquare};
+    if (p.uplo != Uplo::kAll && p.mirror == Mirror::kNone) {
+      // Within three vectors, tiles on the diagonal would be most of a triangle. A complex square
+      // pays less if its A must be transposed.
+      const Index largest = kIsComplex<T> && !p.a.by_columns() ? 11 : max(kTiny, 3 * lanes);
+      if (n <= min(largest, kLargestSquareOfC<T>)) return {Path::kSquare};
+      // Complex tiles save packing both operands, which matters until k is long.
+      if (kIsComplex<T> && p.a.by_columns() && n <= 3 * kTiny && k >= kTiny && k < 256)
+        return {Path::kStrips};
+    }
     const Shape s = shape_of(p, context);
     if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
         (whole_a_size(s) + whole_b_size(s)) * s.element_bytes <= kStackBytes)

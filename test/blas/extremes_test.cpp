@@ -117,6 +117,7 @@ TEST_P(Extremes, GemmtRaisesFlagsForItsOwnTriangleAlone) {
                                {9, 70},
                                {15, is_light() ? 300 : 20000},
                                {20, 3},
+                               {20, 40},
                                {20, is_light() ? 300 : 9000},
                                {130, 80}}) {
       for (const CBLAS_TRANSPOSE transa : {CblasNoTrans, CblasTrans}) {

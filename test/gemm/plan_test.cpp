@@ -171,7 +171,9 @@ TEST(Route, EachPathHasItsProducts) {
   EXPECT_EQ(path(1.0, 25, 25, 50, Trans::kNo, Uplo::kLower), Path::kOnStack);
   EXPECT_EQ(path(complex, 20, 20, 20), Path::kInPlace);
   EXPECT_EQ(path(complex, 20, 20, 20, Trans::kYes), Path::kCopyA);
-  EXPECT_EQ(path(complex, 20, 20, 20, Trans::kNo, Uplo::kLower), Path::kOnStack);
+  EXPECT_EQ(path(complex, 16, 16, 20, Trans::kNo, Uplo::kLower), Path::kSquare);
+  EXPECT_EQ(path(complex, 20, 20, 20, Trans::kNo, Uplo::kLower), Path::kStrips);
+  EXPECT_EQ(path(complex, 20, 20, 20, Trans::kYes, Uplo::kLower), Path::kOnStack);
   EXPECT_EQ(path(1.0, 500, 500, 500), Path::kBlocked);
   EXPECT_EQ(path(complex, 100, 100, 100), Path::kBlocked);
 }
