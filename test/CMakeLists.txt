@@ -7,7 +7,8 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS blas/*.cpp gemm/*.cpp kernel/*.cpp lapack/*.cpp runtime/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS blas/*.cpp gemm/*.cpp kernel/*.cpp lapack/*.cpp runtime/*.cpp support/*.cpp
+  support/lapack/*.cpp)
 set(KERF_TESTS_LEFT_OUT "^$" CACHE STRING "A pattern for test files not to build")
 list(FILTER sources EXCLUDE REGEX "${KERF_TESTS_LEFT_OUT}")
 add_executable(kerf_test ${sources})

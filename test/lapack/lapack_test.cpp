@@ -3,7 +3,7 @@
 
 #include "kerf_lapack.h"
 #include "test/support/environment.h"
-#include "test/support/lapack_trial.h"
+#include "test/support/lapack/trial.h"
 #include "test/support/tunings.h"
 
 namespace kerf::test {

@@ -14,7 +14,7 @@
 #include "driver/runtime/scratch.h"
 #include "test/support/child.h"
 #include "test/support/gemm_call.h"
-#include "test/support/lapack_trial.h"
+#include "test/support/lapack/trial.h"
 #include "test/support/narrow_call.h"
 #include "test/support/trial.h"
 #include "test/support/tunings.h"

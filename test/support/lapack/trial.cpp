@@ -1,4 +1,4 @@
-#include "test/support/lapack_trial.h"
+#include "test/support/lapack/trial.h"
 
 #include <algorithm>
 #include <cfenv>

@@ -171,7 +171,17 @@ struct LapackFamily {
   }
 };
 
-const std::vector<LapackFamily>& lapack_families();
+namespace lapack {
+std::vector<LapackFamily> lu_families(), cholesky_families(), reflector_families(), norm_families();
+}
+
+inline std::vector<LapackFamily> lapack_families() {
+  std::vector<LapackFamily> all;
+  for (const auto group : {lapack::lu_families, lapack::cholesky_families,
+                           lapack::reflector_families, lapack::norm_families})
+    std::ranges::move(group(), std::back_inserter(all));
+  return all;
+}
 
 inline double largest(const Wide& x) {
   double most = 0;

@@ -1,0 +1,275 @@
+// Reflectors and rotations. LQ is the adjoint of QR, in its storage too.
+#include "test/support/lapack/families.h"
+
+namespace kerf::test::lapack {
+namespace {
+
+// A reflector is unitary, gives its pivot the other sign, and is I if there is nothing to do.
+void expect_householder(LapackTrial& t, const Wide& v, const Wide& taus) {
+  for (Index j = 0; j < v.columns; ++j) {
+    const Z tau = taus(j, 0);
+    const double length = squares(v, j);
+    const bool is_needless =
+        tau.imag() == 0 && std::count(&v(0, j), &v(0, j) + v.rows, Z(0)) == v.rows - 1;
+    t.expect(is_needless ? tau == 0.0 : tau.real() >= 1, "tau is 0, or its real part is 1 or more",
+             j);
+    t.expect(std::abs(norm(tau) * length - 2 * tau.real()) <= t.tolerance(),
+             "a reflector is unitary", j);
+  }
+}
+
+// Of N and the type's own letter for the adjoint. The other is a mistake.
+Argument trans_argument(LapackTrial& t, bool is_adjoint) {
+  return {!is_adjoint ? 'N' : t.is_complex() ? 'C' : 'T', {'?', t.is_complex() ? 'T' : 'C'}};
+}
+
+template <bool kLq>
+void geqrf(LapackTrial& t) {
+  const Index m = t.m, n = t.n, count = min(m, n);
+  Wide a = to_reduce(t, m, n, 0, n);
+  if (count > 0 && t.has(Data::kSpecial) && t.one_in(2)) a(0, 0).real(t.pick({0.0, -0.0}));
+  // Columns of very different sizes do not disturb each other.
+  const Index period = t.pick({1, 2, 3});
+  Wide f = adjoint(scaled(a, t.exponent, [&](Index, Index j) { return j % period == 0; }), kLq);
+  Wide tau = unwritten(count);
+  const Index info =
+      t.call(kLq ? LAPACK(gelqf) : LAPACK(geqrf),
+             {f.rows, f.columns, f, {kElements, tau}, {kWork, m == 0 && !kLq ? 1 : n}});
+  t.expect(info == 0, "info is 0");
+  if (!t.is_judged()) return;
+  f = adjoint(f, kLq);
+  const Wide v = unit_lower(f, count);
+  const Wide r =
+      scaled(only(in_upper, f), -t.exponent, [&](Index, Index j) { return j % period == 0; });
+  expect_householder(t, v, tau);
+  t.expect_close("Q R = A", reflected(v, tau, r), a);
+  for (Index j = 0; j < count; ++j) t.expect(r(j, j).imag() == 0, "R's diagonal is real", j);
+  if (count > 0 && tau(0, 0) != 0.0)
+    t.expect(std::signbit(f(0, 0).real()) != std::signbit(a(0, 0).real()),
+             "a pivot changes sign, even a zero");
+}
+
+template <bool kLq>
+void orgqr(LapackTrial& t) {
+  const Index m = max(t.m, t.n), n = min(t.m, t.n), k = t.one_in(2) ? n : t.below(n + 1);
+  const Wide v = unit_lower(t.values(m, k), k);
+  Wide tau = taus_for(t, v), q = adjoint(cut(v, m, n, under_diagonal, NAN), kLq);
+  const Argument count(k, {-1, n + 1}), taus(kElements, tau), work(kWork, n);
+  const Index info =
+      kLq ? t.call(LAPACK_OR(orglq, unglq), {n, {m, {-1, n - 1}}, count, q, taus, work})
+          : t.call(LAPACK_OR(orgqr, ungqr), {m, {n, {-1, m + 1}}, count, q, taus, work});
+  t.expect(info == 0, "info is 0");
+  if (t.is_judged())
+    t.expect_close("Q is its reflectors' product", adjoint(q, kLq),
+                   reflected(v, tau, identity(m, n)));
+}
+
+template <bool kLq>
+void ormqr(LapackTrial& t) {
+  const bool on_right = t.one_in(2), is_adjoint = t.one_in(2);
+  const Index order = on_right ? t.n : t.m, k = t.one_in(3) ? order : min(order, t.k);
+  const Wide v = unit_lower(t.values(order, k), k), c = t.values(t.m, t.n);
+  Wide tau = taus_for(t, v), a = adjoint(v, kLq), x = c;
+  const Index info = t.call(kLq ? LAPACK_OR(ormlq, unmlq) : LAPACK_OR(ormqr, unmqr),
+                            {on_right ? 'R' : 'L',
+                             trans_argument(t, is_adjoint),
+                             t.m,
+                             t.n,
+                             {k, {-1, order + 1}},
+                             {a, kLq ? over_diagonal : under_diagonal},
+                             {kElements, tau},
+                             x,
+                             {kWork, on_right ? t.m : t.n}});
+  t.expect(info == 0, "info is 0");
+  if (!t.is_judged()) return;
+  // Each case says that the reflectors take C to the result, or the result back to C.
+  const bool goes_back = (on_right != is_adjoint) != kLq;
+  t.expect_close("op(Q) is applied", reflected(v, tau, adjoint(goes_back ? x : c, on_right)),
+                 adjoint(goes_back ? c : x, on_right));
+}
+
+// The reflectors that made gebrd's second diagonal begin one place further on.
+void ormbr(LapackTrial& t) {
+  const bool on_right = t.one_in(2), is_adjoint = t.one_in(2), is_p = t.one_in(2);
+  const Index order = on_right ? t.n : t.m, k = t.one_in(3) ? order : t.k, lines = min(order, k);
+  const Index shift = order > 0 && (is_p ? order <= k : order < k) ? 1 : 0;
+  const Wide v = unit_lower(t.values(order, lines), lines - shift, shift), c = t.values(t.m, t.n);
+  Wide tau = taus_for(t, v), a = adjoint(cut(v, order, lines), is_p), x = c;
+  const auto in_v = [=](Index i, Index j) { return is_p ? j > i + shift : i > j + shift; };
+  const Index info = t.call(LAPACK_OR(ormbr, unmbr), {is_p ? 'P' : 'Q',
+                                                      on_right ? 'R' : 'L',
+                                                      trans_argument(t, is_adjoint),
+                                                      t.m,
+                                                      t.n,
+                                                      k,
+                                                      {a, in_v},
+                                                      {kElements, tau},
+                                                      x,
+                                                      {kWork, on_right ? t.m : t.n}});
+  t.expect(info == 0, "info is 0");
+  if (!t.is_judged()) return;
+  const bool goes_back = on_right != is_adjoint;
+  t.expect_close("op(Q) is applied", reflected(v, tau, adjoint(goes_back ? x : c, on_right)),
+                 adjoint(goes_back ? c : x, on_right));
+}
+
+void gels(LapackTrial& t) {
+  const bool is_adjoint = t.one_in(2), is_lq = t.m < t.n;
+  const Index longer = max(t.m, t.n), shorter = min(t.m, t.n);
+  Wide tall = dominant(t, longer, shorter);
+  const Index empty = t.has(Data::kSingular) ? t.below(shorter) : shorter;
+  const bool is_zero = empty < shorter && (shorter == 1 || t.one_in(4));
+  tall = only([&](Index, Index j) { return j != empty && !is_zero; }, tall);
+  // The least solution of a wide system lies in the span of its rows.
+  const bool is_wide = is_lq != is_adjoint;
+  const Wide system = adjoint(tall, is_wide), least = times(tall, t.values(shorter, t.k));
+  const Wide b = is_wide ? times(system, least) : t.values(longer, t.k);
+  const int b_exponent = t.pick({t.exponent, t.exponent / 2});
+  Wide a = scaled(adjoint(tall, is_lq), t.exponent),
+       x = cut(scaled(b, b_exponent), longer, t.k, everywhere, NAN);
+  const Index info = t.call(
+      LAPACK(gels),
+      {trans_argument(t, is_adjoint), t.m, t.n, t.k, a, x, {kWork, shorter + max(shorter, t.k)}});
+  if (!t.is_judged()) return;
+  const bool is_trivial = shorter == 0 || t.k == 0 || is_zero;
+  t.expect(info == (empty < shorter && !is_trivial ? empty + 1 : 0), "info is the first zero pivot",
+           info);
+  if (is_trivial) return t.expect_close("B is zeroed", x, Wide(longer, t.k), 0);
+  if (t.exponent == 0) {
+    const Wide r = cut(adjoint(a, is_lq), shorter, shorter, in_upper);
+    t.expect_close("A is left factored", times(adjoint(r), r), times(adjoint(tall), tall));
+  }
+  if (info != 0) return;
+  const Wide solution = scaled(cut(x, system.columns, t.k), t.exponent - b_exponent);
+  if (is_wide) return t.expect_close("X is the least solution", solution, least);
+  const Wide residual = sum(b, -1, times(system, solution));
+  t.expect_close("the residual is orthogonal to A", times(adjoint(system), residual),
+                 Wide(shorter, t.k), 2);
+  if (t.exponent != 0) return;
+  t.expect_close(
+      "the rest of B has the residuals' norms",
+      tabulate(t.k, 1, [&](Index j, Index) { return std::sqrt(squares(x, j, shorter)); }),
+      tabulate(t.k, 1, [&](Index j, Index) { return std::sqrt(squares(residual, j)); }));
+}
+
+// With d on its diagonal, and e over it.
+Wide bidiagonal(Index rows, const Wide& d, const Wide& e) {
+  return tabulate(rows, d.rows, [&](Index i, Index j) {
+    return i == j ? d(i, 0) : i + 1 == j ? e(i, 0) : 0;
+  });
+}
+
+// An upper triangle is reduced from its last column, as a lower one is from its first.
+void sytrd(LapackTrial& t) {
+  const Index n = t.size();
+  const Triangle triangle(t, false);
+  const Wide a = hermitian(to_reduce(t, n, n, 1, 1));
+  Wide f = reversed(scaled(with_junk(t, a), t.exponent), triangle.is_upper);
+  Wide d = unwritten(n), e = unwritten(n - 1), tau = e;
+  const Index info = t.call(LAPACK_OR(sytrd, hetrd), {triangle.uplo(),
+                                                      n,
+                                                      {f, triangle.part()},
+                                                      {kReals, d},
+                                                      {kReals, e},
+                                                      {kElements, tau},
+                                                      {kWork, 1}});
+  t.expect(info == 0, "info is 0");
+  if (!t.is_judged()) return;
+  for (Wide* result : {&f, &d, &e, &tau}) *result = reversed(*result, triangle.is_upper);
+  const Wide band = adjoint(bidiagonal(n, d, e)), v = unit_lower(f, tau.rows, 1);
+  t.expect(only([](Index i, Index j) { return i == j || i == j + 1; }, f).elements == band.elements,
+           "A holds d and e too");
+  expect_householder(t, v, tau);
+  const Wide half = reflected(v, tau, scaled(hermitian(band), -t.exponent));
+  t.expect_close("Q T Q' = A", reflected(v, tau, adjoint(half)), a, 2);
+}
+
+// A wide matrix is reduced as its adjoint would be, with Q and P exchanged.
+void gebrd(LapackTrial& t) {
+  const bool is_wide = t.m < t.n;
+  const Index m = max(t.m, t.n), n = min(t.m, t.n);
+  const Wide a = to_reduce(t, m, n, 0, 1);
+  Wide f = adjoint(scaled(a, t.exponent), is_wide), d = unwritten(n), e = unwritten(n - 1),
+       tauq = d, taup = d;
+  const Index info = t.call(LAPACK(gebrd), {t.m,
+                                            t.n,
+                                            f,
+                                            {kReals, d},
+                                            {kReals, e},
+                                            {kElements, is_wide ? taup : tauq},
+                                            {kElements, is_wide ? tauq : taup},
+                                            {kWork, m}});
+  t.expect(info == 0, "info is 0");
+  if (!t.is_judged() || n == 0) return;
+  f = adjoint(f, is_wide);
+  const Wide band = bidiagonal(m, d, e), v = unit_lower(f, n), u = unit_lower(adjoint(f), n - 1, 1);
+  t.expect(only([](Index i, Index j) { return i == j || i + 1 == j; }, f).elements == band.elements,
+           "A holds d and e too");
+  t.expect(taup(n - 1, 0) == 0.0, "the reflector that is left over has tau = 0");
+  expect_householder(t, v, tauq), expect_householder(t, u, taup);
+  const Wide half = reflected(u, taup, adjoint(scaled(band, -t.exponent)));
+  t.expect_close("Q B P' = A", reflected(v, tauq, adjoint(half)), a, 2);
+}
+
+// Backward storage is forward storage reversed.
+void larfb(LapackTrial& t) {
+  const bool on_right = t.one_in(2), is_adjoint = t.one_in(2), backward = t.one_in(2),
+             by_rows = t.one_in(2);
+  const Index order = on_right ? t.n : t.m, k = min(order, t.k),
+              other = max(1, on_right ? t.m : t.n);
+  const Wide v = reversed(unit_lower(dominant(t, order, k), k), backward), c = t.values(t.m, t.n);
+  Wide factor = reversed(only(in_upper, dominant(t, k, k)), backward);
+  Wide stored = adjoint(v, by_rows), x = c;
+  const auto in_v = [&](Index i, Index j) {
+    if (by_rows) std::swap(i, j);
+    return backward ? order - i > k - j : i > j;
+  };
+  t.call(LAPACK(larfb), {on_right ? 'R' : 'L',
+                         trans_argument(t, is_adjoint),
+                         backward ? 'B' : 'F',
+                         by_rows ? 'R' : 'C',
+                         t.m,
+                         t.n,
+                         k,
+                         {stored, in_v},
+                         {factor, backward ? in_lower : in_upper},
+                         x,
+                         {kSpace, other * k},
+                         other});
+  if (!t.is_judged()) return;
+  const Wide left = adjoint(c, on_right),
+             w = times(adjoint(factor, is_adjoint != on_right), times(adjoint(v), left));
+  t.expect_close("I - V op(T) V' is applied", adjoint(x, on_right), sum(left, -1, times(v, w)));
+}
+
+void lasr(LapackTrial& t) {
+  const bool on_right = t.one_in(2), backward = t.one_in(2);
+  const char pivot = t.pick({'V', 'V', 'T', 'B'});
+  Wide a = t.values(t.m, t.n), wanted = adjoint(a, on_right), c = unwritten(wanted.rows - 1), s = c;
+  for (Index turn = 0; turn < c.rows; ++turn) {
+    const Index at = backward ? c.rows - 1 - turn : turn;
+    const double angle = t.one_in(5) ? 0 : 0.1 * static_cast<double>(t.below(63));
+    const double cosine = std::cos(angle), sine = std::sin(angle);
+    c(at, 0) = cosine, s(at, 0) = sine;
+    for (Index j = 0; j < wanted.columns; ++j) {
+      Z &x = wanted(pivot == 'T' ? 0 : at, j), &y = wanted(pivot == 'B' ? c.rows : at + 1, j);
+      std::tie(x, y) = std::pair(cosine * x + sine * y, cosine * y - sine * x);
+    }
+  }
+  t.call(
+      LAPACK(lasr),
+      {on_right ? 'R' : 'L', pivot, backward ? 'B' : 'F', t.m, t.n, {kReals, c}, {kReals, s}, a});
+  if (t.is_judged())
+    t.expect_close("the rotations are applied in order", adjoint(a, on_right), wanted);
+}
+
+}  // namespace
+
+std::vector<LapackFamily> reflector_families() {
+  return {{"geqrf", geqrf<false>}, {"gelqf", geqrf<true>},  {"orgqr", orgqr<false>},
+          {"orglq", orgqr<true>},  {"ormqr", ormqr<false>}, {"ormlq", ormqr<true>},
+          {"ormbr", ormbr},        {"gels", gels},          {"sytrd", sytrd},
+          {"gebrd", gebrd},        {"larfb", larfb},        {"lasr", lasr}};
+}
+
+}  // namespace kerf::test::lapack
