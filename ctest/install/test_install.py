@@ -90,6 +90,12 @@ class Installed(Outside):
                     self.sh(f"gfortran lapack_caller.f90 {options} {libraries} -o app")
                     self.assertRegex(self.sh("./app", KERF_VERBOSE=1), f"(?s)kerf: {served} ")
 
+    def test_the_manual_serves_a_program_that_calls_only_the_other_lapack(self):
+        manual = (SOURCE / "docs/using.md").read_text()
+        recipe = re.search(r"^gfortran .*pkg-config.* -llapack$", manual, re.MULTILINE)[0]
+        self.sh(f"sed /dgesv/d lapack_caller.f90 > app.f90 && {recipe} -o app", **self.pkg_config)
+        self.assertIn("kerf: dsytrd_ ", self.sh("./app", KERF_VERBOSE=1))
+
     def test_in_place_of_liblapack(self):
         ours = self.lib / "kerf/liblapack.so.3"
         exports = "nm -D --defined-only -j {} | sort"
