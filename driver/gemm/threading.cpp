@@ -28,8 +28,10 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
 
 void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
+  // Two threads save little by packing B together, and lose a fifth if a virtual machine hides that
+  // they are on different L3s. A triangle's regions are more, and so pack more.
   if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.summation.gathers() &&
-      !plan.keeps_a_narrow && s.m >= s.n / 4 &&
+      !plan.keeps_a_narrow && s.m >= s.n / 4 && (threads > 2 || s.triangular()) &&
       plan.summation.cycles >= s.tuning->cycles_worth_a_team) {
     plan.teams = static_cast<int>(min(resources.l3_groups, threads));
     return;
@@ -41,8 +43,11 @@ void share_among_threads(Plan& plan, const Shape& s, const Resources& resources)
   const Index parts = ceil_div(threads * each, plan.summation.slices);
   const Grid unit{row_unit(plan, s.blocking), column_unit(s)};
   const Index lanes = s.blocking.lanes;
-  // With a short k the time goes to streaming C, and every cut in a column starts a stream anew.
-  const Index restart = s.k <= 2 * kDepthUnit ? 256 : 16;
+  // At each cut in a column of C a stream starts anew, and the threads' prefetchers take lines from
+  // one another. That is paid on every pass over C, so it weighs most where a pass is shallow.
+  // A triangle's many regions would lose more by packing A again, unless k is very short.
+  const Index depth = min(s.k, s.blocking.kc);
+  const Index restart = depth <= 32 ? 256 : s.triangular() ? 16 : 8192 / depth;
   // Each part across packs its A again, which costs most if that transposes it.
   const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + restart, plan.a == Packing::kNone
                                                                                 ? 6

@@ -161,6 +161,26 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
 
 #endif
 
+// They may be on different L3s without knowing it, so they should write no line in common.
+TEST(TwoThreads, TakeWholeColumnsOfASquareAndPackApart) {
+  for (const Candidate& candidate : candidates()) {
+    for (const Index order : {200, 256, 500, 1000}) {
+      SCOPED_TRACE(testing::Message() << candidate.context->name << ", order " << order);
+      const Shape s{order,
+                    order,
+                    128,
+                    {false, order},
+                    {false, order},
+                    8,
+                    candidate.context->gemm<double>().blocking,
+                    &candidate.context->tuning};
+      const Plan plan = make_plan(s, choose_summation(s), {{32 << 10, 512 << 10}, 2, 1});
+      EXPECT_EQ(plan.teams, 0);
+      EXPECT_EQ(regions_of(s, plan).rows_of(0).size(), order);
+    }
+  }
+}
+
 TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
   constexpr Index kOrder = 9000;
   for (const Uplo part : {Uplo::kLower, Uplo::kUpper}) {
