@@ -107,7 +107,7 @@ KERF_TUNED(b_bytes_from_memory, kThin, 1 << 20, 32 << 20)
 KERF_TUNED(sliced_c_elements, kThreaded, 1 << 10, 64 << 10)
 KERF_TUNED(slice_depth, kThreaded, 128, 2048)
 KERF_TUNED(slice_cycles, kThreaded, 4'000, 80'000)
-// From here on, threads pack B together.
+// From here on, threads pack B together. Two do so only for a triangle, so a fit needs three cores.
 KERF_TUNED(cycles_worth_a_team, kThreaded, 500'000, 32'000'000)
 // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
 KERF_TUNED(cycles_per_spare_task, kThreaded, 100'000, 8'000'000)

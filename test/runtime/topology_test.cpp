@@ -79,6 +79,18 @@ TEST_F(FakeFiles, WithoutHwlocTheKernelTellsCoresAndCaches) {
   EXPECT_EQ(topology.l3_group_of(6, cpus_below(8)), 1);
 }
 
+// Of dense doubles, with A by columns.
+Shape dgemm_shape(const Context& context, Index m, Index n, Index k, bool b_along_k = false) {
+  return {m,
+          n,
+          k,
+          {false, m},
+          {b_along_k, b_along_k ? k : n},
+          8,
+          context.gemm<double>().blocking,
+          &context.tuning};
+}
+
 #ifdef KERF_HWLOC
 
 // Gives a task to whichever core is free first, as claiming does.
@@ -134,14 +146,7 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
         for (const bool b_along_k : {false, true}) {
           SCOPED_TRACE(testing::Message() << description << ", " << candidate.context->name << ": "
                                           << m << " × " << n << " × " << k << ", " << b_along_k);
-          const Shape given{m,
-                            n,
-                            k,
-                            {false, m},
-                            {b_along_k, b_along_k ? k : n},
-                            8,
-                            candidate.context->gemm<double>().blocking,
-                            &candidate.context->tuning};
+          const Shape given = dgemm_shape(*candidate.context, m, n, k, b_along_k);
           const Plan plan =
               make_plan(given, choose_summation(given), {{32 << 10, 1 << 20}, cores, groups});
           with_teams += plan.teams != 0;
@@ -166,14 +171,7 @@ TEST(TwoThreads, TakeWholeColumnsOfASquareAndPackApart) {
   for (const Candidate& candidate : candidates()) {
     for (const Index order : {200, 256, 500, 1000}) {
       SCOPED_TRACE(testing::Message() << candidate.context->name << ", order " << order);
-      const Shape s{order,
-                    order,
-                    128,
-                    {false, order},
-                    {false, order},
-                    8,
-                    candidate.context->gemm<double>().blocking,
-                    &candidate.context->tuning};
+      const Shape s = dgemm_shape(*candidate.context, order, order, 128);
       const Plan plan = make_plan(s, choose_summation(s), {{32 << 10, 512 << 10}, 2, 1});
       EXPECT_EQ(plan.teams, 0);
       EXPECT_EQ(regions_of(s, plan).rows_of(0).size(), order);
@@ -185,15 +183,8 @@ TEST(ManyCores, TeamsGetEqualPartsOfATriangle) {
   constexpr Index kOrder = 9000;
   for (const Uplo part : {Uplo::kLower, Uplo::kUpper}) {
     for (const int groups : {2, 4, 16}) {
-      const Shape s{kOrder,
-                    kOrder,
-                    2000,
-                    {false, kOrder},
-                    {false, kOrder},
-                    8,
-                    current_context().gemm<double>().blocking,
-                    &current_context().tuning,
-                    part};
+      Shape s = dgemm_shape(current_context(), kOrder, kOrder, 2000);
+      s.uplo = part;
       const Plan plan = make_plan(s, choose_summation(s), {{}, 128, groups});
       ASSERT_EQ(plan.teams, groups);
       Index total = 0;
