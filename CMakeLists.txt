@@ -44,6 +44,8 @@ target_include_directories(kerf_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJE
 target_compile_options(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fasynchronous-unwind-tables>"
+  # The exported names are in assembly, which link-time optimization cannot see.
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-lto>"
   # Merged loads of fields that were just stored one by one stall, and double a tiny call's time.
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>"
   # The source says which loops to unroll or vectorize. Clang would enlarge all the others too, and
@@ -106,8 +108,9 @@ target_sources(kerf_objects PRIVATE
   driver/runtime/host/borrowed.cpp
   driver/runtime/cpu_quota.cpp
   driver/runtime/cpus.cpp
-  driver/runtime/host/host_threads.cpp
+  driver/runtime/host/host.cpp
   driver/runtime/host/library.cpp
+  driver/runtime/host/modules.cpp
   driver/runtime/host/openmp.cpp
   driver/runtime/pool.cpp
   driver/runtime/report.cpp
@@ -124,13 +127,14 @@ target_sources(kerf_objects PRIVATE
   interface/blas/level2_update.cpp
   interface/blas/level3.cpp
   interface/errors.cpp
+  interface/host/binding.cpp
   interface/host/cblas_xerbla.cpp
   interface/host/cblas_xerbla_64.cpp
-  interface/host/complex_functions.cpp
   interface/host/control.cpp
   interface/host/conventions.cpp
-  interface/host/handlers.cpp
   interface/host/lsame.cpp
+  interface/host/openblas.cpp
+  interface/host/trampoline.cpp
   interface/host/xerbla.cpp
   interface/host/xerbla_forms.cpp
   interface/lapack/cholesky.cpp
@@ -147,8 +151,8 @@ set(public_headers
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kerf>)
 
 # The two libraries differ only in that the static one never calls dlopen.
-set(own_sources driver/cuda/loader.cpp driver/runtime/host/survey.cpp driver/runtime/topology.cpp
-  interface/host/openblas.cpp)
+set(own_sources driver/cuda/loader.cpp driver/runtime/host/loader.cpp driver/runtime/topology.cpp
+  interface/host/lifecycle.cpp)
 add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 target_compile_definitions(kerf_static PRIVATE KERF_STATIC)

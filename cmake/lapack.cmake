@@ -9,14 +9,18 @@ if(NOT KERF_LAPACK_ARCHIVE OR NOT KERF_LAPACK_NOTICE OR NOT KERF_FORTRAN_RUNTIME
   return()
 endif()
 
-# It is an ELF filter on libkerf.so.0: the loader looks there first, and takes netlib's routine only
-# if Kerf has none. Kerf is not copied in, so a process with libblas.so.3 too holds one pool.
+# Kerf is not copied in, so a process with libblas.so.3 too holds one pool. Each routine that Kerf has
+# is a jump to it, which the linker takes in place of netlib's. An ELF filter would do the same, but
+# glibc cannot unwind through a library that it has opened as a filter's target.
 set(folder ${PROJECT_BINARY_DIR}/lapack)
-file(CONFIGURE OUTPUT ${folder}/empty.c CONTENT "")
-add_library(kerf_lapack SHARED ${folder}/empty.c)
+file(MAKE_DIRECTORY ${folder})
+add_custom_command(OUTPUT ${folder}/jumps.c DEPENDS kerf ${CMAKE_CURRENT_LIST_DIR}/lapack_jumps.cmake
+  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DKERF=$<TARGET_FILE:kerf> -DNETLIB=${KERF_LAPACK_ARCHIVE}
+          -DOUTPUT=${folder}/jumps.c -P ${CMAKE_CURRENT_LIST_DIR}/lapack_jumps.cmake)
+add_library(kerf_lapack SHARED ${folder}/jumps.c)
+target_compile_options(kerf_lapack PRIVATE -fno-lto)
 set_target_properties(kerf_lapack PROPERTIES OUTPUT_NAME lapack SOVERSION 3
   LIBRARY_OUTPUT_DIRECTORY ${folder} INSTALL_RPATH $ORIGIN LINKER_LANGUAGE C)
 target_link_libraries(kerf_lapack PRIVATE
   -Wl,--whole-archive ${KERF_LAPACK_ARCHIVE} -Wl,--no-whole-archive kerf ${KERF_FORTRAN_RUNTIME} m)
-target_link_options(kerf_lapack PRIVATE
-  LINKER:--auxiliary=$<TARGET_SONAME_FILE_NAME:kerf>,-z,defs,-z,noexecstack,-z,now)
+target_link_options(kerf_lapack PRIVATE LINKER:--allow-multiple-definition,-z,defs,-z,noexecstack,-z,now)

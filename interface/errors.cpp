@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "interface/host/conventions.h"
+#include "driver/runtime/host/host.h"
 #include "interface/host/xerbla.h"
 
 int RowMajorStrg = 0, CBLAS_CallFromC = 0;
@@ -12,7 +12,7 @@ int RowMajorStrg = 0, CBLAS_CallFromC = 0;
 namespace kerf {
 
 void call_cblas_handler(void (*handler)(), int position, const char* routine, const char* cause) {
-  if (has_mkls_cblas_xerbla())  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage)
+  if (Host::now().cblas_xerbla_is_mkls)  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage)
     return reinterpret_cast<void (*)(const char*, Index)>(handler)(routine, position);
   reinterpret_cast<decltype(&cblas_xerbla_64)>(handler)(position, routine, "%s\n", cause);
 }

@@ -5,13 +5,15 @@
 //
 // defines all these. The Fortran ones take no layout, and are column-major.
 //
+// clang-format off
 //              32-bit integers                  64-bit integers
-//   C          cblas_dgemm, scipy_cblas_dgemm   cblas_dgemm_64, cblas_dgemm64_,
-//   scipy_cblas_dgemm64_ Fortran    dgemm_, scipy_dgemm_             dgemm_64_, scipy_dgemm_64_
+//   C          cblas_dgemm, scipy_cblas_dgemm   cblas_dgemm_64, cblas_dgemm64_, scipy_cblas_dgemm64_
+//   Fortran    dgemm_, scipy_dgemm_             dgemm_64_, scipy_dgemm_64_
+// clang-format on
 #pragma once
 
 #include "driver/context.h"
-#include "interface/host/conventions.h"
+#include "interface/names.h"
 #include "interface/trace/trace.h"
 
 namespace kerf {
@@ -37,9 +39,7 @@ struct Passing {
   static constexpr bool kByAddress = !std::is_pointer_v<V> && (kFortran || kIsComplex<V>);
   using Value =
       std::conditional_t<kAsLetter, char, std::conditional_t<std::is_same_v<V, Index>, Int, V>>;
-  // An int takes a whole register or stack slot, all of which is kept in case the caller's are
-  // wider.
-  using Type = std::conditional_t<kByAddress, const Value*, V>;
+  using Type = std::conditional_t<kByAddress, const Value*, Value>;
 
   KERF_INLINE static P read(Type passed) {
     if constexpr (kAsLetter) {
@@ -47,7 +47,7 @@ struct Passing {
     } else if constexpr (kByAddress) {
       return {*passed};
     } else {
-      return {static_cast<Value>(passed)};
+      return {passed};
     }
   }
 };
@@ -71,20 +71,6 @@ template <class Value, class... P>
   return conclude(routine, outcome);
 }
 
-// Whether the callers of the names with 32-bit integers were built for a library in which they
-// take 64.
-inline bool plain_names_are_wide() {
-  const Convention wide = wide_integers();
-  if (wide.is_settled) narrow_context = untraced_context.load();
-  return wide.holds;
-}
-
-// Only pointers to integers change their type.
-template <class R, class... Wide, class... Passed>
-KERF_INLINE R call_as_wide(R (*entry)(Wide...), Passed... passed) {
-  return entry((Wide)passed...);
-}
-
 template <Language kLanguage, class Int, auto& kFunction,
           class = std::remove_reference_t<decltype(kFunction)>>
 struct Entry;
@@ -94,26 +80,27 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   using Result = std::conditional_t<std::is_same_v<Value, NoValue>, void, Value>;
   using Signature = Result(typename Passing<kLanguage, Int, P>::Type...);
 
-  static constexpr bool kIsWide = sizeof(Int) == sizeof(Index);
+  static constexpr NameKind kKind = kLanguage == Language::kC      ? NameKind::kRoutine
+                                    : std::is_same_v<Value, float> ? NameKind::kReturnsFloat
+                                    : kIsComplex<Value>            ? NameKind::kReturnsComplex
+                                                                   : NameKind::kRoutine;
 
   static consteval Routine describe(const char* name) {
-    return {name, kNamesOf<P...>.data(), kLanguage == Language::kFortran, kIsWide};
+    return {name, kNamesOf<P...>.data(), kLanguage == Language::kFortran,
+            sizeof(Int) == sizeof(Index)};
   }
 
-  // kWide is the same routine's entry point with 64-bit integers.
-  template <const Routine& kRoutine, auto& kWide>
+  template <const Routine& kRoutine>
   KERF_INLINE static Result call(typename Passing<kLanguage, Int, P>::Type... passed) {
-    const Context* context =
-        (kIsWide ? untraced_context : narrow_context).load(std::memory_order_relaxed);
+    const Context* context = untraced_context.load(std::memory_order_relaxed);
     if (context == nullptr) [[unlikely]]
-      return call_slowly<kRoutine, kWide>(passed...);
+      return call_slowly<kRoutine>(passed...);
     return conclude(kRoutine, kFunction(*context, Passing<kLanguage, Int, P>::read(passed)...));
   }
 
-  template <const Routine& kRoutine, auto& kWide>
+  template <const Routine& kRoutine>
   [[gnu::cold, gnu::noinline]] static Result call_slowly(
       typename Passing<kLanguage, Int, P>::Type... passed) {
-    if (!kIsWide && plain_names_are_wide()) return call_as_wide(kWide, passed...);
     return serve_traced(kRoutine, &kFunction, Passing<kLanguage, Int, P>::read(passed)...);
   }
 };
@@ -132,45 +119,48 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
 }  // namespace kerf
 
 // clang-format off
-#define KERF_PUBLIC extern "C" [[gnu::visibility("default")]]
-
 // A function with C linkage cannot be a template, but it can be defined as the friend of one, which
-// lets it take a pack of parameters. Its public names are aliases. The function comes last, and may
-// name Int, the type of this entry point's integers.
-#define KERF_ENTRY(symbol, wide, names, language, Integer, ...)                                   \
+// lets it take a pack of parameters. The function comes last, and may name Int, the type of this
+// entry point's integers.
+#define KERF_ENTRY(symbol, language, Integer, ...)                                                \
   namespace entry_##symbol {                                                                      \
   using Int = Integer;                                                                            \
   using Self = Entry<Language::language, Int, __VA_ARGS__>;                                       \
   constexpr Routine kRoutine = Self::describe(#symbol);                                           \
+  KERF_KIND(kerf_kind_##symbol, Self::kKind)                                                      \
   extern "C" Self::Signature kerf_##symbol;                                                       \
   template <class>                                                                                \
   struct Definition;                                                                              \
   template <class R, class... P>                                                                  \
   struct Definition<R(P...)> {                                                                    \
-    [[gnu::used]] friend R kerf_##symbol(P... passed) {                                           \
-      return Self::call<kRoutine, entry_##wide::kerf_##wide>(passed...);                          \
-    }                                                                                             \
+    [[gnu::used]] friend R kerf_##symbol(P... passed) { return Self::call<kRoutine>(passed...); } \
   };                                                                                              \
   template struct Definition<Self::Signature>;                                                    \
   [[gnu::used]] constexpr auto* kInstantiated = kerf_##symbol;                                    \
-  names                                                                                           \
   }
-#define KERF_NAME(name, symbol) KERF_PUBLIC Self::Signature name __attribute__((alias("kerf_" #symbol)));
-#define KERF_WEAK_NAME(name, symbol) KERF_PUBLIC Self::Signature name __attribute__((weak, alias("kerf_" #symbol)));
-#define KERF_NAMES(symbol, second) KERF_NAME(symbol, symbol) KERF_NAME(second, symbol)
+
+// Only a plain name leaves the size of its integers open.
+#define KERF_PLAIN_NAME(linkage, symbol, wide) KERF_STUB(linkage, symbol, kerf_##symbol, kerf_##wide, kerf_kind_##symbol)
+#define KERF_FIXED_NAME(linkage, name, symbol) KERF_STUB(linkage, name, kerf_##symbol, kerf_##symbol, kerf_kind_##symbol)
 
 #define KERF_CBLAS(name, ...)                                                                     \
-  KERF_ENTRY(cblas_##name##_64, cblas_##name##_64, KERF_NAMES(cblas_##name##_64, cblas_##name##64_) \
-             KERF_NAME(scipy_cblas_##name##64_, cblas_##name##_64), kC, Index, __VA_ARGS__)       \
-  KERF_ENTRY(cblas_##name, cblas_##name##_64, KERF_NAMES(cblas_##name, scipy_cblas_##name), kC, int, __VA_ARGS__)
-#define KERF_FORTRAN_AS(narrow_names, wide_names, name, ...)                                      \
-  KERF_ENTRY(name##_64_, name##_64_, wide_names, kFortran, Index, __VA_ARGS__)                    \
-  KERF_ENTRY(name##_, name##_64_, narrow_names, kFortran, int, __VA_ARGS__)
-#define KERF_FORTRAN_WITH(narrow_names, name, ...) KERF_FORTRAN_AS(narrow_names, KERF_NAMES(name##_64_, scipy_##name##_64_), name, __VA_ARGS__)
-// Weak, since a static program links a whole LAPACK too.
-#define KERF_WEAK_NAMES(symbol) KERF_WEAK_NAME(symbol, symbol) KERF_WEAK_NAME(scipy_##symbol, symbol)
-#define KERF_FORTRAN_WEAK(name, ...) KERF_FORTRAN_AS(KERF_WEAK_NAMES(name##_), KERF_WEAK_NAMES(name##_64_), name, __VA_ARGS__)
-#define KERF_FORTRAN(name, ...) KERF_FORTRAN_WITH(KERF_NAMES(name##_, scipy_##name##_), name, __VA_ARGS__)
+  KERF_ENTRY(cblas_##name, kC, int, __VA_ARGS__)                                                  \
+  KERF_ENTRY(cblas_##name##_64, kC, Index, __VA_ARGS__)                                           \
+  KERF_EXPORT(KERF_PLAIN_NAME(globl, cblas_##name, cblas_##name##_64)                             \
+              KERF_FIXED_NAME(globl, scipy_cblas_##name, cblas_##name)                            \
+              KERF_FIXED_NAME(globl, cblas_##name##_64, cblas_##name##_64)                        \
+              KERF_FIXED_NAME(globl, cblas_##name##64_, cblas_##name##_64)                        \
+              KERF_FIXED_NAME(globl, scipy_cblas_##name##64_, cblas_##name##_64))
+#define KERF_FORTRAN_AS(linkage, name, ...)                                                       \
+  KERF_ENTRY(name##_, kFortran, int, __VA_ARGS__)                                                 \
+  KERF_ENTRY(name##_64_, kFortran, Index, __VA_ARGS__)                                            \
+  KERF_EXPORT(KERF_PLAIN_NAME(linkage, name##_, name##_64_)                                       \
+              KERF_FIXED_NAME(linkage, scipy_##name##_, name##_)                                  \
+              KERF_FIXED_NAME(linkage, name##_64_, name##_64_)                                    \
+              KERF_FIXED_NAME(linkage, scipy_##name##_64_, name##_64_))
+#define KERF_FORTRAN(name, ...) KERF_FORTRAN_AS(globl, name, __VA_ARGS__)
+// Since a static program links a whole LAPACK too.
+#define KERF_FORTRAN_WEAK(name, ...) KERF_FORTRAN_AS(weak, name, __VA_ARGS__)
 
 #define KERF_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, __VA_ARGS__)
 #define KERF_MATRIX_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, ColumnMajor<__VA_ARGS__>::call)

@@ -18,7 +18,7 @@ constexpr int kTurns = 3;
 // The entry points remember the context, and look it up again only if they find none.
 void use(const Context& context) {
   chosen_context = &context;
-  untraced_context = narrow_context = nullptr;
+  untraced_context = nullptr;
 }
 
 std::byte* first_page_of(std::vector<std::byte>& memory) {

@@ -2,8 +2,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fenv.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,10 +40,13 @@ static void print_whether_the_team_works(void) {
   struct timespec before, after;
 #pragma omp parallel
   if (omp_get_thread_num() == 1) pthread_getcpuclockid(pthread_self(), &clock);
+  enum { kLong = 1400 }; /* Enough to be worth waking them. */
+  static double a[kLong * kLong], c[kLong * kLong];
   long nanoseconds = 0;
   clock_gettime(clock, &before);
-  for (int turn = 0; turn < 30 && nanoseconds < 5000000; ++turn) {
-    multiply();
+  for (int turn = 0; turn < 3 && nanoseconds < 5000000; ++turn) {
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, kLong, kLong, kLong, 1, a, kLong, a, kLong,
+                0, c, kLong);
     clock_gettime(clock, &after);
     nanoseconds = (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec;
   }
@@ -56,6 +63,16 @@ static void* multiply_while_pinned(void* unused) {
   return unused;
 }
 
+/* As systemd's @system-service does. */
+static void forbid_mincore(void) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_mincore, 0, 1),
+      BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+  const struct sock_fprog filter = {4, steps};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  check(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0, "no filter");
+}
+
 void step(const char* word) {
   pthread_t thread;
   cpu_set_t cpus = {0};
@@ -66,6 +83,7 @@ void step(const char* word) {
   if (strcmp(word, "pinned") == 0)
     pthread_create(&thread, NULL, multiply_while_pinned, NULL), pthread_join(thread, NULL);
   if (strcmp(word, "setenv") == 0) setenv("OMP_NUM_THREADS", "1", 1);
+  if (strcmp(word, "filter") == 0) forbid_mincore();
   if (strcmp(word, "refuse") == 0) threads_are_refused = 1;
   if (strcmp(word, "workers") == 0) printf("%d\n", kerf_workers(NULL));
   if (strcmp(word, "cpus") == 0) kerf_workers(&cpus), printf("%d\n", CPU_COUNT(&cpus));

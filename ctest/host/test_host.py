@@ -1,63 +1,25 @@
-"""Kerf in other people's programs. KERF_LIBRARY names the shared library."""
+"""Kerf among the threads, handlers and interfaces of other people's programs."""
 
 import os
 import subprocess
-import sys
-import sysconfig
-import tempfile
-import textwrap
 import unittest
 from itertools import product
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-KERF = Path(os.environ["KERF_LIBRARY"])
-SYSTEM = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
-HEADERS = f"-I{HERE.parents[1]}/include"
+from host import HERE, KERF, SYSTEM, Host, linked
+
 CPUS = sorted(os.sched_getaffinity(0))
 RUNTIMES = ("-l:libgomp.so.1", "-l:libomp.so.5")
 
 
-def linked(library):
-    return "-Wl,--no-as-needed", library, f"-Wl,-rpath,{Path(library).parent}"
-
-
-class Host(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def build(self, name, source, *flags, compiler="cc"):
-        """The source is a file of this folder, or else the text of one in C."""
-        if isinstance(source, str):
-            (self.folder / "source.c").write_text(source)
-            source = self.folder / "source.c"
-        command = [compiler, "-D_GNU_SOURCE", HEADERS, source, "-o", self.folder / name, *flags]
-        subprocess.run(command, check=True)
-        return self.folder / name
-
-    def library(self, name, source, *flags):
-        return self.build(name, source, "-w", "-shared", "-fPIC", *flags)
-
-    def output(self, *command, **variables):
-        """Both streams, as words. No thread count is inherited."""
-        inherited = {k: v for k, v in os.environ.items() if not k.endswith("NUM_THREADS")}
-        done = subprocess.run(
-            command,
-            env=inherited | {name: str(value) for name, value in variables.items()},
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=120,
-        )
-        self.assertEqual(done.returncode, 0, done.stdout)
-        return " ".join(done.stdout.split())
-
-    def python(self, code, **variables):
-        return self.output(sys.executable, "-c", textwrap.dedent(code), **variables)
-
-
 @unittest.skipIf(len(CPUS) < 2, "a team needs two CPUs")
 class OpenMp(Host):
+    def output(self, *command, **variables):
+        """On a hybrid CPU, a team would sleep by default."""
+        if not {"GOMP_SPINCOUNT", "KMP_BLOCKTIME", "OMP_WAIT_POLICY"} & set(variables):
+            variables |= {"GOMP_SPINCOUNT": 300_000, "KMP_BLOCKTIME": 200}
+        return super().output(*command, **variables)
+
     def program(self, runtime, *flags):
         code = self.build("openmp.o", HERE / "openmp.c", "-c", "-fopenmp", "-fPIC")
         return self.build("openmp", code, runtime, *linked(KERF), "-lm", *flags)
@@ -76,6 +38,24 @@ class OpenMp(Host):
                 asleep = {"OMP_NUM_THREADS": 2, "GOMP_SPINCOUNT": 0, "KMP_BLOCKTIME": 0}
                 self.assertEqual(self.output(program, "share", "workers", **asleep), "shared 0")
                 self.assertEqual(self.output(program, "kerf=1", "share", **asleep), "alone")
+
+    def test_a_team_that_sleeps_is_not_woken_for_a_short_call(self):
+        for runtime, variables, workers in [
+            (RUNTIMES[0], {"GOMP_SPINCOUNT": 1}, "1"),
+            (RUNTIMES[0], {"OMP_WAIT_POLICY": "Passive"}, "1"),
+            (RUNTIMES[0], {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "300k"}, "0"),
+            (RUNTIMES[0], {"GOMP_SPINCOUNT": "infinite", "OMP_WAIT_POLICY": "active"}, "0"),
+            (RUNTIMES[1], {"KMP_BLOCKTIME": 0}, "1"),
+            (RUNTIMES[1], {"OMP_WAIT_POLICY": "passive"}, "1"),
+            (RUNTIMES[1], {"KMP_BLOCKTIME": 20}, "0"),
+        ]:
+            with self.subTest(runtime=runtime, **variables):
+                steps = self.program(runtime), "region", "multiply", "workers"
+                self.assertEqual(self.output(*steps, OMP_NUM_THREADS=2, **variables), workers)
+
+    def test_the_team_is_found_under_a_filter_of_system_calls(self):
+        steps = self.program(RUNTIMES[0]), "filter", "region", "multiply", "workers"
+        self.assertEqual(self.output(*steps, OMP_NUM_THREADS=2), "0")
 
     def test_kerf_never_starts_a_team_nor_counts_on_one_after_a_fork(self):
         for runtime in RUNTIMES:
@@ -197,7 +177,7 @@ class Threads(Host):
         source = """int main(void) { printf("%d ", kerf_get_num_threads()); limit(1);
             printf("%d ", kerf_get_num_threads()); kerf_set_num_threads(4); limit(2);
             printf("%d", kerf_get_num_threads()); }"""
-        serial_mkl = self.library("libmkl_sequential.so", "")
+        serial_mkl = self.library("libserial.so", "void mkl_serv_get_max_threads(void) {}")
         for name, text, others, said in [
             ("libopenblas.so", openblas + "{ return 1; }", (), "3 1 4"),
             ("libopenblas.so", openblas + "{ return 0; }", (), "3 3 4"),
@@ -208,6 +188,33 @@ class Threads(Host):
             blas = self.library(name, text)
             program = self.build("program", source, "-w", *linked(KERF), *linked(blas), *others)
             self.assertEqual(self.output(program, OMP_NUM_THREADS=3), said, name)
+
+    @unittest.skipIf(len(CPUS) < 2, "the default would be 1")
+    def test_the_one_thread_of_an_untouched_blis_is_no_wish(self):
+        blis = self.library("libblis.so", "int bli_thread_get_num_threads(void) { return 1; }")
+        source = 'int main(void) { printf("%d", kerf_get_num_threads()); }'
+        alone = self.output(self.build("alone", source, "-w", *linked(KERF)))
+        program = self.build("program", source, "-w", *linked(KERF), *linked(blis))
+        self.assertEqual(self.output(program), alone)
+        self.assertEqual(self.output(program, BLIS_NUM_THREADS=1), "1")
+
+    def test_a_local_count_is_restored_as_in_openblas(self):
+        source = """int main(void) { openblas_set_num_threads(3);
+            int before = openblas_set_num_threads_local(1);
+            printf("%d %d ", before, openblas_get_num_threads());
+            openblas_set_num_threads_local(before); openblas_set_num_threads(2);
+            printf("%d", openblas_get_num_threads()); }"""
+        self.assertEqual(self.output(self.build("program", source, "-w", *linked(KERF))), "3 1 2")
+
+    def test_the_affinity_counts_on_a_machine_with_over_1024_cpus(self):
+        """There the kernel refuses a mask that is too small for all of them."""
+        source = """#include <errno.h>\n#include <string.h>
+            int sched_getaffinity(int thread, size_t bytes, char* mask) {
+              if (bytes < 2048 / 8) return errno = EINVAL, -1;
+              memset(mask, 0, bytes); mask[1600 / 8] = 7; return 0; }
+            int main(void) { printf("%d", openblas_get_num_procs()); }"""
+        program = self.build("program", source, "-w", "-rdynamic", *linked(KERF))
+        self.assertEqual(self.output(program), "3")
 
     @unittest.skipIf(os.geteuid() != 0, "it needs a mount namespace")
     def test_it_is_quiet_without_sys(self):
@@ -250,6 +257,28 @@ class Handlers(Host):
         program = self.build("program", self.MISTAKES, "-w", *self.REFERENCE)
         self.assertEqual(self.output(program, LD_PRELOAD=KERF).count("kerf:"), 3)
 
+    def test_that_of_a_library_with_mkl_inside_is_passed_over(self):
+        inside = "void MKL_Get_Max_Threads() {} void cblas_xerbla() { abort(); }"
+        libraries = *linked(self.library("libinside.so", inside)), *self.REFERENCE
+        program = self.build("program", self.MISTAKES, "-w", *libraries)
+        self.assertEqual(self.output(program, LD_PRELOAD=KERF).count("kerf:"), 3)
+
+    def test_one_may_throw_through_kerfs_liblapack_when_that_is_opened_late(self):
+        source = self.folder / "thrower.cpp"
+        source.write_text('extern "C" void xerbla_() { throw 7; }')
+        handler = self.build("libthrower.so", source, "-shared", "-fPIC", compiler="c++")
+        source.write_text(
+            """#include <dlfcn.h>\n#include <cstdio>\nint main(int, char** words) {
+            for (int turn = 0, bad = -1, info; turn < 2; ++turn) {
+              void* routine = dlsym(dlopen(words[1], RTLD_NOW), turn ? "dgetrf_" : "dgetf2_");
+              try { ((void (*)(...))routine)(&bad, &bad, 0, &bad, 0, &info); }
+              catch (int thrown) { std::printf("%d ", thrown); } } }"""
+        )
+        program = self.build("program", source, *linked(handler), compiler="c++")
+        for variables in {}, {"LD_PRELOAD": KERF}:
+            said = self.output(program, KERF.parent / "lapack/liblapack.so.3", **variables)
+            self.assertEqual(said, "7 7")
+
     def test_numpy_raises_its_error(self):
         said = self.python(
             """
@@ -268,17 +297,18 @@ class Handlers(Host):
 
 class Conventions(Host):
     RIGHT = "-3 5 -3 5 4 9 0 "
-    KERFS = "kerf: cblas_dgemv{}: parameter 12 is invalid kerf: from_mkl: parameter 3 is invalid"
-    NAMES = """cdotu_ cdotc_ zdotu_ zdotc_ scopy_ dgemm_
-        cblas_scopy cblas_dgemv cblas_dgemm_batch cblas_xerbla"""
+    KERFS = (
+        "kerf: cblas_dgemv{}: parameter 12 is invalid: incy is zero "
+        "kerf: from_mkl: parameter 3 is invalid"
+    )
 
-    def mkl(self, name, more=""):
-        """MKL itself with MKL_FOLDER set. Otherwise one that has only the names."""
+    def mkl(self, name):
+        """MKL itself with MKL_FOLDER set. Otherwise mock_mkl.c."""
         if folder := os.environ.get("MKL_FOLDER"):
             parts = [name] + ["libmkl_sequential.so", "libmkl_core.so"] * ("_rt" not in name)
             return [flag for part in parts for flag in linked(Path(folder, part))] + ["-lm"]
-        source = "".join(f"void {name}(void) {{ abort(); }}" for name in self.NAMES.split())
-        return linked(self.library(name, source + more))
+        flags = ["-DWIDE"] * ("ilp64" in name) + ["-DGNU"] * ("_gf_" in name)
+        return linked(self.library(name, HERE / "mock_mkl.c", *flags))
 
     def test_mkls_interfaces_keep_their_meaning(self):
         for name, flags, suffix in ("lp64", (), ""), ("ilp64", ("-DWIDE",), "_64"):
@@ -292,8 +322,7 @@ class Conventions(Host):
             self.assertEqual(self.output(program, LD_PRELOAD=KERF), self.RIGHT + own)
 
     def test_mkl_rt_follows_the_layer_that_the_program_chose(self):
-        layer = "int s = -1; int MKL_Set_Interface_Layer(int x) { return x < 0 ? s : (s = x); }"
-        mkl = self.mkl("libmkl_rt.so", layer)
+        mkl = self.mkl("libmkl_rt.so")
         for flags, variables in [
             ((), {}),
             (("-DWIDE",), {"MKL_INTERFACE_LAYER": "ILP64"}),
@@ -311,45 +340,42 @@ class Conventions(Host):
         program = self.build("program", source, *linked(KERF), *self.mkl("libmkl_intel_lp64.so"))
         self.assertEqual(self.output(program), "5")
 
-    def test_each_module_has_the_convention_of_its_own_blas(self):
-        call = """#include <complex.h>\nint one = 1; double complex z = 1 + 2 * I, sum;
-            {} int call(void) {{ {} return sum; }}"""
-        intel = call.format("", "zdotc_(&sum, &one, &z, &one, &z, &one);")
-        gnu = call.format("double complex zdotc_();", "sum = zdotc_(&one, &z, &one, &z, &one);")
-        modules = [
-            self.library("intel.so", intel, *self.mkl("libmkl_intel_lp64.so")),
-            self.library("gnu.so", gnu, *linked(SYSTEM / "blas/libblas.so.3")),
-        ]
-        for first, second in modules, modules[::-1]:
-            calls = f"[ctypes.CDLL(one).call() for one in ('{first}', '{second}', '{first}')]"
-            self.assertEqual(
-                self.python(f"import ctypes; print(*{calls})", LD_PRELOAD=KERF), "5 5 5"
-            )
+    def test_gfortrans_interface_with_wide_integers(self):
+        source = """#include <complex.h>\n#include <stdio.h>\ndouble complex zdotc_();
+            int main(void) { long one = 1, none = 1 - (1L << 32); double complex z = 1 + 2 * I;
+                             printf("%g %g", creal(zdotc_(&one, &z, &one, &z, &one)),
+                                    creal(zdotc_(&none, &z, &one, &z, &one))); }"""
+        program = self.build("program", source, *self.mkl("libmkl_gf_ilp64.so"))
+        said = self.output(program, LD_PRELOAD=KERF, KERF_VERBOSE=1)
+        self.assertRegex(said, r"^kerf: .*zdotc_64_ .* 5 0$")
 
-    def test_a_library_with_only_c_names_has_narrow_integers(self):
-        cblas = self.library("libgslcblas.so", "void cblas_dgemm() {} void cblas_ddot() {}")
+    def test_a_library_with_only_c_names_is_asked_by_them(self):
+        cblas = self.library(
+            "libgslcblas.so",
+            """void cblas_ddot() {}
+            void cblas_dcopy(int n, double* x, int i, double* y) { if (n > 0) *y = *x; }""",
+        )
         source = """#include <cblas.h>\n#include <stdio.h>
             int main(void) { double x[] = {1, 2}; printf("%g", cblas_ddot(2, x, -1, x, 1)); }"""
         program = self.build(
             "program", source, *linked(cblas), *linked(SYSTEM / "blas64/libblas64.so.3")
         )
-        self.assertRegex(self.output(program, LD_PRELOAD=KERF), "as 32-bit 4$")
+        self.assertEqual(self.output(program, LD_PRELOAD=KERF), "4")
 
-    def test_debians_blas64_has_wide_integers_unless_both_sizes_are_in_use(self):
+    def test_debians_blas64_has_wide_integers(self):
         source = """#include <stdio.h>
             int main(void) { long n = 1 - (1L << 32), two = 2, one = 1, where = -1;
                              double x[] = {3, 4}, y = 0;
                              dcopy_(&n, x, &one, &y, &one); idamaxsub_(&two, x, &one, &where);
                              printf("%g %d %d", y, (int)where, (int)(where >> 32)); }"""
         wide = linked(SYSTEM / "blas64/libblas64.so.3")
-        self.assertEqual(
-            self.output(self.build("wide", source, "-w", *wide), LD_PRELOAD=KERF), "0 2 0"
-        )
-        self.assertEqual(
-            self.output(self.build("linked", source, "-w", *linked(KERF), *wide)), "0 2 0"
-        )
-        both = self.build("both", source, "-w", *wide, *linked(SYSTEM / "blas/libblas.so.3"))
-        self.assertRegex(self.output(both, LD_PRELOAD=KERF), r"^kerf: [^:]* as 32-bit 3 2 -1$")
+        for libraries, variables in [
+            (wide, {"LD_PRELOAD": KERF}),
+            ((*wide, *linked(SYSTEM / "blas/libblas.so.3")), {"LD_PRELOAD": KERF}),
+            ((*linked(KERF), *wide), {}),
+        ]:
+            program = self.build("program", source, "-w", *libraries)
+            self.assertEqual(self.output(program, **variables), "0 2 0")
 
     def test_a_source_for_openblas_builds_unchanged(self):
         for library in linked(KERF), (KERF.parent / "libkerf.a", "-lm"):

@@ -1,9 +1,12 @@
 #include "driver/runtime/cpus.h"
 
+#include <sys/mman.h>
+
 #include <bit>
+#include <new>
 
 #include "driver/runtime/cpu_quota.h"
-#include "driver/runtime/host/host_threads.h"
+#include "driver/runtime/host/host.h"
 #include "driver/runtime/system.h"
 #include "driver/runtime/topology.h"
 #include "kernel/index.h"
@@ -18,43 +21,50 @@ struct alignas(8) PackedCounts {
 constinit std::atomic<std::uint64_t> known{0};
 constinit std::atomic<std::uint16_t> group_of_cpu[Topology::kMostCpus];
 
-cpu_set_t affinity_of_main() {
-  cpu_set_t cpus{};
-  if (sched_getaffinity(getpid(), sizeof cpus, &cpus) != 0) {
-    // More CPUs than a mask holds.
-    for (int cpu = 0; cpu < min(sysconf(_SC_NPROCESSORS_ONLN), Topology::kMostCpus); ++cpu)
-      CPU_SET(cpu, &cpus);
+CpuSet affinity_of_main() {
+  CpuSet cpus = CpuSet::affinity_of(getpid());
+  if (cpus.count() == 0) {
+    for (Index cpu = sysconf(_SC_NPROCESSORS_ONLN); cpu > 0; --cpu) cpus.add(cpu - 1);
   }
   return cpus;
+}
+
+struct Groups {
+  int cores, l3;
+};
+
+// A topology is too large for a small stack. With no memory for one, each CPU counts as a core.
+Groups find_groups(const CpuSet& cpus) {
+  void* memory =
+      mmap(nullptr, sizeof(Topology), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return {cpus.count(), 1};
+  Topology& topology = *new (memory) Topology;
+  // Opening hwloc takes the dynamic loader's lock. Another thread may hold that while it waits for
+  // this one, as in a library's constructor, or fork in the middle of it.
+  if (!is_only_thread() || !topology.read_from_hwloc()) topology.read_from_sysfs();
+  cpus.for_each([&](int cpu) { group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus); });
+  const Groups groups{topology.cores_in(cpus), topology.l3_groups_in(cpus)};
+  munmap(memory, sizeof(Topology));
+  return groups;
 }
 
 [[gnu::noinline]] PackedCounts count_cpus() {
   const KeepErrno keep;
   const NoCancellation no_cancellation;
-  const cpu_set_t cpus = process_cpus(), of_main = affinity_of_main();
-  if (CPU_COUNT(&cpus) <= 1) return {1, 1, 1, 1};
-  // Opening hwloc takes the dynamic loader's lock. Another thread may hold that while it waits for
-  // this one, as in a library's constructor, or fork in the middle of it.
-  Topology topology;
-  if (!is_only_thread() || !topology.read_from_hwloc()) topology.read_from_sysfs();
-  for (int cpu = 0; cpu < Topology::kMostCpus; ++cpu)
-    if (CPU_ISSET(cpu, &cpus)) group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus);
-  const int quota = cpu_quota(), cores = topology.cores_in(cpus);
+  const CpuSet cpus = process_cpus();
+  if (cpus.count() <= 1) return {1, 1, 1, 1};
+  const Groups groups = find_groups(cpus);
+  const int quota = cpu_quota();
   const auto narrow = [](Index count) { return static_cast<std::uint16_t>(count); };
-  return {narrow(CPU_COUNT(&cpus)), narrow(quota != 0 ? min(cores, quota) : cores),
-          narrow(CPU_COUNT(&of_main)), narrow(topology.l3_groups_in(cpus))};
-}
-
-// A child often narrows its affinity before its first call.
-[[gnu::constructor(kOutermost)]] void count_again_after_forks() {
-  pthread_atfork(nullptr, nullptr, count_cpus_again);
+  return {narrow(cpus.count()), narrow(quota != 0 ? min(groups.cores, quota) : groups.cores),
+          narrow(affinity_of_main().count()), narrow(groups.l3)};
 }
 
 }  // namespace
 
-cpu_set_t process_cpus() {
-  cpu_set_t cpus = affinity_of_main();
-  for (const OpenMp& runtime : HostThreads::now().runtimes) runtime.undo_binding(cpus);
+CpuSet process_cpus() {
+  CpuSet cpus = affinity_of_main();
+  for (const OpenMp& runtime : Host::now().runtimes) runtime.undo_binding(cpus);
   return cpus;
 }
 

@@ -2,12 +2,12 @@
 // needed, and again after a fork.
 #pragma once
 
-#include <sched.h>
+#include "driver/runtime/cpu_set.h"
 
 namespace kerf {
 
 // The main thread's affinity, as it was before any OpenMP runtime bound it to one place.
-cpu_set_t process_cpus();
+CpuSet process_cpus();
 
 struct CpuCounts {
   int cpus;

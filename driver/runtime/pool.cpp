@@ -17,10 +17,6 @@ constexpr Index kCyclesWorthWaking = 600'000;
 alignas(kCacheLine) constinit std::atomic<int> threads_busy{0};
 constinit std::atomic<std::int64_t> last_job_ended{0};
 
-[[gnu::constructor(kOutermost)]] void forget_callers_after_forks() {
-  pthread_atfork(nullptr, nullptr, [] { threads_busy = 0; });
-}
-
 // Counts the caller as busy, with as many helpers as the limit leaves room for.
 int admit(int helpers_wanted, int limit) {
   int busy = threads_busy.load(std::memory_order_relaxed), helpers = 0;
@@ -64,6 +60,8 @@ class Claims {
 };
 
 }  // namespace
+
+void forget_callers() { threads_busy = 0; }
 
 Demand demand_for(Index cycles) {
   if (cycles < kCyclesWorthSharing) return {1, cycles};

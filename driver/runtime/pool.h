@@ -23,6 +23,9 @@ struct Demand {
   bool operator==(const Demand&) const = default;
 };
 
+// For the child of a fork.
+void forget_callers();
+
 // The threads that a job of so many cycles deserves.
 Demand demand_for(Index cycles);
 

@@ -23,10 +23,6 @@ struct alignas(kCacheLine) {
   std::atomic<std::int64_t> next_sweep{0};
 } constinit usage;
 
-[[gnu::constructor(kOutermost)]] void forget_borrowers_after_forks() {
-  pthread_atfork(nullptr, nullptr, [] { usage.borrowers = 0; });
-}
-
 void* map_on_huge_pages(Index bytes) {
   void* mapped =
       mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -39,8 +35,6 @@ void* map_on_huge_pages(Index bytes) {
   madvise(aligned, bytes, MADV_HUGEPAGE);
   return aligned;
 }
-
-[[gnu::destructor(kOutermost)]] void release_on_unload() { Scratch::release_idle(); }
 
 }  // namespace
 
@@ -114,6 +108,8 @@ Scratch::~Scratch() {
     if (usage.buffers > kept) release_unused_for(0, kept);
   }
 }
+
+void Scratch::forget_borrowers() { usage.borrowers = 0; }
 
 void Scratch::release_unused_for(std::int64_t nanoseconds, Index spared) {
   const KeepErrno keep;

@@ -28,6 +28,8 @@ class Scratch {
   // The same for those that have lain idle for a second. Later borrowers call it, as does a worker
   // that retires.
   static void release_stale() { release_unused_for(kStaleNanoseconds); }
+  // For the child of a fork.
+  static void forget_borrowers();
 
  private:
   static constexpr std::int64_t kStaleNanoseconds = 1'000'000'000;

@@ -1,5 +1,4 @@
-// Small things from the operating system and the CPU: loading, errno, threads, the clock, and
-// waiting.
+// Small things from the operating system and the CPU: errno, threads, the clock, and waiting.
 #pragma once
 
 #include <linux/futex.h>
@@ -19,10 +18,6 @@ extern "C" [[gnu::weak,
              gnu::visibility("default")]] char single_threaded __asm__("__libc_single_threaded");
 
 namespace kerf {
-
-// Priorities for constructors and destructors. Whatever has libkerf.a inside may call it from its
-// own, so Kerf's run before and after those. The workers end before anything that they use.
-constexpr int kOutermost = 101, kWorkersEnd = 102;
 
 // A BLAS call is not expected to change errno.
 class KeepErrno {
@@ -48,22 +43,35 @@ class NoCancellation {
   int saved_ = 0;
 };
 
+// While it lasts, no signal handler runs on this thread.
+class NoSignals {
+ public:
+  NoSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved_);
+  }
+  NoSignals(const NoSignals&) = delete;
+  NoSignals& operator=(const NoSignals&) = delete;
+  ~NoSignals() { pthread_sigmask(SIG_SETMASK, &saved_, nullptr); }
+
+ private:
+  sigset_t saved_;
+};
+
 // False if there may be others.
 inline bool is_only_thread() { return &single_threaded != nullptr && single_threaded != 0; }
 
 // The thread is born with every signal blocked, so none meant for the program can reach it.
 inline bool start_thread(pthread_t& thread, void* (*run)(void*), void* argument) {
   constexpr std::size_t kThreadStackBytes = 512 << 10;
-  sigset_t all, callers;
-  sigfillset(&all);
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   pthread_attr_setstacksize(&attributes, kThreadStackBytes);
-  pthread_sigmask(SIG_SETMASK, &all, &callers);
+  const NoSignals no_signals;
   int error = pthread_create(&thread, &attributes, run, argument);
   // The program's thread-local data comes out of the stack, and may not fit in a small one.
   if (error == EINVAL) error = pthread_create(&thread, nullptr, run, argument);
-  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   pthread_attr_destroy(&attributes);
   return error == 0;
 }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "driver/runtime/cpus.h"
-#include "driver/runtime/host/host_threads.h"
+#include "driver/runtime/host/host.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/system.h"
@@ -28,10 +28,6 @@ int local_limit() {
                   : static_cast<int>(reinterpret_cast<std::intptr_t>(pthread_getspecific(key - 1)));
 }
 
-[[gnu::destructor(kOutermost)]] void delete_local_key() {
-  if (const pthread_key_t key = local_key.exchange(0)) pthread_key_delete(key - 1);
-}
-
 // In a static link, libgfortran and libstdc++ refer to these weakly. Once they find
 // pthread_key_create, they call the rest without looking, so the rest must be linked too.
 #define KERF_LINK(name) [[gnu::used]] constexpr auto* kLinked_##name = pthread_##name;
@@ -41,10 +37,10 @@ KERF_LINK(mutex_init) KERF_LINK(mutex_lock) KERF_LINK(mutex_trylock) KERF_LINK(m
 KERF_LINK(mutexattr_init) KERF_LINK(mutexattr_settype) KERF_LINK(mutexattr_destroy)
 KERF_LINK(cond_init) KERF_LINK(cond_wait) KERF_LINK(cond_timedwait) KERF_LINK(cond_signal) KERF_LINK(cond_broadcast) KERF_LINK(cond_destroy)
 KERF_LINK(rwlock_rdlock) KERF_LINK(rwlock_tryrdlock) KERF_LINK(rwlock_wrlock) KERF_LINK(rwlock_trywrlock) KERF_LINK(rwlock_unlock)
-    // clang-format on
 
-    // A variable that holds a thread count, read when first needed.
-    class CountVariable {
+// A variable that holds a thread count, read when first needed.
+class CountVariable {
+  // clang-format on
  public:
   constexpr explicit CountVariable(const char* name) : name_(name) {}
 
@@ -84,18 +80,7 @@ KERF_LINK(rwlock_rdlock) KERF_LINK(rwlock_tryrdlock) KERF_LINK(rwlock_wrlock) KE
 
 constinit CountVariable kerf_variable("KERF_NUM_THREADS"),
     openblas_variable("OPENBLAS_NUM_THREADS"), mkl_variable("MKL_NUM_THREADS"),
-    openmp_variable("OMP_NUM_THREADS");
-
-void read_variables_again() {
-  for (CountVariable* one : {&kerf_variable, &openblas_variable, &mkl_variable, &openmp_variable})
-    one->forget();
-}
-
-[[gnu::constructor(kOutermost)]] void prepare_variables() {
-  for (CountVariable* one : {&openblas_variable, &mkl_variable, &openmp_variable})
-    one->remember_at_load();
-  pthread_atfork(nullptr, nullptr, read_variables_again);
-}
+    blis_variable("BLIS_NUM_THREADS"), openmp_variable("OMP_NUM_THREADS");
 
 int blas_variable() {
   return openblas_variable.get() != 0 ? openblas_variable.get() : mkl_variable.get();
@@ -121,25 +106,28 @@ int if_set(int count, CountVariable& own_variable) {
   return lesser(count, cores);
 }
 
-int set_in_openmp(const HostThreads& host) {
+int set_in_openmp(const Host& host) {
   int least = 0;
   for (const OpenMp& runtime : host.runtimes)
     if (runtime.exists()) least = lesser(least, if_set(runtime.max_threads(), openmp_variable));
   return least;
 }
 
-int set_in_displaced_blas(const HostThreads& host) {
+int set_in_displaced_blas(const Host& host) {
   int least = 0;
-  for (const HostThreads::Blas& blas : host.displaced) {
+  for (const Host::Blas& blas : host.displaced) {
     const int count = host.count_of(blas);
-    if (count == 0 || (blas.kind == HostThreads::kOpenBlas && count == passed_to_openblas))
-      continue;
+    if (count == 0 || (blas.kind == Host::kOpenBlas && count == passed_to_openblas)) continue;
     // One that finds the main thread bound by OpenMP takes that for the whole machine.
     if (blas.came_after_openmp && count == cpu_counts().of_main && count < cpu_counts().cpus)
       continue;
-    least = lesser(least, if_set(count, blas.kind == HostThreads::kOpenBlas ? openblas_variable
-                                        : blas.kind == HostThreads::kMkl    ? mkl_variable
-                                                                            : openmp_variable));
+    // By itself BLIS has one thread, which is no wish of the program's.
+    if (blas.kind == Host::kBlis && count == 1 && !host.blis_has_a_setter &&
+        blis_variable.get() == 0 && openmp_variable.get() == 0)
+      continue;
+    least = lesser(least, if_set(count, blas.kind == Host::kOpenBlas ? openblas_variable
+                                        : blas.kind == Host::kMkl    ? mkl_variable
+                                                                     : openmp_variable));
   }
   return least;
 }
@@ -150,7 +138,7 @@ ThreadLimits limits_of_process() {
   int given = chosen_limit.load(std::memory_order_relaxed);
   if (given == 0) given = kerf_variable.get();
   if (given != 0) return {given, given};
-  const HostThreads host = HostThreads::now();
+  const Host host = Host::now();
   int blas = set_in_displaced_blas(host);
   if (blas == 0) blas = blas_variable();
   const int shared = blas != 0 ? blas : default_thread_limit(), openmp = set_in_openmp(host);
@@ -178,8 +166,30 @@ ThreadLimits thread_limits() {
 void note_count_passed_to_openblas(int count) { passed_to_openblas = count; }
 
 void set_thread_limit(int count) {
-  if (count <= 0) read_variables_again(), count_cpus_again();
-  chosen_limit = static_cast<int>(min(max(count, 0), kMostThreads));
+  if (count <= 0) {
+    read_thread_variables_again();
+    count_cpus_again();
+  }
+  exchange_thread_limit(static_cast<int>(max(count, 0)));
+}
+
+int exchange_thread_limit(int count) {
+  return count < 0 ? chosen_limit.load() : chosen_limit.exchange(min(count, kMostThreads));
+}
+
+void remember_thread_variables() {
+  for (CountVariable* one : {&openblas_variable, &mkl_variable, &openmp_variable})
+    one->remember_at_load();
+}
+
+void read_thread_variables_again() {
+  for (CountVariable* one :
+       {&kerf_variable, &openblas_variable, &mkl_variable, &blis_variable, &openmp_variable})
+    one->forget();
+}
+
+void forget_local_thread_limits() {
+  if (const pthread_key_t key = local_key.exchange(0)) pthread_key_delete(key - 1);
 }
 
 int set_local_thread_limit(int count) {

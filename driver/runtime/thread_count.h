@@ -18,10 +18,18 @@ int default_thread_limit();
 
 // 0 or less restores the default.
 void set_thread_limit(int count);
+// The same without reading the variables and CPUs again. Returns the count that was set, or 0. A
+// negative one only asks.
+int exchange_thread_limit(int count);
 // OpenBLAS then has this count from Kerf, and not from the program.
 void note_count_passed_to_openblas(int count);
 // For the calling thread alone, over the other. 0 or less removes it. Returns the one before.
 int set_local_thread_limit(int count);
+
+// For loading, the child of a fork, and unloading.
+void remember_thread_variables();
+void read_thread_variables_again();
+void forget_local_thread_limits();
 
 // While it lasts, this thread's calls take no helpers: it runs one of several tasks side by side.
 class WithoutHelpers {

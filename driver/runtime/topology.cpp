@@ -128,19 +128,18 @@ int Topology::leader_of(const Leaders& leaders, int cpu) const {
   return &leaders == &core_ ? cpu : 0;
 }
 
-int Topology::count_distinct(const Leaders& leaders, const cpu_set_t& cpus) const {
-  cpu_set_t seen{};
-  for (int cpu = 0; cpu < kMostCpus; ++cpu)
-    if (CPU_ISSET(cpu, &cpus)) CPU_SET(leader_of(leaders, cpu), &seen);
-  return CPU_COUNT(&seen);
+int Topology::count_distinct(const Leaders& leaders, const CpuSet& cpus) const {
+  CpuSet seen;
+  cpus.for_each([&](int cpu) { seen.add(leader_of(leaders, cpu)); });
+  return seen.count();
 }
 
-int Topology::l3_group_of(int cpu, const cpu_set_t& cpus) const {
-  cpu_set_t earlier{};
-  for (int other = 0; other < kMostCpus; ++other)
-    if (CPU_ISSET(other, &cpus) && leader_of(l3_, other) < leader_of(l3_, cpu))
-      CPU_SET(leader_of(l3_, other), &earlier);
-  return CPU_COUNT(&earlier);
+int Topology::l3_group_of(int cpu, const CpuSet& cpus) const {
+  CpuSet earlier;
+  cpus.for_each([&](int other) {
+    if (leader_of(l3_, other) < leader_of(l3_, cpu)) earlier.add(leader_of(l3_, other));
+  });
+  return earlier.count();
 }
 
 }  // namespace kerf

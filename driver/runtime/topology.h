@@ -1,31 +1,31 @@
 // Which CPUs share a core, and which share an L3.
 #pragma once
 
-#include <sched.h>
-
 #include <cstdint>
+
+#include "driver/runtime/cpu_set.h"
 
 namespace kerf {
 
 class Topology {
  public:
-  static constexpr int kMostCpus = CPU_SETSIZE;
+  static constexpr int kMostCpus = CpuSet::kMostCpus;
 
   // Each is false, and leaves the topology alone, if it finds nothing. `synthetic` is a machine
   // in hwloc's notation, to read in place of this one.
   bool read_from_hwloc(const char* synthetic = nullptr);
   bool read_from_sysfs(const char* root = "/sys/devices/system/cpu");
 
-  int cores_in(const cpu_set_t& cpus) const { return count_distinct(core_, cpus); }
-  int l3_groups_in(const cpu_set_t& cpus) const { return count_distinct(l3_, cpus); }
+  int cores_in(const CpuSet& cpus) const { return count_distinct(core_, cpus); }
+  int l3_groups_in(const CpuSet& cpus) const { return count_distinct(l3_, cpus); }
   // The place of this CPU's L3 among those in `cpus`, from 0.
-  int l3_group_of(int cpu, const cpu_set_t& cpus) const;
+  int l3_group_of(int cpu, const CpuSet& cpus) const;
 
  private:
   // By CPU, the lowest CPU that shares the thing, plus one; 0 where unknown.
   using Leaders = std::uint16_t[kMostCpus];
 
-  int count_distinct(const Leaders& leaders, const cpu_set_t& cpus) const;
+  int count_distinct(const Leaders& leaders, const CpuSet& cpus) const;
   int leader_of(const Leaders& leaders, int cpu) const;
 
   Leaders core_{}, l3_{};

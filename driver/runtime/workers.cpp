@@ -91,10 +91,10 @@ void join(Worker& worker) {
 
 // A worker inherits its starter's affinity, which may be one CPU, and then serves every caller.
 void widen_affinity(pthread_t thread) {
-  cpu_set_t own, all = process_cpus();
-  if (sched_getaffinity(0, sizeof own, &own) != 0) return;
-  CPU_OR(&all, &all, &own);
-  if (!CPU_EQUAL(&all, &own)) pthread_setaffinity_np(thread, sizeof all, &all);
+  const CpuSet own = CpuSet::affinity_of(0);
+  CpuSet all = process_cpus();
+  all.add(own);
+  if (all != own) all.confine(thread);
 }
 
 bool start(Worker& worker) {
@@ -174,7 +174,9 @@ int collect(Worker& worker) {
   return worker.flags_raised;
 }
 
-void forget_workers_in_child() {
+}  // namespace
+
+void forget_workers() {
   for (int index = 0; index < workers_ever_used; ++index) {
     workers[index].life = Worker::Life::kUnborn;
     workers[index].state = kAsleep;
@@ -182,14 +184,10 @@ void forget_workers_in_child() {
   }
 }
 
-[[gnu::constructor(kOutermost)]] void prepare_for_forks() {
-  pthread_atfork(nullptr, nullptr, forget_workers_in_child);
-}
-
 // Runs at dlclose and at exit. A worker that a caller holds is in a call, so this is an exit, which
 // must not wait for it. One that is retiring must be joined, as it still runs Kerf's code. All stay
 // reserved, and any later call runs alone.
-[[gnu::destructor(kWorkersEnd)]] void dismiss_workers() {
+void dismiss_workers() {
   for (int index = 0; index < workers_ever_used; ++index) {
     Worker& worker = workers[index];
     bool reserved = false;
@@ -200,8 +198,6 @@ void forget_workers_in_child() {
     join(worker);
   }
 }
-
-}  // namespace
 
 int run_on_workers(const Job& job, int most_workers) {
   Worker* list = recruit(job, most_workers);

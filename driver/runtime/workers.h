@@ -22,4 +22,8 @@ struct Job {
 // flags that they raised.
 int run_on_workers(const Job& job, int most_workers);
 
+// For the child of a fork, and for unloading.
+void forget_workers();
+void dismiss_workers();
+
 }  // namespace kerf

@@ -180,11 +180,9 @@ KERF_ALL_TYPES(KERF_OF_ANY_TYPE)
   KERF_ROUTINE(letter##rotmg, rotmg<T>)
 KERF_REAL_TYPES(KERF_OF_REAL_TYPE)
 
-// The plain Fortran names are in interface/host/complex_functions.cpp.
-#define KERF_COMPLEX_DOT(name, T, conjugated)                        \
-  KERF_CBLAS(name##_sub, Subroutine<Int, dot<T, conjugated>>::call)  \
-  KERF_FORTRAN(name##sub, Subroutine<Int, dot<T, conjugated>>::call) \
-  KERF_FORTRAN_WITH(KERF_NAME(scipy_##name##_, name##_), name, dot<T, conjugated>)
+#define KERF_COMPLEX_DOT(name, T, conjugated)                       \
+  KERF_CBLAS(name##_sub, Subroutine<Int, dot<T, conjugated>>::call) \
+  KERF_WITH_SUBROUTINE(name, dot<T, conjugated>)
 #define KERF_OF_COMPLEX_TYPE(letter, real_letter, T)       \
   KERF_COMPLEX_DOT(letter##dotu, T, false)                 \
   KERF_COMPLEX_DOT(letter##dotc, T, true)                  \

@@ -5,8 +5,8 @@
 
 #include "driver/context.h"
 #include "driver/runtime/host/borrowed.h"
-#include "driver/runtime/host/survey.h"
 #include "driver/runtime/thread_count.h"
+#include "interface/host/binding.h"
 
 void kerf_set_num_threads(int count) { kerf::set_thread_limit(count); }
 
@@ -22,7 +22,11 @@ const char* kerf_arch() { return kerf::current_context().name; }
 
 const char* kerf_version() { return KERF_VERSION; }
 
-// Not part of the API. The Python package calls it, so that Kerf behaves as if it were preloaded.
-extern "C" [[gnu::visibility("default")]] void kerf_private_opened_globally() {
-  kerf::note_opened_globally();
+// Not part of the API. The Python package calls them.
+#pragma GCC visibility push(default)
+extern "C" {
+void kerf_private_set_active(int active) { kerf::set_active(active != 0); }
+int kerf_private_is_active() { return kerf::is_active() ? 1 : 0; }
+int kerf_private_exchange_num_threads(int count) { return kerf::exchange_thread_limit(count); }
 }
+#pragma GCC visibility pop

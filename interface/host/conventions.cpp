@@ -1,108 +1,143 @@
 #include "interface/host/conventions.h"
 
-#include <algorithm>
-#include <cstdlib>
-#include <cstring>
-#include <utility>
+#ifdef __x86_64__
+#include <cpuid.h>
+#else
+#include <sys/auxv.h>
+#endif
 
-#include "driver/runtime/host/survey.h"
-#include "driver/runtime/report.h"
-#include "driver/runtime/system.h"
+#include <algorithm>
+#include <string_view>
+
+#include "driver/runtime/host/host.h"
 
 namespace kerf {
 namespace {
 
-// The names of libraries whose plain routines take 64-bit integers.
-constexpr const char* kWideNames[] = {"ilp64", "blas64", "blis64"};
+// Each question is harmless in every convention. A small number in 64 bits is the same in 32.
+using Int = std::int64_t;
+constexpr Int kZero = 0, kOne = 1;
+// To a provider with 64-bit integers this is negative, and so a size that means nothing to do.
+constexpr Int kOneInTheLowHalf = 1 - (Int{1} << 32);
 
-// Of the libraries that Kerf displaces.
-struct Findings {
-  int (*mkl_layer)(int) = nullptr;  // Of libmkl_rt, whose conventions are chosen as it runs.
-  std::string_view mkl_name;        // Under which that was loaded.
-  bool has_first = false, first_is_mkl = false;
-  bool has_wide = false, has_narrow = false;
-  bool has_intel = false, has_gnu = false;  // Ways to return a complex number.
-  bool gnu_is_global = false;  // The program started with one, which serves all callers.
-  bool is_global = false;
-  bool is_linked = false;         // Some of the code was built for Kerf itself,
-  bool is_linked_narrow = false;  // and not beside a library of 64-bit integers.
+enum class Integers { kUnknown, k32, k64 };
 
-  bool is_preloaded() const { return is_global && !is_linked; }
+// `works(n)` tells whether a routine has done something on a vector of that size.
+template <class Works>
+Integers integers_by_size(Works works) {
+  if (!works(kOne)) return Integers::kUnknown;
+  return works(kOneInTheLowHalf) ? Integers::k32 : Integers::k64;
+}
 
-  bool note(const Library& library, const Standing& standing) {
-    is_global = standing.is_global;
-    if (!is_global) return false;
-    if (standing.own_name.empty() || library.needs("libkerf") || library.needs(standing.own_name)) {
-      is_linked = true;
-      is_linked_narrow |=
-          std::ranges::none_of(kWideNames, [&](auto part) { return library.needs(part); });
-    }
-    if (!standing.is_passed) return false;
-    // SciPy's names share their code with the plain ones.
-    has_narrow |= library.find("scipy_dgemm_") != nullptr;
-    const bool has_fortran = library.find("dgemm_") != nullptr;
-    if (!has_fortran && library.find("cblas_dgemm") == nullptr) return false;
-    // Only libmkl_rt has this, under whatever name it was loaded.
-    const auto layer = library.find<int(int)>("MKL_Set_Interface_Layer");
-    const bool is_mkl = layer != nullptr || library.is_named("libmkl_");
-    if (!std::exchange(has_first, true)) first_is_mkl = is_mkl;
-    if (is_mkl && mkl_layer != nullptr) return false;  // libmkl_rt has loaded it.
-    if (layer != nullptr) return mkl_layer = layer, mkl_name = library.name(), true;
-    const bool wide =
-        std::ranges::any_of(kWideNames, [&](auto part) { return library.is_named(part); });
-    (wide ? has_wide : has_narrow) = true;
-    if (has_fortran) (library.is_named("libmkl_intel_") ? has_intel : has_gnu) = true;
-    gnu_is_global |= has_gnu && !first_is_mkl && !standing.loader_is_passed;
-    return false;
+// A library that has a BLAS inside it may have only the few routines that it uses.
+Integers integers_of(const Library& provider) {
+  using Words = const Int*;
+  if (const auto ilaver = provider.find<void(Int*, Int*, Int*)>("ilaver_")) {
+    Int major = -1, minor = -1, patch = -1;
+    ilaver(&major, &minor, &patch);
+    if (major != -1) return major < 0 ? Integers::k32 : Integers::k64;
   }
-};
+  // As a float too, this is not zero.
+  constexpr double kX = 1.1;
+  if (const auto amax = provider.find<int(Words, const double*, Words)>("idamax_"))
+    return integers_by_size([=](Int n) { return amax(&n, &kX, &kOne) == 1; });
+  for (const char* name : {"dcopy_", "scopy_"}) {
+    if (const auto copy = provider.find<void(Words, const void*, Words, void*, Words)>(name)) {
+      return integers_by_size([=](Int n) {
+        Int y = 0;
+        copy(&n, &kX, &kOne, &y, &kOne);
+        return y != 0;
+      });
+    }
+  }
+  if (const auto copy = provider.find<void(Int, const void*, Int, void*, Int)>("cblas_dcopy")) {
+    return integers_by_size([=](Int n) {
+      Int y = 0;
+      copy(n, &kX, 1, &y, 1);
+      return y != 0;
+    });
+  }
+  return Integers::kUnknown;
+}
 
-[[gnu::constructor(kOutermost)]] void survey_at_load() { Survey<Findings>::take_at_load(); }
+// The low half of the double 4, or 2, is 0 as a float.
+bool returns_floats(const Library& provider) {
+  using Dot = float(const Int*, const float*, const Int*, const float*, const Int*);
+  constexpr float kTwo = 2;
+  for (const char* name : {"sdot_", "sdot_64_"})
+    if (Dot* dot = provider.find<Dot>(name)) return dot(&kOne, &kTwo, &kOne, &kTwo, &kOne) == 4;
+  for (const char* name : {"slamch_", "slamch_64_"})
+    if (const auto lamch = provider.find<float(const char*, std::size_t)>(name))
+      return lamch("Base", 4) == 2;
+  return false;
+}
 
-Findings displaced() {
-  Findings found = Survey<Findings>::findings();
-  if (found.mkl_layer == nullptr) return found;
-  // A layer of -1 only asks. If the program has set none, MKL reads its variable.
-  const int layer = found.mkl_layer(-1);
-  const char* words = layer < 0 ? secure_getenv("MKL_INTERFACE_LAYER") : nullptr;
-  const auto has = [=](int bit, const char* word) {
-    return layer >= 0 ? (layer & bit) != 0 : words != nullptr && strcasestr(words, word) != nullptr;
-  };
-  (has(1, "ILP64") ? found.has_wide : found.has_narrow) = true;
-  (has(2, "GNU") ? found.has_gnu : found.has_intel) = true;
-  return found;
+// The first argument is either a negative size, or the place for a sum of no terms.
+bool returns_in_registers(void* complex_dot) {
+  using Dot = void(Int*, const Int*, const Int*, const Int*, const Int*, const Int*);
+  Int first[] = {-1, -1};
+  reinterpret_cast<Dot*>(complex_dot)(first, &kZero, &kZero, &kZero, &kZero, &kZero);
+  return first[0] == -1;
+}
+
+bool has_any(std::string_view name, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [=](auto part) { return name.find(part) != name.npos; });
+}
+
+// But for the size of the integers.
+bool has_kerfs_signature(const Binding& binding) {
+  const std::string_view name = binding.name->text.get();
+  if (name.starts_with("scipy_")) return true;
+  // These are OpenBLAS's. AOCL has other parameters under the same names.
+  if (has_any(name, {"matcopy", "geadd"}))
+    return binding.provider.find("openblas_get_config") != nullptr ||
+           binding.provider.find("openblas_get_config64_") != nullptr;
+  const NameKind kind = *binding.name->kind.get();
+  if (kind == NameKind::kReturnsFloat) return returns_floats(binding.provider);
+  return kind != NameKind::kReturnsComplex || returns_in_registers(binding.function);
+}
+
+// For bf16, fp16 and int8. Kerf's kernels use none of these.
+bool has_a_faster_unit() {
+#ifdef __x86_64__
+  constexpr unsigned kAmx = 1 << 24;
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx);
+  return (edx & kAmx) != 0;
+#else
+  constexpr unsigned kByteDots = 1 << 20, kInt8Matrices = 1 << 13, kBfloat16 = 1 << 14;
+  return (getauxval(AT_HWCAP) & kByteDots) != 0 ||
+         (getauxval(AT_HWCAP2) & (kInt8Matrices | kBfloat16)) != 0;
+#endif
+}
+
+bool stands_aside(const Binding& binding, Switch state) {
+  const std::string_view name = binding.name->text.get();
+  const NameKind kind = *binding.name->kind.get();
+  if (state == Switch::kDisabled || kind == NameKind::kProvidersOwn) return true;
+  if (kind == NameKind::kHandler && !is_a_blas(binding.provider)) return true;
+  if (has_any(name, {"gemm_bf16", "gemm_f16", "gemm_s8", "sbgemm", "shgemm"}) &&
+      has_a_faster_unit())
+    return true;
+  // Only its packer can read a packed buffer, so these never change hands.
+  if (has_any(name, {"_pack", "_compute"}))
+    return binding.kerf_came_late && !binding.is_beside_kerf;
+  return state == Switch::kOff;
 }
 
 }  // namespace
 
-// A 64-bit integer that is read as 32 is still right if it fits. The reverse is never right.
-Convention wide_integers() {
-  const Findings found = displaced();
-  const bool narrow = found.has_narrow || found.is_linked_narrow || !found.is_global;
-  static constinit std::atomic<bool> warned{false};
-  if (found.has_wide && narrow && !warned.exchange(true))
-    report(
-        "this process uses the BLAS's plain names with both 32-bit and 64-bit integers; reading "
-        "them as 32-bit");
-  return {found.has_wide && !narrow, narrow};
-}
-
-Convention result_comes_first(const void* caller) {
-  const Findings found = displaced();
-  if (!found.is_preloaded() || found.gnu_is_global) return {false, true};
-  if (!found.has_intel || !found.has_gnu) return {found.has_intel, false};
-  // Python's modules may each bring a BLAS of their own, so it is the one that the caller has
-  // linked.
-  const std::optional<Library> library = library_at(caller);
-  if (!library) return {found.first_is_mkl, false};
-  return {
-      library->needs("libmkl_") || (found.mkl_layer != nullptr && library->needs(found.mkl_name)),
-      false};
-}
-
-bool has_mkls_cblas_xerbla() {
-  const Findings found = displaced();
-  return found.is_preloaded() && found.first_is_mkl;
+void* choose_target(const Binding& binding, Switch state) {
+  const bool aside = stands_aside(binding, state);
+  // A caller that was built for Kerf has its signatures, and only the provider's integers.
+  if (binding.is_beside_kerf ? aside && has_kerfs_signature(binding)
+                             : aside || !has_kerfs_signature(binding))
+    return binding.function;
+  void *own = binding.name->own.get(), *wide = binding.name->wide.get();
+  if (own == wide) return own;
+  const Integers integers = integers_of(binding.provider);
+  if (integers == Integers::k64) return wide;
+  return integers == Integers::k32 || binding.is_beside_kerf ? own : binding.function;
 }
 
 }  // namespace kerf

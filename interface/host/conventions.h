@@ -1,21 +1,23 @@
-// What the program around Kerf expects of its BLAS. A preloaded Kerf takes calls that were compiled
-// for another library, so it follows that library's conventions.
+// Who serves a binding. Kerf does only if it knows the caller's convention, which it learns by
+// calling the provider that the caller was built for.
 #pragma once
+
+#include "driver/runtime/host/library.h"
+#include "interface/names.h"
 
 namespace kerf {
 
-struct Convention {
-  bool holds;
-  bool is_settled;  // The answer is the same for every later call.
+struct Binding {
+  const Name* name = nullptr;
+  Library provider;
+  void* function = nullptr;     // The provider's.
+  bool is_beside_kerf = false;  // The caller was linked with Kerf, and only then with the provider.
+  bool kerf_came_late = false;  // It was opened by a program that was already running.
 };
 
-// The plain names take 64-bit integers.
-Convention wide_integers();
+enum class Switch { kOn, kOff, kDisabled };
 
-// For code at this address, Fortran's complex functions store through a first argument.
-Convention result_comes_first(const void* caller);
-
-// cblas_xerbla takes a name and then a position.
-bool has_mkls_cblas_xerbla();
+// One of Kerf's two functions, or the provider's.
+void* choose_target(const Binding& binding, Switch state);
 
 }  // namespace kerf

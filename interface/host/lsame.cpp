@@ -1,11 +1,8 @@
 // Weak, and alone in its object file: LAPACK and its testers bring their own.
-#include <cstdint>
-
-#pragma GCC visibility push(default)
-extern "C" {
+#include "interface/names.h"
 
 // The result is right as a LOGICAL of either size.
-[[gnu::weak]] std::int64_t lsame_(const char* a, const char* b) {
+extern "C" std::int64_t kerf_lsame_(const char* a, const char* b) {
   // LAPACK calls this more than anything else, and most often the letters differ by more than case.
   constexpr int kCaseBit = 'a' - 'A';
   if ((*a ^ *b) != kCaseBit) [[likely]]
@@ -13,6 +10,5 @@ extern "C" {
   const int lower = *a | kCaseBit;
   return lower >= 'a' && lower <= 'z' ? 1 : 0;
 }
-[[gnu::weak, gnu::alias("lsame_")]] std::int64_t lsame_64_(const char* a, const char* b);
-}
-#pragma GCC visibility pop
+KERF_SUPPORT(weak, lsame_, kSupport)
+KERF_SUPPORT_AS(weak, lsame_64_, kerf_lsame_, kSupport)

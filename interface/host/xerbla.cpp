@@ -2,11 +2,11 @@
 
 #include <cctype>
 
+#include "driver/runtime/host/host.h"
 #include "driver/runtime/report.h"
-#include "interface/host/handlers.h"
 
-[[gnu::weak]] void xerbla_(const char* routine, const int* position, std::size_t routine_length) {
-  if (const auto handler = kerf::host_handlers().xerbla)
+extern "C" void kerf_xerbla_(const char* routine, const int* position, std::size_t routine_length) {
+  if (const auto handler = kerf::Host::now().xerbla)
     return handler(routine, position, routine_length);
   // Callers in C often leave the length out, so the name also ends at anything but a name's letter.
   constexpr std::size_t kLongestName = 32;
@@ -16,3 +16,6 @@
     ++length;
   kerf::report("%.*s: parameter %d is invalid", static_cast<int>(length), routine, *position);
 }
+KERF_SUPPORT(weak, xerbla_, kHandler)
+// What the xerbla_ of Kerf's liblapack.so.3 leads to.
+KERF_SUPPORT_AS(globl, kerf_private_xerbla_, kerf_xerbla_, kSupport)

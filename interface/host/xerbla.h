@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "interface/names.h"
+
 #pragma GCC visibility push(default)
 extern "C" {
 void xerbla_(const char* routine, const int* position, std::size_t routine_length);

@@ -1,14 +1,11 @@
 #include "interface/trace/summary.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <string_view>
 
 #include "driver/runtime/report.h"
-#include "driver/runtime/system.h"
 
 namespace kerf {
 namespace {
@@ -83,14 +80,15 @@ constinit Tally<kMostRoutines, kMostRoutines> by_routine;
 constinit Tally<16384, 16> by_shape;
 constinit std::atomic<bool> has_entries{false};
 
-// A child accounts for its own calls alone.
-[[gnu::constructor(kOutermost)]] void start_afresh_after_forks() {
-  pthread_atfork(nullptr, nullptr, [] {
-    if (has_entries.exchange(false)) by_routine.clear(), by_shape.clear();
-  });
+}  // namespace
+
+void clear_summary() {
+  if (!has_entries.exchange(false)) return;
+  by_routine.clear();
+  by_shape.clear();
 }
 
-[[gnu::destructor(kOutermost)]] void print_summary() {
+void print_summary() {
   if (!has_entries) return;
   const Index nanoseconds = max(by_routine.total(&Entry::nanoseconds), 1),
               calls = by_routine.total(&Entry::calls);
@@ -103,8 +101,6 @@ constinit std::atomic<bool> has_entries{false};
     report("%lld calls had shapes beyond those that could be kept",
            static_cast<long long>(unlisted));
 }
-
-}  // namespace
 
 void add_to_summary(const char* routine, const char* shape, Index flops, std::int64_t nanoseconds) {
   has_entries = true;

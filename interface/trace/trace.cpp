@@ -14,7 +14,7 @@
 
 namespace kerf {
 
-constinit std::atomic<const Context*> untraced_context{nullptr}, narrow_context{nullptr};
+constinit std::atomic<const Context*> untraced_context{nullptr};
 
 namespace {
 

@@ -10,8 +10,6 @@ namespace kerf {
 
 // The context, once the first call has found that nothing is traced. So one branch covers both.
 [[gnu::visibility("hidden")]] extern std::atomic<const Context*> untraced_context;
-// The same for the names with 32-bit integers, once it is settled that their callers pass those.
-[[gnu::visibility("hidden")]] extern std::atomic<const Context*> narrow_context;
 
 // An argument, as far as a trace shows it.
 struct Argument {

@@ -13,9 +13,9 @@
 namespace kerf::test {
 namespace {
 
-cpu_set_t cpus_below(int count) {
-  cpu_set_t cpus{};
-  for (int cpu = 0; cpu < count; ++cpu) CPU_SET(cpu, &cpus);
+CpuSet cpus_below(int count) {
+  CpuSet cpus;
+  for (int cpu = 0; cpu < count; ++cpu) cpus.add(cpu);
   return cpus;
 }
 
@@ -134,7 +134,7 @@ TEST(ManyCores, EveryCoreGetsItsShareAndPanelsStayWithinAnL3) {
   for (const auto& [description, cores, groups] : kMachines) {
     Topology topology;
     ASSERT_TRUE(topology.read_from_hwloc(description));
-    const cpu_set_t cpus = cpus_below(2 * cores);
+    const CpuSet cpus = cpus_below(2 * cores);
     ASSERT_EQ(topology.cores_in(cpus), cores);
     ASSERT_EQ(topology.l3_groups_in(cpus), groups);
     // A thread joins the team with its L3's number, and only a team shares panels.

@@ -32,7 +32,7 @@ struct RequiredSet : testing::EmptyTestEventListener {
 
 void use_context(const Context* context) {
   chosen_context = context;
-  untraced_context = narrow_context = nullptr;
+  untraced_context = nullptr;
 }
 
 bool is_light() {

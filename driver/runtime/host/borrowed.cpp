@@ -1,11 +1,8 @@
 #include "driver/runtime/host/borrowed.h"
 
-#include <strings.h>
-
-#include <cstdlib>
-
 #include "driver/runtime/cpus.h"
-#include "driver/runtime/host/host_threads.h"
+#include "driver/runtime/host/host.h"
+#include "driver/runtime/host/published.h"
 #include "driver/runtime/system.h"
 #include "driver/runtime/thread_count.h"
 
@@ -19,11 +16,6 @@ struct LentPool {
 
 constinit Published<LentPool> lent;
 constinit std::atomic<bool> is_lent{false}, is_being_lent{false};
-
-// A pool's threads do not survive a fork.
-[[gnu::constructor(kOutermost)]] void forget_the_pool_after_forks() {
-  pthread_atfork(nullptr, nullptr, [] { is_lent = is_being_lent = false; });
-}
 
 // A job, as the threads of the host see it.
 struct Visit {
@@ -69,15 +61,6 @@ int run_on_team(const Job& job, const OpenMp& runtime, int team) {
   return visit.flags;
 }
 
-bool idle_team_sleeps() {
-  static constinit std::atomic<int> sleeps{-1};
-  if (sleeps.load(std::memory_order_relaxed) < 0) {
-    const char* policy = secure_getenv("OMP_WAIT_POLICY");
-    sleeps = policy != nullptr && strcasecmp(policy, "passive") == 0 ? 1 : 0;
-  }
-  return sleeps == 1;
-}
-
 }  // namespace
 
 void lend_pool(ParallelFor* parallel_for, void* pool) {
@@ -87,6 +70,8 @@ void lend_pool(ParallelFor* parallel_for, void* pool) {
   is_being_lent = false;
 }
 
+void forget_lent_pool() { is_lent = is_being_lent = false; }
+
 std::optional<int> run_on_borrowed_threads(const Job& job, Index cycles) {
   const KeepErrno keep;
   const NoCancellation no_cancellation;
@@ -94,12 +79,13 @@ std::optional<int> run_on_borrowed_threads(const Job& job, Index cycles) {
     return run_on_pool(job, pool);
   // A region waits for all its threads, which only a long job can afford if each must be woken.
   constexpr Index kCyclesWorthWakingATeam = 50'000'000;
-  if (cycles < kCyclesWorthWakingATeam && idle_team_sleeps()) return std::nullopt;
-  const HostThreads host = HostThreads::now();
+  const Host host = Host::now();
   for (const OpenMp& runtime : host.runtimes) {
     // Nor can any job, if they must take turns on the CPUs.
     const int team = runtime.exists() ? runtime.idle_team() : 0;
-    if (team > job.helpers && team <= cpu_counts().cpus) return run_on_team(job, runtime, team);
+    if (team > job.helpers && team <= cpu_counts().cpus &&
+        (cycles >= kCyclesWorthWakingATeam || !runtime.idle_team_sleeps()))
+      return run_on_team(job, runtime, team);
   }
   return std::nullopt;
 }

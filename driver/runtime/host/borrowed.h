@@ -12,6 +12,8 @@ namespace kerf {
 // As kerf.h describes it.
 using ParallelFor = void(void* pool, int count, void (*task)(void* job, int index), void* job);
 void lend_pool(ParallelFor* parallel_for, void* pool);
+// A pool's threads do not survive a fork.
+void forget_lent_pool();
 
 // Returns the floating-point flags that the threads raised; or nothing, with nothing done, if the
 // host has none to offer.

@@ -1,38 +1,42 @@
 // One library of the process, read from its ELF tables. dlsym would take the dynamic loader's lock,
-// which a thread that is waiting for Kerf may hold, and cannot see a library that Python has
-// loaded.
+// which a thread that is waiting for Kerf may hold, and cannot look into one library alone.
 #pragma once
 
 #include <link.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
-#include <string_view>
+
+#include "driver/runtime/callback.h"
 
 namespace kerf {
 
 class Library {
  public:
+  Library() = default;
   explicit Library(const dl_phdr_info& info);
-  // Without its segments, so that it contains nothing, and has no thread-local data.
-  explicit Library(const link_map& map) : info_{map.l_addr, map.l_name}, dynamic_(map.l_ld) {}
 
-  const char* path() const { return info_.dlpi_name; }
-  // Without its folder. The program's own is empty.
-  std::string_view name() const;
-  bool is_named(std::string_view part) const { return name().find(part) != std::string_view::npos; }
-  bool contains(const void* address) const;
-  // It identifies the library for as long as that is loaded. A static program has none.
-  const void* dynamic_section() const { return dynamic_; }
+  const char* path() const { return path_; }
+  std::span<const ElfW(Phdr)> segments() const { return segments_; }
+  // The memory of the segment that holds this address. Empty if none does.
+  std::span<const char> segment_at(const void* address, ElfW(Word) type = PT_LOAD) const;
+  bool contains(const void* address) const { return !segment_at(address).empty(); }
 
-  // Null unless the library itself defines such a function.
-  template <class Function = void()>
-  Function* find(const char* symbol) const {
-    return reinterpret_cast<Function*>(address_of(symbol));
+  // Null unless the library itself defines the symbol.
+  template <class Symbol = void>
+  Symbol* find(const char* symbol) const {
+    return reinterpret_cast<Symbol*>(address_of(symbol));
   }
 
-  // Whether it was linked against a library with this in its name.
-  bool needs(std::string_view part) const;
+  // Each DT_NEEDED, say, or the DT_SONAME.
+  void for_each_string(ElfW(Sxword) tag, Callback<const char*> visit) const;
+
+  // A slot is a word in which the loader puts a symbol's address, for the library to call it by.
+  void for_each_import(Callback<const char*, void**> visit) const;
+  bool imports(const char* symbol) const;
+  // False if the slot no longer holds `from`, or cannot be written.
+  bool rewrite(void** slot, void* from, void* to) const;
 
   // Its thread-local data, counted from the thread pointer. The size is 0 unless that is the same
   // in every thread.
@@ -43,14 +47,18 @@ class Library {
   ThreadLocals thread_locals() const;
 
  private:
-  std::span<const ElfW(Phdr)> segments() const { return {info_.dlpi_phdr, info_.dlpi_phnum}; }
   ElfW(Addr) entry(ElfW(Sxword) tag) const;
   template <class T>
   const T* table(ElfW(Sxword) tag) const;
+  std::span<const ElfW(Rela)> relocations(ElfW(Sxword) tag, ElfW(Sxword) size_tag) const;
   void* address_of(const char* symbol) const;
+  void* definition(std::uint32_t index, const char* symbol) const;
 
-  dl_phdr_info info_;
+  ElfW(Addr) base_ = 0;
+  const char* path_ = nullptr;
+  std::span<const ElfW(Phdr)> segments_;
   const ElfW(Dyn) * dynamic_ = nullptr;
+  const std::uint32_t* hashes_ = nullptr;
 };
 
 }  // namespace kerf

@@ -1,9 +1,12 @@
 #include "driver/runtime/host/openmp.h"
 
-#include <sys/mman.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "driver/runtime/small_file.h"
 #include "driver/runtime/system.h"
@@ -26,10 +29,6 @@ namespace {
 enum Birth { kUnknown, kExec, kFork };
 constinit std::atomic<Birth> birth{kUnknown};
 
-[[gnu::constructor(kOutermost)]] void notice_forks() {
-  pthread_atfork(nullptr, nullptr, [] { birth = kFork; });
-}
-
 // The kernel also knows of a fork from before Kerf was loaded.
 bool may_be_forked() {
   if (birth == kUnknown) {
@@ -51,21 +50,46 @@ bool may_be_forked() {
 // LLVM's runtime sets the affinity of a thread that asks it anything for the first time.
 class KeepAffinity {
  public:
-  explicit KeepAffinity(bool wanted)
-      : kept_(wanted && sched_getaffinity(0, sizeof before_, &before_) == 0) {}
+  explicit KeepAffinity(bool wanted) {
+    if (wanted) before_ = CpuSet::affinity_of(0);
+  }
   KeepAffinity(const KeepAffinity&) = delete;
   KeepAffinity& operator=(const KeepAffinity&) = delete;
   ~KeepAffinity() {
-    cpu_set_t now;
-    if (kept_ && sched_getaffinity(0, sizeof now, &now) == 0 && !CPU_EQUAL(&now, &before_))
-      sched_setaffinity(0, sizeof before_, &before_);
+    if (before_ && CpuSet::affinity_of(0) != *before_) before_->confine(pthread_self());
   }
 
  private:
   KeepErrno errno_;
-  cpu_set_t before_;
-  bool kept_;
+  std::optional<CpuSet> before_;
 };
+
+bool cpu_is_hybrid() {
+#ifdef __x86_64__
+  constexpr unsigned kHybrid = 1 << 15;
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx);
+  return (edx & kHybrid) != 0;
+#else
+  return false;
+#endif
+}
+
+// libgomp cannot be asked, so this reads what it reads.
+bool libgomp_sleeps(bool minds_hybrid_cpus) {
+  // Fewer take under a tenth of a millisecond, and so do not span the gap between two calls.
+  constexpr double kLeastSpins = 10'000;
+  if (const char* text = secure_getenv("GOMP_SPINCOUNT")) {
+    char* unit = nullptr;
+    double spins = std::strtod(text, &unit);
+    if (std::strpbrk(unit, "kKmMgGtT") != nullptr) spins *= std::strpbrk(unit, "kK") ? 1e3 : 1e6;
+    if (unit != text) return spins < kLeastSpins;
+  }
+  const char* policy = secure_getenv("OMP_WAIT_POLICY");
+  if (policy != nullptr && strcasestr(policy, "passive") != nullptr) return true;
+  return (policy == nullptr || strcasestr(policy, "active") == nullptr) && minds_hybrid_cpus &&
+         cpu_is_hybrid();
+}
 
 // libgomp has no function that tells whether a thread has a team. It keeps a pointer to one of
 // these among its thread-local data, at an offset that varies with its version.
@@ -74,29 +98,35 @@ struct GompPool {
   unsigned room, used;
 };
 
-bool is_mapped(const void* address, std::size_t bytes) {
-  const auto number = reinterpret_cast<std::uintptr_t>(address);
-  const std::size_t within = number % getpagesize();
-  unsigned char resident[2];
-  return number % alignof(void*) == 0 && number > within &&
-         mincore(const_cast<char*>(static_cast<const char*>(address)) - within, within + bytes,
-                 resident) == 0;
+// futex reads a word, or says that it cannot, and no filter of system calls forbids it.
+bool is_readable(const void* address, std::size_t bytes) {
+  const auto can_read = [=](std::size_t offset) {
+    constexpr timespec kNoTime{};
+    constexpr int kUnlikelyValue = 0x5eed5eed;
+    const auto word = reinterpret_cast<std::uintptr_t>(address) + offset;
+    return syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, kUnlikelyValue, &kNoTime) < 0 &&
+           errno == EAGAIN;
+  };
+  return reinterpret_cast<std::uintptr_t>(address) % alignof(void*) == 0 && can_read(0) &&
+         can_read(bytes - sizeof(int));
 }
 
 // Whether a word is that pointer. If a later libgomp is laid out otherwise, none is, and Kerf keeps
 // to its own threads.
 __attribute__((no_sanitize("address", "thread"))) bool is_pool(const GompPool* pool) {
   constexpr unsigned kMostRoom = 1 << 16, kWordsOfAThread = 16;
-  if (!is_mapped(pool, sizeof *pool) || pool->used < 2 || pool->used > pool->room ||
+  if (!is_readable(pool, sizeof *pool) || pool->used < 2 || pool->used > pool->room ||
       pool->room > kMostRoom ||
-      !is_mapped(static_cast<const void*>(pool->threads), 2 * sizeof(void*)))
+      !is_readable(static_cast<const void*>(pool->threads), 2 * sizeof(void*)))
     return false;
   const GompPool* const* second = pool->threads[1];
-  return is_mapped(static_cast<const void*>(second), kWordsOfAThread * sizeof(void*)) &&
+  return is_readable(static_cast<const void*>(second), kWordsOfAThread * sizeof(void*)) &&
          std::find(second, second + kWordsOfAThread, pool) != second + kWordsOfAThread;
 }
 
 }  // namespace
+
+void forget_openmp_teams() { birth = kFork; }
 
 OpenMp::OpenMp(const Library& library) {
   parallel_ = library.find<void(void (*)(void*), void*, unsigned, unsigned)>("GOMP_parallel");
@@ -110,7 +140,10 @@ OpenMp::OpenMp(const Library& library) {
   cpus_in_place_ = library.find<int(int)>("omp_get_place_num_procs");
   list_place_ = library.find<void(int, int*)>("omp_get_place_proc_ids");
   llvm_threads_ = library.find<int(void*)>("__kmpc_global_num_threads");
+  blocktime_ = library.find<int()>("kmp_get_blocktime");
   locals_ = library.thread_locals();
+  // This function came with GCC 14, as did the short spin on hybrid CPUs.
+  sleeps_ = libgomp_sleeps(library.find("GOMP_target_map_indirect_ptr") != nullptr);
 }
 
 OpenMp OpenMp::linked_statically() {
@@ -135,19 +168,20 @@ int OpenMp::max_threads() const {
   return max_threads_();
 }
 
-void OpenMp::undo_binding(cpu_set_t& cpus) const {
+void OpenMp::undo_binding(CpuSet& cpus) const {
   if (!has_started() || cpus_in_place_ == nullptr || list_place_ == nullptr) return;
   const KeepAffinity keep(llvm_threads_ != nullptr);
-  cpu_set_t all{};
+  constexpr int kMostInAPlace = 1024;
+  CpuSet all;
   for (int place = 0; place < places_(); ++place) {
-    int listed[CPU_SETSIZE];
+    int listed[kMostInAPlace];
     const int count = cpus_in_place_(place);
-    if (count > CPU_SETSIZE) return;
+    if (count > kMostInAPlace) return;
     list_place_(place, listed);
-    for (const int cpu : std::span(listed, count)) CPU_SET(cpu, &all);
-    if (place == 0 && !CPU_EQUAL(&all, &cpus)) return;
+    for (const int cpu : std::span(listed, count)) all.add(cpu);
+    if (place == 0 && all != cpus) return;
   }
-  CPU_OR(&cpus, &cpus, &all);
+  cpus.add(all);
 }
 
 int OpenMp::idle_team_of_libgomp() const {

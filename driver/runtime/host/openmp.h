@@ -1,8 +1,7 @@
 // An OpenMP runtime that the host has loaded: GNU's, LLVM's or Intel's.
 #pragma once
 
-#include <sched.h>
-
+#include "driver/runtime/cpu_set.h"
 #include "driver/runtime/host/library.h"
 
 namespace kerf {
@@ -21,12 +20,14 @@ class OpenMp {
 
   // The CPUs of all its places, if `cpus` is the first of them. The runtime has then narrowed the
   // main thread's affinity to that.
-  void undo_binding(cpu_set_t& cpus) const;
+  void undo_binding(CpuSet& cpus) const;
 
   // The size of the team that the calling thread has left idle, itself included; or 0. Kerf runs
   // only on a team that exists. A runtime aborts if it cannot start a thread, and once libgomp has
   // started one, the program's own regions hang in a forked child.
   int idle_team() const;
+  // Rather than spin. Only for a thread that has a team.
+  bool idle_team_sleeps() const { return blocktime_ != nullptr ? blocktime_() == 0 : sleeps_; }
 
   // Calls work(context) on each thread of the idle team.
   void run(int team, void (*work)(void*), void* context) const {
@@ -46,7 +47,12 @@ class OpenMp {
   int (*thread_number_)() = nullptr;
   void (*parallel_)(void (*)(void*), void*, unsigned, unsigned) = nullptr;
   int (*llvm_threads_)(void*) = nullptr;  // All that it knows. libgomp has no such function.
+  int (*blocktime_)() = nullptr;          // LLVM's, in milliseconds.
   Library::ThreadLocals locals_;
+  bool sleeps_ = false;
 };
+
+// For the child of a fork.
+void forget_openmp_teams();
 
 }  // namespace kerf
