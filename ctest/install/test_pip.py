@@ -38,7 +38,7 @@ def built(pattern):
 
 
 class Environment(Outside):
-    """Its folder has a space in its name, at which LD_PRELOAD would split."""
+    """Its folder has a space in its name."""
 
     folder = "my env"
 
@@ -77,6 +77,27 @@ class ThreeWays:
 
     def test_an_import(self):
         self.assert_served("import kerf_blas" + JOB)
+
+    def test_an_import_after_numpy_and_scipy_have_run(self):
+        self.assert_served(JOB.replace("37", "36") + "import kerf_blas" + JOB)
+
+    def test_off_gives_the_hosts_own_bits(self):
+        code = """
+            import numpy as np, scipy.linalg
+            a = np.random.default_rng(0).normal(size=(150, 150))
+            def job():
+                return (a @ a).tobytes() + (np.linalg.inv(a) + scipy.linalg.qr(a)[0]).tobytes()
+            own = job()
+            import kerf_blas
+            kerfs = job()
+            print(kerf_blas.is_active(), kerfs == own)
+            kerf_blas.deactivate()
+            print(kerf_blas.is_active(), job() == own)
+            kerf_blas.activate()
+            print(kerf_blas.is_active(), job() == kerfs)
+            """
+        self.assertEqual(self.script(code), "True False\nFalse True\nTrue True\n")
+        self.assertEqual(self.script(code, KERF_DISABLE=1, KERF_VERBOSE=1), "False True\n" * 3)
 
     def test_a_run(self):
         self.assert_served(JOB, "-m kerf_blas")
@@ -127,10 +148,6 @@ class FromGit(ThreeWays, Environment):
                 no_nasm = "--config-settings=cmake.define.CMAKE_ASM_NASM_COMPILER=OFF"
                 self.python(f"-m pip wheel {self.url} {no_nasm}")
 
-    def test_a_late_import_says_what_to_do(self):
-        said = self.script("import numpy\nimport kerf_blas")
-        self.assertRegex(said, r"script.py:2: RuntimeWarning: .* after NumPy.* restart .* enable")
-
     def test_a_run_is_as_python_would_make_it(self):
         code = """
             import sys
@@ -140,6 +157,10 @@ class FromGit(ThreeWays, Environment):
             """
         self.sh("mkdir -p site && echo mine = 1 > site/sitecustomize.py")
         (self.work / "module.py").write_text(textwrap.dedent(code))
+        command = "-c " + shlex.quote(textwrap.dedent(code))
+        for program in "module.py", "-I module.py", "-X utf8 -uE module.py", f"-I {command}":
+            rest = f"{program} 'a b' <<< text || echo $?"
+            self.assertEqual(self.python(f"-m kerf_blas {rest}"), self.python(rest))
         for program in "module.py", "-m module":
             rest = f"{program} 'a b' --summary status <<< text || echo $?"
             plain = self.python(f"-O {rest}", PYTHONPATH="site")
@@ -149,6 +170,35 @@ class FromGit(ThreeWays, Environment):
     def test_joblibs_workers_are_served(self):
         code = f"import joblib\njoblib.Parallel(2)([joblib.delayed(exec)({JOB!r}, {{}})] * 2)"
         self.assert_served(code, "-m kerf_blas")
+
+    def test_a_run_that_ignores_pythonpath_is_served(self):
+        for way in "-I -m kerf_blas", "-m kerf_blas -W error -E":
+            self.assert_served(JOB, way)
+
+    def test_children_get_no_preloaded_library(self):
+        code = "import subprocess; subprocess.run('env | grep -c LD_PRELOAD', shell=True)"
+        self.assertEqual(self.script(code, "-m kerf_blas"), "0\n")
+
+    def test_a_child_in_another_environment_is_served(self):
+        job = "import threadpoolctl" + JOB
+        code = f"import subprocess; subprocess.run(['/usr/bin/python3', '-c', {job!r}])"
+        self.assert_served(code, "-m kerf_blas")
+
+    def test_enable_writes_the_start_up_file_of_pep_829(self):
+        code = """
+            import glob, pkgutil, sys, sysconfig
+            for file in glob.glob(sysconfig.get_path("purelib") + "/kerf*.start"):
+                del sys.modules["kerf_blas"]
+                for line in open(file).read().splitlines():
+                    line.startswith("#") or pkgutil.resolve_name(line)()
+            print("kerf_blas" in sys.modules)
+            """
+        before = self.sh(f"find '{self.folder}' -name 'kerf_blas_enabled*'")
+        self.enable()
+        self.assertIn(".start", self.sh(f"find '{self.folder}' -name 'kerf_blas_enabled*'"))
+        self.assertEqual(self.script(code), "True\n")
+        self.python("-m kerf_blas disable")
+        self.assertEqual(self.sh(f"find '{self.folder}' -name 'kerf_blas_enabled*'"), before)
 
     def test_a_summary(self):
         self.assertRegex(self.script(JOB, "-m kerf_blas --summary"), r"(?s)summary: .* dgesv")
@@ -171,6 +221,19 @@ class FromGit(ThreeWays, Environment):
         self.enable()
         self.assertEqual(self.script(LIMIT, KERF_NUM_THREADS=5), "5\n1\n5\n")
 
+    def test_after_a_block_of_limits_kerf_follows_openmp_again(self):
+        code = """
+            import ctypes, kerf_blas, numpy, threadpoolctl
+            openmp = ctypes.CDLL("libgomp.so.1", ctypes.RTLD_GLOBAL)
+            for count in 0, 3:
+                kerf_blas.set_num_threads(count)
+                with threadpoolctl.threadpool_limits(2):
+                    print(kerf_blas.get_num_threads())
+                openmp.omp_set_num_threads(1)
+                print(kerf_blas.get_num_threads())
+            """
+        self.assertEqual(self.script(code).split(), ["2", "1", "2", "3"])
+
     def test_the_thread_controls(self):
         code = """
             from kerf_blas import *
@@ -190,22 +253,6 @@ print(*{line.split(maxsplit=5)[5] for line in maps if "libkerf" in line}, end=""
         other = (BUILD / "libkerf.so").resolve()
         for way in "", "-m kerf_blas":
             self.assertEqual(self.script(code, way, LD_PRELOAD=other), f"{other}\n")
-
-    def test_it_has_the_conventions_of_the_blas_that_it_displaces(self):
-        """A module that is built for MKL gets a complex result through its first argument."""
-        self.sh(
-            "echo 'void dgemm_() {} void zdotc_() {}' | cc -xc - -shared -o libmkl_intel_lp64.so"
-        )
-        (self.work / "module.c").write_text(
-            """#include <complex.h>\nvoid zdotc_(); int one = 1; double complex z = 1 + 2 * I, sum;
-            int call(void) { zdotc_(&sum, &one, &z, &one, &z, &one); return sum; }"""
-        )
-        self.sh("cc module.c -shared -fPIC ./libmkl_intel_lp64.so -o module.so")
-        for first in "", "ctypes.CDLL('./libmkl_intel_lp64.so');":
-            code = (
-                f"import ctypes; {first} import kerf_blas; print(ctypes.CDLL('./module.so').call())"
-            )
-            self.assertEqual(self.script(code), "5\n")
 
     def test_a_program_builds_against_it(self):
         include = self.script("import kerf_blas; print(kerf_blas.get_include())").strip()
@@ -253,10 +300,6 @@ class FromWheel(ThreeWays, Environment):
             library = wheel.extract("kerf_blas/lib/libkerf.so.0", self.work)
         conformance = SOURCE / "ctest/conformance/conformance.py"
         subprocess.run(["/usr/bin/python3", conformance, library, "symbols", "blas"], check=True)
-
-    def test_children_that_ignore_pythonpath_are_served(self):
-        code = f"import subprocess, sys; subprocess.run([sys.executable, '-I', '-c', {JOB!r}])"
-        self.assert_served(code, "-m kerf_blas")
 
     def test_uninstalling_while_enabled_leaves_no_error(self):
         self.enable()

@@ -1,4 +1,4 @@
-"""Runs NumPy, SciPy and scikit-learn on Kerf. Import it before any of them.
+"""Runs NumPy, SciPy, scikit-learn and PyTorch on Kerf. Import it before or after them.
 
 `python -m kerf_blas --help` tells the other ways to turn it on.
 """
@@ -11,13 +11,32 @@ from ._version import __version__
 
 __all__ = [
     "__version__",
+    "activate",
     "arch",
+    "deactivate",
     "get_include",
     "get_library",
     "get_num_threads",
+    "is_active",
     "set_num_threads",
     "set_num_threads_local",
 ]
+
+
+def activate() -> None:
+    """Turns Kerf on again. Importing the package has done so once. KERF_DISABLE=1 overrides it."""
+    _library.function("kerf_private_set_active")(1)
+
+
+def deactivate() -> None:
+    """Gives each call back to the library that would have it without Kerf, in every thread."""
+    if _library.failure is None:
+        _library.function("kerf_private_set_active")(0)
+
+
+def is_active() -> bool:
+    """Whether Kerf is on."""
+    return _library.failure is None and bool(_library.function("kerf_private_is_active")())
 
 
 def set_num_threads(count: int) -> None:
@@ -56,10 +75,10 @@ def _as_c_count(count: int) -> int:
     return max(0, min(index(count), 2**31 - 1))  # ctypes would wrap it round.
 
 
-_complaint = _library.load()
+_library.load()
 if _library.failure is None:
     _threadpoolctl_hook.install()
-if _complaint is not None:
+else:
     import warnings
 
-    warnings.warn(_complaint, RuntimeWarning, stacklevel=2)
+    warnings.warn(f"{_library.failure} NumPy keeps its own BLAS.", RuntimeWarning, stacklevel=2)

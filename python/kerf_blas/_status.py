@@ -6,7 +6,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-from . import __version__, _library, _switch, arch, get_num_threads
+from . import __version__, _library, _switch, arch, get_num_threads, is_active
 
 # Each prints a version, and makes a product and a solve. No import calls the BLAS at this order.
 ORDER = 23
@@ -59,6 +59,9 @@ def report() -> int:
     print(f"Kerf {version}: {arch()} kernels, {threads} thread{'s' * (threads != 1)}")
     if version != __version__:
         print(f"That one was already loaded, and is used in place of this package's {__version__}.")
+    if not is_active():
+        print("KERF_DISABLE=1 is set, so every program keeps its own BLAS.")
+        return 0
     if _switch.is_enabled():
         print("It is enabled for every Python of this environment.")
     else:

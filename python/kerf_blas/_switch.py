@@ -1,4 +1,4 @@
-"""`enable` and `disable`: a .pth file, whose line Python runs as it starts."""
+"""`enable` and `disable`: the files by which Python imports the package as it starts."""
 
 import site
 import subprocess
@@ -8,16 +8,33 @@ from pathlib import Path
 
 from . import _library
 
-NAME = "kerf_blas_enabled.pth"
-# pip does not know of the file, so it outlasts an upgrade. After an uninstall it does nothing.
-LINE = r"""import sys; exec("try: import kerf_blas\nexcept ModuleNotFoundError: pass")"""
+NAME = "kerf_blas_enabled"
+HEADING = "# `python -m kerf_blas disable` removes this file.\n"
+# pip does not know of the files, so they outlast an upgrade. After an uninstall they do nothing.
+# Python 3.15 and later call what the .start file names, in place of the line of the .pth (PEP 829).
+FILES = {
+    ".py": """def start():
+    try:
+        import kerf_blas
+    except ModuleNotFoundError:
+        pass""",
+    ".start": f"{NAME}:start",
+    ".pth": r"""import sys; exec("try: import kerf_blas\nexcept ModuleNotFoundError: pass")""",
+}
 
 
-def own_file() -> Path:
-    """In the user's site folder after `pip install --user`, and otherwise the environment's."""
+def own_folder() -> Path:
+    """The user's site folder after `pip install --user`, and otherwise the environment's."""
     users = Path(site.getusersitepackages())
-    is_users = users == Path(_library.ROOT).parent
-    return (users if is_users else Path(sysconfig.get_path("purelib"))) / NAME
+    return users if users == Path(_library.ROOT).parent else Path(sysconfig.get_path("purelib"))
+
+
+def remove_files() -> None:
+    folder = own_folder()
+    # The module goes after the file that names it.
+    for pattern in f"{NAME}.pth", f"{NAME}.start", f"{NAME}.*", f"__pycache__/{NAME}.*":
+        for file in list(folder.glob(pattern)):
+            file.unlink()
 
 
 def is_enabled() -> bool:
@@ -29,12 +46,13 @@ def is_enabled() -> bool:
 def enable() -> int:
     if _library.failure is not None:
         raise RuntimeError(f"{_library.failure} Nothing was changed.")
-    file = own_file()
-    draft = file.with_suffix(".new")  # A Python that is starting must not read half of it.
-    draft.write_text(f"# `python -m kerf_blas disable` removes this file.\n{LINE}\n")
-    draft.replace(file)
+    for suffix, text in FILES.items():
+        file = own_folder() / (NAME + suffix)
+        draft = file.with_suffix(".new")  # A Python that is starting must not read half of it.
+        draft.write_text(f"{HEADING}{text}\n")
+        draft.replace(file)
     if not is_enabled():
-        file.unlink()
+        remove_files()
         raise RuntimeError(
             f"a starting Python cannot import kerf_blas from {Path(_library.ROOT).parent}. "
             f"Install it into the environment of {sys.executable} itself."
@@ -44,13 +62,11 @@ def enable() -> int:
 
 
 def disable() -> int:
-    file = own_file()
-    if file.exists():
-        file.unlink()
+    remove_files()
     if is_enabled():
         raise RuntimeError(
-            f"Kerf is still enabled, but not by {file}. Look for another {NAME} in the folders "
-            "that `python -m site` lists."
+            f"Kerf is still enabled, but not from {own_folder()}. Look for another {NAME}.pth in "
+            "the folders that `python -m site` lists."
         )
     print("Kerf is disabled.")
     return 0

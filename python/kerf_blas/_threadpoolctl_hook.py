@@ -17,8 +17,10 @@ def install() -> None:
 
 
 def _register() -> None:
-    # Before version 3.2 it takes no controllers.
-    if hasattr(sys.modules["threadpoolctl"], "register"):
+    from importlib.util import find_spec
+
+    # Before version 3.2 it takes no controllers. A run's child in another environment lacks Kerf's.
+    if hasattr(sys.modules["threadpoolctl"], "register") and find_spec("kerf_threadpoolctl"):
         __import__("kerf_threadpoolctl")
 
 
