@@ -67,11 +67,15 @@ test:
 	$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
-# R, Octave, ScaLAPACK and HPL on Kerf, and Julia if it is on the PATH. They take about a gigabyte to install.
+# Real programs on Kerf: Python's packages, R, Octave, ScaLAPACK and HPL; MKL if micromamba is there to
+# fetch it, and Julia if it is on the PATH. They take about ten gigabytes to install.
+test-applications: MKL = $(and $(filter x86_64,$(shell uname -m)),$(shell command -v micromamba),$(BUILD)/peers/conda/lib)
 test-applications:
-	@scripts/require $(TOOLS) r-base-core octave scalapack-mpi-test openmpi-bin hpcc
+	@scripts/require $(TOOLS) python3-venv r-base-core octave scalapack-mpi-test openmpi-bin hpcc libblas64-3 gfortran
+	@scripts/venv $(BUILD)/applications torch expecttest hypothesis jax faiss-cpu opencv-python-headless casadi cvxopt
+	$(if $(MKL),@scripts/peers $(BUILD)/peers)
 	@$(MAKE) all
-	ctest/applications/run $(BUILD)/libkerf.so
+	ctest/applications/run $(BUILD)/libkerf.so $(BUILD)/applications/bin/python $(MKL)
 
 # It needs only CMake, a compiler and the CUDA toolkit. The GPU's part is the same without NASM.
 gpu-check: override BUILD := $(BUILD)/gpu-check
