@@ -4,6 +4,7 @@ Usage: demo.py [FILE], where the file of jobs is jobs.py by default.
 """
 
 import math
+import os
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,11 @@ from typing import IO, NamedTuple
 ROUNDS = 3
 JOBS = sys.argv[1] if sys.argv[1:] else str(Path(__file__).with_name("jobs.py"))
 ON_KERF = "-m", "kerf_blas"
+# The package sets this, which helps OpenBLAS with no Kerf too. So both sides get it, and a third
+# process shows its own effect.
+TIMEOUT = "OPENBLAS_THREAD_TIMEOUT"
+AS_SHIPPED = {name: value for name, value in os.environ.items() if name != TIMEOUT}
+WITH_TIMEOUT = {TIMEOUT: "17", **os.environ}
 
 
 class Run(NamedTuple):
@@ -38,33 +44,42 @@ class Worker:
 
 
 @contextmanager
-def worker(*way: str) -> Iterator[Worker]:
-    command = sys.executable, *way, JOBS
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as one:
+def worker(variables: dict[str, str], *way: str) -> Iterator[Worker]:
+    command, pipe = (sys.executable, *way, JOBS), subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=variables) as one:
         assert one.stdin and one.stdout
         yield Worker(one.stdin, one.stdout)
 
 
-def compare(job: str, alone: Worker, on_kerf: Worker) -> float:
-    """A shared machine's speed drifts, so only neighbouring runs are compared."""
-    pairs = [(alone.run(job), on_kerf.run(job)) for _ in range(ROUNDS)]
-    if not all(math.isclose(a.result, b.result, rel_tol=1e-3) for a, b in pairs):
+def compare(job: str, shipped: Worker, alone: Worker, on_kerf: Worker) -> tuple[float, float]:
+    """The gains from Kerf and from the variable. Speeds drift, so only neighbours are compared."""
+    rounds = [(shipped.run(job), alone.run(job), on_kerf.run(job)) for _ in range(ROUNDS)]
+    if not all(math.isclose(a.result, b.result, rel_tol=1e-3) for _, a, b in rounds):
         sys.exit(f"The results of {job} differ.")
-    times = sorted(((a.seconds, b.seconds) for a, b in pairs), key=lambda pair: pair[0] / pair[1])
-    before, after = times[ROUNDS // 2]
-    print(f"{job:18}{before * 1e3:7.1f} ms{after * 1e3:9.1f} ms{before / after:10.2f}", flush=True)
-    return before / after
+    times = [(a.seconds, b.seconds) for _, a, b in rounds]
+    before, after = sorted(times, key=lambda pair: pair[0] / pair[1])[ROUNDS // 2]
+    effect = statistics.median(first.seconds / second.seconds for first, second, _ in rounds)
+    figures = f"{before * 1e3:7.1f} ms{after * 1e3:9.1f} ms{before / after:10.2f}{effect:10.2f}"
+    print(f"{job:18}{figures}", flush=True)
+    return before / after, effect
 
 
 def main() -> None:
     status = subprocess.check_output([sys.executable, *ON_KERF, "status"], text=True)
     if status.count("uses its own BLAS now, and Kerf once") != 2:
         sys.exit(f"NumPy and SciPy must be able to reach Kerf, and not be on it yet.\n{status}")
-    print(f"{status.splitlines()[0]}, against the jobs' own BLAS.\n")
-    print(f"{'job':18}{'alone':>10}{'with Kerf':>12}{'speed-up':>10}", flush=True)
-    with worker() as alone, worker(*ON_KERF) as on_kerf:
-        gains = [compare(job, alone, on_kerf) for job in alone.jobs]
-    print(f"{'geometric mean':40}{statistics.geometric_mean(gains):10.2f}\n\nThe results agree.")
+    print(f"{status.splitlines()[0]}, against the jobs' own BLAS.")
+    print(f"Both sides have {TIMEOUT}. The last column is its own gain, with no Kerf.\n")
+    print(f"{'job':18}{'alone':>10}{'with Kerf':>12}{'speed-up':>10}{'timeout':>10}", flush=True)
+    with (
+        worker(AS_SHIPPED) as shipped,
+        worker(WITH_TIMEOUT) as alone,
+        worker(WITH_TIMEOUT, *ON_KERF) as on_kerf,
+    ):
+        gains = [compare(job, shipped, alone, on_kerf) for job in alone.jobs]
+    means = (statistics.geometric_mean(column) for column in zip(*gains, strict=True))
+    print(f"{'geometric mean':40}" + "".join(f"{mean:10.2f}" for mean in means))
+    print("\nThe results agree.")
 
 
 if __name__ == "__main__":
