@@ -2,10 +2,7 @@
 
 import warnings
 
-PRODUCTS = """addbmm addmm addmv addr baddbmm bmm cdist corrcoef cov dot einsum inner kron matmul mm mv
-    matrix_exp outer tensordot vdot __rmatmul__ cholesky cholesky_inverse cholesky_solve geqrf logdet
-    lu lu_solve ormqr pinverse qr svd triangular_solve nn.functional.linear nn.functional.bilinear
-    nn.functional.conv2d nn.functional.scaled_dot_product_attention""".split()
+PRODUCTS = ["addbmm", "addmm", "addmv", "addr", "baddbmm", "bmm", "cdist", "corrcoef", "cov", "dot", "einsum", "inner", "kron", "matmul", "mm", "mv", "matrix_exp", "outer", "tensordot", "vdot", "__rmatmul__", "cholesky", "cholesky_inverse", "cholesky_solve", "geqrf", "logdet", "lu", "lu_solve", "ormqr", "pinverse", "qr", "svd", "triangular_solve", "nn.functional.linear", "nn.functional.bilinear", "nn.functional.conv2d", "nn.functional.scaled_dot_product_attention"]
 
 
 def determined(name, result):
@@ -42,4 +39,7 @@ def torch_calls():
             torch.manual_seed(0)
             for sample in op.sample_inputs("cpu", kind):
                 result = op(sample.input, *sample.args, **sample.kwargs)
-                yield f"{op.name} {op.variant_test_name} {kind}", arrays(determined(op.name, result))
+                yield (
+                    f"{op.name} {op.variant_test_name} {kind}",
+                    arrays(determined(op.name, result)),
+                )

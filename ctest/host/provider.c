@@ -30,6 +30,9 @@ double complex zdotc_(Int* n, double complex* x, Int* incx, double complex* y, I
 }
 #endif
 
+/* Kerf knows a BLAS by this. */
+void dgemm_(void) {}
+
 #ifndef MUTE
 void dcopy_(Int* n, double* x, Int* incx, double* y, Int* incy) {
   for (Int i = 0; i < *n; ++i) y[i * *incy] = x[i * *incx];

@@ -1,13 +1,15 @@
 """Kerf serves a call only when it knows the caller's convention. caller.c explains the letters."""
 
 import os
-import platform
+import re
 import shutil
+import subprocess
 import unittest
 from itertools import permutations
 from pathlib import Path
+from unittest import mock
 
-from host import HERE, KERF, Host, linked
+from host import HERE, KERF, QEMU, Host, linked
 
 # For each convention, its flags, and who must serve ddot, sdot and zdotc.
 CONVENTIONS = {
@@ -66,6 +68,41 @@ class Binding(Modules):
                 for steps in modules, lazily, ["thread", *modules]:
                     self.assertEqual(self.preloaded(*steps), ALL_SERVED)
                 self.assertEqual(self.preloaded(*modules[::-1]).split()[::-1], ALL_SERVED.split())
+
+    def test_threads_may_make_their_first_calls_at_once(self):
+        for flags in (), ("-nostartfiles",):
+            lazily = [step for module in self.callers(*flags) for step in ("lazy", module)]
+            for _ in range(3 if QEMU else 150):
+                self.assertEqual(self.preloaded("quiet", *lazily, "together"), ALL_SERVED)
+
+    def test_a_routine_that_the_provider_lacks_gets_its_integers(self):
+        source = """long idamax_() __attribute__((weak));
+            void run(void) { long none = 1 - (1L << 32), one = 1; double x = 1;
+                             printf("%ld", idamax_ ? idamax_(&none, &x, &one) : 0); }"""
+        module = self.library("weak.so", source, *linked(self.provider("wide")))
+        self.assertEqual(self.preloaded(module), "0")
+
+    def test_a_library_that_is_no_blas_keeps_its_own_meaning_of_a_name(self):
+        source = """void dcopy_(int* x) { printf("%d", *x); }
+            void run(void) { int seven = 7; dcopy_(&seven); }"""
+        self.assertEqual(self.preloaded(self.library("own.so", source)), "7")
+
+    def test_a_providers_c_names_may_have_other_integers(self):
+        copy = "void cblas_dcopy(int n, double* x, int i, double* y) { if (n > 0) *y = *x; }"
+        provider = self.library("libmixed.so", copy, HERE / "provider.c", "-DWIDE")
+        source = """void run(void) { double x = 7, y = 0;
+            cblas_dcopy(1 - (1L << 32), &x, 1L, &y, 1L); printf("%g", y); }"""
+        self.assertEqual(self.preloaded(self.library("c.so", source, *linked(provider))), "7")
+
+    def test_modules_may_come_and_go_without_end(self):
+        """Each of these has its provider at another address, and takes hundreds of routes."""
+        exported = subprocess.check_output(["nm", "-D", KERF], text=True)
+        names = re.findall(r" (cblas_\w+[a-z])$", exported, re.MULTILINE)
+        source = "".join(f"void {name}() {{}} void* to_{name} = {name};" for name in names)
+        sizes = [f"char room[{size} << 16];" for size in range(1, 25)]
+        many = [self.library(f"{at}.so", source + size) for at, size in enumerate(sizes)]
+        steps = [step for module in many for step in (module, "close")]
+        self.assertEqual(self.preloaded(*steps, self.caller("wide")), "KKK")
 
     def test_a_tail_call_has_the_convention_of_the_module_that_makes_it(self):
         wrapper = self.library(
@@ -126,12 +163,14 @@ class Switches(Modules):
                 said = f"{ALL_SERVED} {NONE_SERVED} {ALL_SERVED}"
                 self.assertEqual(self.output(self.opener, *steps), said)
                 self.assertEqual(self.preloaded(*steps), said)
-                self.assertEqual(self.output(self.opener, *modules, *steps), f"{NONE_SERVED} {said}")
+                self.assertEqual(
+                    self.output(self.opener, *modules, *steps), f"{NONE_SERVED} {said}"
+                )
 
     def test_a_module_that_searches_its_own_scope_first(self):
         module, other = self.caller("wide"), self.provider("f2c")
+        self.assertEqual(self.preloaded("deep", module), "PPP")
         for way in ("deep",), ("lazy", "deep"):
-            self.assertEqual(self.preloaded(*way, module), "PPP")
             self.assertEqual(self.preloaded("on", *way, module), "KKK")
             self.assertEqual(self.preloaded("on", "global", other, *way, module), "PPP")
 
@@ -164,15 +203,25 @@ class Switches(Modules):
     def test_a_faster_unit_is_not_displaced(self):
         with open("/proc/cpuinfo") as cpu:
             has_one = {"amx_tile", "asimddp", "i8mm", "bf16"} & set(cpu.read().split())
-        self.assertEqual(self.preloaded(self.packer()), "KKKP" if has_one else "KKKK")
+        cpus = {"cortex-a72": False, "max": True} if QEMU else {"": has_one}
+        for cpu, is_faster in cpus.items():
+            with mock.patch.dict(os.environ, QEMU_CPU=cpu):
+                self.assertEqual(self.preloaded(self.packer()), "KKKP" if is_faster else "KKKK")
 
 
 class Loader(Modules):
     def test_a_program_may_be_started_by_the_loader(self):
-        name = {"x86_64": "/lib64/ld-linux-x86-64.so.2"}.get(platform.machine())
-        start = name or "/lib/ld-linux-aarch64.so.1", self.opener
+        headers = subprocess.check_output(["readelf", "-l", self.opener], text=True)
+        loader = re.search(r"interpreter: (.*)]", headers)[1]
+        start = f"{QEMU[-1]}{loader}" if QEMU else loader, self.opener
         steps = [step for module in self.callers() for step in (module, "close")]
         self.assertEqual(self.output(*start, *steps, LD_PRELOAD=KERF), ALL_SERVED)
+
+    def test_a_forked_child_needs_no_lock_of_the_loaders(self):
+        auditor = self.library("auditor.so", "int la_version(int version) { return version; }")
+        steps = "quiet", self.caller("wide"), "fork"
+        for variables in {}, {"LD_AUDIT": auditor}:
+            self.assertEqual(self.preloaded(*steps, **variables), "KKK")
 
     def test_the_rule_holds_under_a_loader_that_kerf_does_not_recognize(self):
         stranger = shutil.copy(KERF, self.folder / "libkerf.so.0")

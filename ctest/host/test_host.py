@@ -352,7 +352,7 @@ class Conventions(Host):
     def test_a_library_with_only_c_names_is_asked_by_them(self):
         cblas = self.library(
             "libgslcblas.so",
-            """void cblas_ddot() {}
+            """void cblas_dgemm() {} void cblas_ddot() {}
             void cblas_dcopy(int n, double* x, int i, double* y) { if (n > 0) *y = *x; }""",
         )
         source = """#include <cblas.h>\n#include <stdio.h>

@@ -151,14 +151,14 @@ class FromGit(ThreeWays, Environment):
     def test_a_run_is_as_python_would_make_it(self):
         code = """
             import sys
-            print(__name__, sys.argv[1:], sys.path, sys.flags.optimize, input())
+            print(__name__, globals().get("__file__"), sys.argv, sys.path, sys.flags.optimize, input())
             print(getattr(sys.modules.get("sitecustomize"), "mine", 0))
             sys.exit(7)
             """
         self.sh("mkdir -p site && echo mine = 1 > site/sitecustomize.py")
         (self.work / "module.py").write_text(textwrap.dedent(code))
         command = "-c " + shlex.quote(textwrap.dedent(code))
-        for program in "module.py", "-I module.py", "-X utf8 -uE module.py", f"-I {command}":
+        for program in "module.py", "-I module.py", "-X utf8 -uE -- module.py", f"-I{command[1:]}":
             rest = f"{program} 'a b' <<< text || echo $?"
             self.assertEqual(self.python(f"-m kerf_blas {rest}"), self.python(rest))
         for program in "module.py", "-m module":
@@ -172,8 +172,10 @@ class FromGit(ThreeWays, Environment):
         self.assert_served(code, "-m kerf_blas")
 
     def test_a_run_that_ignores_pythonpath_is_served(self):
-        for way in "-I -m kerf_blas", "-m kerf_blas -W error -E":
+        for way in "-I -m kerf_blas", "-m kerf_blas -W error -E", "-m kerf_blas -E - <":
             self.assert_served(JOB, way)
+        self.assert_served(JOB, "-m kerf_blas -Em script")
+        self.assertEqual(self.python("-m kerf_blas -E -V"), self.python("-V"))
 
     def test_children_get_no_preloaded_library(self):
         code = "import subprocess; subprocess.run('env | grep -c LD_PRELOAD', shell=True)"
@@ -300,6 +302,16 @@ class FromWheel(ThreeWays, Environment):
             library = wheel.extract("kerf_blas/lib/libkerf.so.0", self.work)
         conformance = SOURCE / "ctest/conformance/conformance.py"
         subprocess.run(["/usr/bin/python3", conformance, library, "symbols", "blas"], check=True)
+
+    def test_binding_holds_on_the_oldest_glibc(self):
+        (compiler,) = BUILD.glob("manylinux/bin/*-conda-linux-gnu-gcc")
+        (loader,) = BUILD.glob("manylinux/*/sysroot/lib64/ld-2.28.so")
+        linking = f"-Wl,--dynamic-linker={loader},--disable-new-dtags,-rpath,{loader.parent}"
+        self.sh(
+            f"/usr/bin/python3 -B {SOURCE}/ctest/host/test_binding.py",
+            KERF_LIBRARY=self.script("import kerf_blas; print(kerf_blas.get_library())").strip(),
+            KERF_TEST_CC=f"{compiler} {linking},--no-as-needed,-ldl,-lm,-lpthread",
+        )
 
     def test_uninstalling_while_enabled_leaves_no_error(self):
         self.enable()

@@ -67,11 +67,30 @@ const Name* name_called(const Module& kerf, const char* symbol) {
   return name != kEndOfNames ? name : nullptr;
 }
 
-Route* find_route(const Name& name, const void* function, bool is_beside_kerf) {
+template <class Test>
+Route* find_route(const Name& name, Test test) {
   Route* route = name.state.get()->routes;
-  while (route != nullptr &&
-         (route->binding.function != function || route->binding.is_beside_kerf != is_beside_kerf))
-    route = route->next_of_name;
+  while (route != nullptr && !test(route->binding)) route = route->next_of_name;
+  return route;
+}
+
+Route* route_to(const Name& name, const Provider& provider) {
+  return find_route(name, [&](const Binding& one) {
+    return one.provider.is(*provider.module) && one.is_beside_kerf == provider.is_beside_kerf;
+  });
+}
+
+// That of a provider that has gone, or else a fresh one. Null if they have run out.
+Route* spare_route(Modules& modules, const Name& name) {
+  Route* route = find_route(name, [&](const Binding& one) {
+    const Module* now = modules.at(one.provider.segments().data());
+    return now == nullptr || !now->is(one.provider);
+  });
+  if (route == nullptr && route_count < KERF_MOST_ROUTES) {
+    route = &kerf_routes[route_count++];
+    route->next_of_name = std::exchange(name.state.get()->routes, route);
+  }
+  if (route != nullptr) route->provider_walked_at = 0;
   return route;
 }
 
@@ -83,19 +102,18 @@ struct Way {
   void* entrance() const { return route != nullptr ? kerf_thunks[route - kerf_routes] : function; }
 };
 
-Way way_to(Modules& modules, const Module& importer, const Name& name, const Provider& provider) {
+Way way_to(Modules& modules, const Module& importer, const Name& name, Provider provider) {
+  // The importer's BLAS may lack the routine, and still tell the size of its integers.
+  if (provider.module == nullptr && name.own.get() != name.wide.get())
+    provider = {modules.provider_of(importer, "dgemm_").module, true};
   if (provider.module == nullptr) return {.function = name.own.get()};
   void* function = provider.module->find(name.text.get());
   // The loader would have kept it for the importer's sake.
   if (provider.module->is_global && provider.module->root != importer.root)
     modules.keep(*provider.module);
-  Route* route = find_route(name, function, provider.is_beside_kerf);
-  if (route == nullptr) {
-    if (route_count == KERF_MOST_ROUTES)
-      return {.function = provider.is_beside_kerf ? name.own.get() : function};
-    route = &kerf_routes[route_count++];
-    route->next_of_name = std::exchange(name.state.get()->routes, route);
-  }
+  Route* route = route_to(name, provider);
+  if (route == nullptr) route = spare_route(modules, name);
+  if (route == nullptr) return {.function = function != nullptr ? function : name.own.get()};
   // Another library may have taken the address of one that has gone.
   if (route->provider_walked_at != provider.module->walked_at) {
     route->provider_walked_at = provider.module->walked_at;
@@ -109,8 +127,8 @@ Way way_to(Modules& modules, const Module& importer, const Name& name, const Pro
   return {.route = route};
 }
 
-// Rewrites the slots that the loader has led to Kerf's names. A slot that is filled at its first
-// call is left until then, as only that shows which scope the loader searches for it. `visit` gets
+// Rewrites the slots that lead to Kerf's names, or will at their first call. Such a slot is left
+// until then if its provider is yet to come, or depends on how the module was opened. `visit` gets
 // each one that has led to a name, with its way, or that yet may, with none.
 void bind(Modules& modules, Module& module, Callback<const Name&, const Way*> visit) {
   const Module* kerf = modules.kerf();
@@ -123,12 +141,13 @@ void bind(Modules& modules, Module& module, Callback<const Name&, const Way*> vi
     const bool leads_to_name = now == name->stub.get();
     const bool is_unfilled = module.contains(now) && now != module.find(symbol);
     if (is_unfilled) module.is_bound = false;
-    const bool may_take = leads_to_name || (takes_over && *name->kind.get() < NameKind::kHandler);
+    const bool may_take = leads_to_name || (takes_over && *name->kind.get() < NameKind::kHandler) ||
+                          (is_unfilled && modules.definer(module, symbol) == kerf);
     const Provider provider = may_take ? modules.provider_of(module, symbol) : Provider{};
-    // A provider that is not global is the same in whichever order the scopes are searched.
+    const Module* deep = is_unfilled ? modules.deep_provider_of(module, symbol) : nullptr;
     const bool leads_to_provider =
-        provider.module != nullptr &&
-        (is_unfilled ? !provider.module->is_global : now == provider.module->find(symbol));
+        provider.module != nullptr && (is_unfilled ? deep == nullptr || deep == provider.module
+                                                   : now == provider.module->find(symbol));
     if (!leads_to_name && !leads_to_provider) return is_unfilled ? visit(*name, nullptr) : void();
     const Way way = way_to(modules, module, *name, provider);
     if (!module.rewrite(slot, now, way.entrance())) module.is_bound = false;
@@ -143,10 +162,10 @@ void bind_all(Modules& modules) {
 
 // Whether a call of the name is Kerf's to serve as it stands, whoever makes it.
 bool is_unanimous(Modules& modules, const Name& name) {
-  return std::ranges::all_of(modules.ready(), [&](const Module& module) {
+  return std::ranges::all_of(modules.ready(), [&](Module& module) {
     void* function = module.find(name.text.get());
     if (function == nullptr || function == name.stub.get()) return true;
-    const Route* route = find_route(name, function, false);
+    const Route* route = route_to(name, {&module});
     return route != nullptr && route->provider_walked_at == module.walked_at &&
            route->target == name.own.get();
   });
@@ -173,7 +192,10 @@ Way way_of_call(Modules& modules, const Name& name, const void* return_address) 
       is_callers = &module == caller;
     });
   }
-  if (way.entrance() == nullptr) {
+  // That slot may be for another thread's call, and this one's have been rewritten meanwhile.
+  const bool is_anothers =
+      !is_callers && !is_only_thread() && caller != nullptr && caller->imports(name.text.get());
+  if (way.entrance() == nullptr || is_anothers) {
     const Module& importer = caller != nullptr ? *caller : modules.ready().front();
     way =
         !modules.reaches_kerf(importer)
@@ -184,8 +206,8 @@ Way way_of_call(Modules& modules, const Name& name, const void* return_address) 
   }
   const bool is_own =
       (way.route != nullptr ? way.route->target.load() : way.function) == own.function;
-  if (Loader::kSeesLaterLibraries ? modules.all_are_ready() && is_unanimous(modules, name)
-                                  : is_own) {
+  if (is_own &&
+      (!Loader::kSeesLaterLibraries || (modules.all_are_ready() && is_unanimous(modules, name)))) {
     state.opened_at = load_count();
   } else if (may_repeat && (is_own || way.route != nullptr)) {
     const auto code = caller != nullptr ? caller->segment_at(return_address)
@@ -199,7 +221,9 @@ Way way_of_call(Modules& modules, const Name& name, const void* return_address) 
 // The provider is asked only now that a call is on its way there, so it is ready for one.
 void* target_of(Route& route) {
   if (void* target = route.target; target != kerf_trampoline) return target;
-  if (route.asker.exchange(pthread_self()) == pthread_self()) return route.binding.function;
+  if (route.asker.exchange(pthread_self()) == pthread_self())
+    return route.binding.function != nullptr ? route.binding.function
+                                             : route.binding.name->own.get();
   const KeepErrno keep;
   const bool was_off = is_off;
   void* target = choose_target(route.binding, is_disabled() ? Switch::kDisabled

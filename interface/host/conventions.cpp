@@ -30,15 +30,22 @@ Integers integers_by_size(Works works) {
 }
 
 // A library that has a BLAS inside it may have only the few routines that it uses.
-Integers integers_of(const Library& provider) {
+Integers integers_of(const Library& provider, bool prefers_c) {
   using Words = const Int*;
+  const auto c_copy = provider.find<void(Int, const void*, Int, void*, Int)>("cblas_dcopy");
+  // As a float too, this is not zero.
+  constexpr double kX = 1.1;
+  const auto copies_in_c = [=](Int n) {
+    Int y = 0;
+    c_copy(n, &kX, 1, &y, 1);
+    return y != 0;
+  };
+  if (prefers_c && c_copy != nullptr) return integers_by_size(copies_in_c);
   if (const auto ilaver = provider.find<void(Int*, Int*, Int*)>("ilaver_")) {
     Int major = -1, minor = -1, patch = -1;
     ilaver(&major, &minor, &patch);
     if (major != -1) return major < 0 ? Integers::k32 : Integers::k64;
   }
-  // As a float too, this is not zero.
-  constexpr double kX = 1.1;
   if (const auto amax = provider.find<int(Words, const double*, Words)>("idamax_"))
     return integers_by_size([=](Int n) { return amax(&n, &kX, &kOne) == 1; });
   for (const char* name : {"dcopy_", "scopy_"}) {
@@ -50,14 +57,7 @@ Integers integers_of(const Library& provider) {
       });
     }
   }
-  if (const auto copy = provider.find<void(Int, const void*, Int, void*, Int)>("cblas_dcopy")) {
-    return integers_by_size([=](Int n) {
-      Int y = 0;
-      copy(n, &kX, 1, &y, 1);
-      return y != 0;
-    });
-  }
-  return Integers::kUnknown;
+  return c_copy != nullptr ? integers_by_size(copies_in_c) : Integers::kUnknown;
 }
 
 // The low half of the double 4, or 2, is 0 as a float.
@@ -88,11 +88,13 @@ bool has_any(std::string_view name, std::initializer_list<std::string_view> part
 bool has_kerfs_signature(const Binding& binding) {
   const std::string_view name = binding.name->text.get();
   if (name.starts_with("scipy_")) return true;
+  const NameKind kind = *binding.name->kind.get();
+  // Any other library may mean something else by the name.
+  if (kind < NameKind::kHandler && !is_a_blas(binding.provider)) return false;
   // These are OpenBLAS's. AOCL has other parameters under the same names.
   if (has_any(name, {"matcopy", "geadd"}))
     return binding.provider.find("openblas_get_config") != nullptr ||
            binding.provider.find("openblas_get_config64_") != nullptr;
-  const NameKind kind = *binding.name->kind.get();
   if (kind == NameKind::kReturnsFloat) return returns_floats(binding.provider);
   return kind != NameKind::kReturnsComplex || returns_in_registers(binding.function);
 }
@@ -128,14 +130,15 @@ bool stands_aside(const Binding& binding, Switch state) {
 }  // namespace
 
 void* choose_target(const Binding& binding, Switch state) {
-  const bool aside = stands_aside(binding, state);
+  const bool aside = binding.function != nullptr && stands_aside(binding, state);
   // A caller that was built for Kerf has its signatures, and only the provider's integers.
   if (binding.is_beside_kerf ? aside && has_kerfs_signature(binding)
                              : aside || !has_kerfs_signature(binding))
     return binding.function;
   void *own = binding.name->own.get(), *wide = binding.name->wide.get();
-  if (own == wide) return own;
-  const Integers integers = integers_of(binding.provider);
+  if (own == wide || !is_a_blas(binding.provider)) return own;
+  const Integers integers = integers_of(
+      binding.provider, std::string_view(binding.name->text.get()).starts_with("cblas_"));
   if (integers == Integers::k64) return wide;
   return integers == Integers::k32 || binding.is_beside_kerf ? own : binding.function;
 }

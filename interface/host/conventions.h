@@ -10,7 +10,7 @@ namespace kerf {
 struct Binding {
   const Name* name = nullptr;
   Library provider;
-  void* function = nullptr;     // The provider's.
+  void* function = nullptr;     // The provider's, if it has one.
   bool is_beside_kerf = false;  // The caller was linked with Kerf, and only then with the provider.
   bool kerf_came_late = false;  // It was opened by a program that was already running.
 };

@@ -1,15 +1,15 @@
 """Runs a program on Kerf. PYTHONPATH turns Kerf on in it, and in each Python that it starts."""
 
 import os
-import re
 import runpy
 import subprocess
 import sys
+from contextlib import suppress
+from getopt import GetoptError, getopt
 
 from . import _library
 
-# Python's own options that end no list of them, and those among them that take the next word.
-OPTION = re.compile(r"-(?P<letters>[bBdEiIOPqRsSuvx]*)(?:(?P<valued>[WX])|[WX].+)?")
+PYTHONS_OPTIONS = "bBc:dEiIm:OPqRsSuvW:xX:", ["check-hash-based-pycs="]
 
 
 def run(arguments: "list[str]", summary: bool) -> int:
@@ -21,41 +21,45 @@ def run(arguments: "list[str]", summary: bool) -> int:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [children, os.getenv("PYTHONPATH")]))
     if summary:
         os.environ["KERF_VERBOSE"] = "summary"
-    count, letters = leading_options(arguments)
-    program = arguments[count:]
-    # Under -I and -E, Python does not read PYTHONPATH.
-    if (sys.flags.ignore_environment or {"I", "E"} & set(letters)) and program[:1] not in ([], ["-"]):
-        if count == 0:
-            return run_here(program)
-        arguments = [*arguments[:count], "-m", "kerf_blas", *program]
+    options, program = split(arguments)
+    # Under -I and -E, Python does not read PYTHONPATH. Under -S it cannot find this package.
+    if program and (sys.flags.ignore_environment or {"-I", "-E"} & set(options)):
+        if not options:
+            return run_here(*program)
+        if "-S" not in options:
+            arguments = [*options, "-m", "kerf_blas", *program]
     os.execv(sys.executable, command + arguments)
 
 
-def leading_options(arguments: "list[str]") -> "tuple[int, str]":
-    """How many of the words come before the program, and the letters of those without a value."""
-    count, letters = 0, ""
-    while count < len(arguments) and arguments[count] != "-":
-        option = OPTION.fullmatch(arguments[count])
-        if option is None:
-            break
-        letters += option.group("letters")
-        count += 2 if option.group("valued") else 1
-    return count, letters
+def split(arguments: "list[str]") -> "tuple[list[str], list[str]]":
+    """Python's options, and the program with its arguments. Both are empty if there is none."""
+    for count in range(1, len(arguments) + 1):
+        with suppress(GetoptError):
+            options, script = getopt(arguments[:count], *PYTHONS_OPTIONS)
+            if script or (options and options[-1][0] in ("-c", "-m")):
+                program = script or list(options.pop())
+                words = [word for option in options for word in option if word]
+                return words, program + arguments[count:]
+    return [], []
 
 
-def run_here(program: "list[str]") -> int:
-    first, *rest = program
-    flag, name = (first[:2], first[2:]) if first.startswith(("-c", "-m")) else ("", first)
-    if not name and rest:
-        name = rest.pop(0)
-    sys.argv = [flag or name, *rest]
-    if flag != "-m" and not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)):
-        sys.path[0] = "" if flag else os.path.dirname(os.path.realpath(name))
-    if flag == "-c":
-        main = sys.modules["__main__"] = type(sys)("__main__")
-        exec(name, vars(main))
-    elif flag == "-m":
-        runpy.run_module(name, run_name="__main__", alter_sys=True)
+def run_here(first: str, *rest: str) -> int:
+    sys.argv = [first, *rest[first in ("-c", "-m") :]]
+    if first == "-m":
+        runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
+        return 0
+    is_file = first not in ("-c", "-")
+    if not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)):
+        sys.path[0] = os.path.dirname(os.path.realpath(first)) if is_file else ""
+    if is_file and not first.endswith(".py"):  # It may be a folder, an archive or bytecode.
+        runpy.run_path(first, run_name="__main__")
+        return 0
+    main = sys.modules["__main__"] = type(sys)("__main__")
+    if is_file:
+        main.__file__ = os.path.abspath(first)
+        with open(first, "rb") as script:
+            code = compile(script.read(), main.__file__, "exec")
     else:
-        runpy.run_path(name, run_name="__main__")
+        code = compile(rest[0] if first == "-c" else sys.stdin.read(), "<string>", "exec")
+    exec(code, vars(main))
     return 0

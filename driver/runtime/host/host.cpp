@@ -111,9 +111,10 @@ int Host::count_of(const Blas& blas) const {
 }
 
 bool is_a_blas(const Library& library) {
-  constexpr const char* kMarks[] = {"sgemm_",      "dgemm_",  "cblas_sgemm",
-                                    "cblas_dgemm", "dgetrf_", "dgemm_64_",
-                                    "dgetrf_64_",  kOfMkl,    kOfMklsThreadLayer};
+  constexpr const char* kMarks[] = {"sgemm_",      "dgemm_",          "cblas_sgemm",
+                                    "cblas_dgemm", "dgetrf_",         "dgemm_64_",
+                                    "dgetrf_64_",  "cblas_dgemm64_",  "cblas_dgemm_64",
+                                    kOfMkl,        kOfMklsThreadLayer};
   return std::ranges::any_of(kMarks, [&](auto mark) { return library.find(mark) != nullptr; });
 }
 

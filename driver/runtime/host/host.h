@@ -36,7 +36,8 @@ struct Host {
   std::uint64_t taken_at = 0;  // The count of loads.
 };
 
-// The error handler of such a library is only a default, and most of them stop the program.
+// Or a LAPACK, or a library with one inside. Its error handler is only a default, and most of them
+// stop the program.
 bool is_a_blas(const Library& library);
 
 }  // namespace kerf

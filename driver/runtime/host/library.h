@@ -19,6 +19,7 @@ class Library {
 
   const char* path() const { return path_; }
   std::span<const ElfW(Phdr)> segments() const { return segments_; }
+  bool is(const Library& other) const { return segments_.data() == other.segments_.data(); }
   // The memory of the segment that holds this address. Empty if none does.
   std::span<const char> segment_at(const void* address, ElfW(Word) type = PT_LOAD) const;
   bool contains(const void* address) const { return !segment_at(address).empty(); }

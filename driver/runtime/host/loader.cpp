@@ -77,7 +77,7 @@ int recognize(dl_phdr_info* info, std::size_t /*size*/, void* first) {
     if (*counter != info->dlpi_adds) counter = reinterpret_cast<std::uint64_t*>(pair + 3);
     const auto* found = reinterpret_cast<Variables*>(start);
     const Map* map = found->program;
-    if (*counter != info->dlpi_adds || found->count != info->dlpi_adds - info->dlpi_subs ||
+    if (*counter != info->dlpi_adds || found->count == 0 || found->count > info->dlpi_adds ||
         map->l_name != program.dlpi_name || map->itself != map || found->global->maps[0] != map)
       break;
     constexpr std::size_t kLeastWordsOfAMap = 120;

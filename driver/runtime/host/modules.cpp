@@ -139,6 +139,17 @@ bool Modules::reaches_kerf(const Module& importer) {
   return first_in_scope(importer, [&](const Module& one) { return one.contains(this); }) != nullptr;
 }
 
+Module* Modules::definer(const Module& importer, const char* symbol) {
+  return first_in_scope(importer, [=](const Module& one) { return one.find(symbol) != nullptr; });
+}
+
+Module* Modules::deep_provider_of(const Module& importer, const char* symbol) {
+  if (importer.root == 0) return nullptr;
+  return first_of_needs(modules_[importer.root], [&](const Module& one) {
+    return !one.contains(this) && one.find(symbol) != nullptr;
+  });
+}
+
 bool Modules::comes_before_kerf(const Module& module) {
   for (const std::uint16_t one : std::span(globals_, global_count_))
     if (&modules_[one] == &module || modules_[one].contains(this)) return &modules_[one] == &module;

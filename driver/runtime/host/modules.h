@@ -39,6 +39,11 @@ class Modules {
   // Whether the loader would find Kerf's names for this module, or for any.
   bool reaches_kerf(const Module& importer);
   bool any_reaches_kerf() { return kerf() != nullptr && (kerf()->is_global || kerf()->is_needed); }
+  // The module in which the loader finds a symbol, be that Kerf.
+  Module* definer(const Module& importer, const char* symbol);
+  // The same without Kerf, had the importer been opened with RTLD_DEEPBIND. Null if that would
+  // change nothing.
+  Module* deep_provider_of(const Module& importer, const char* symbol);
   bool comes_before_kerf(const Module& module);
   // With `came_by_name` the importer looked the name up itself, and got Kerf's. So what comes
   // before Kerf is no provider, and nor is the importer.
