@@ -2,6 +2,7 @@
 #include <cmath>
 #include <set>
 
+#include "driver/gemm/dispatch.h"
 #include "driver/gemm/route.h"
 #include "driver/gemm/threading.h"
 #include "driver/runtime/scratch.h"
@@ -206,7 +207,6 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
                                 "gemv n",
                                 "small outer, A copied",
                                 "small dot",
-                                "on threads",
                                 "one call outer",
                                 "one call dot swapped",
                                 "swapped, A copied",
@@ -225,6 +225,10 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
                                 "down",
                                 "prefetched"})
       EXPECT_NE(all.find(feature), std::string::npos) << feature << " is missing from\n" << all;
+    // With the widest vectors, no small product deserves a second thread.
+    if (cycles_for<T>(current_context(), 64, 64, 512 / sizeof(T)) >= kCyclesWorthSharing) {
+      EXPECT_NE(all.find("on threads"), std::string::npos) << all;
+    }
     std::mt19937 random(4);
     const auto size = [&] { return static_cast<int>(std::exp2(random() % 1000 / 80.0)); };
     for (int turn = 0; turn < 20'000; ++turn) {

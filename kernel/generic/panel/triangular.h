@@ -126,26 +126,35 @@ struct TriangularTile {
     }
   }
 
-  // Gives a column, or its negative, to the later ones: in this tile now, and in others by keeping
-  // it.
-  KERF_INLINE void pass_on(int column, bool negated, T* kept, const Row& row, bool conjugated) {
-    V x[kVectors];
+  // Keeps a column, or its negative, for the later ones.
+  KERF_INLINE void keep(int column, bool negated, T* kept, bool conjugated) const {
+    KERF_UNROLL
+    for (int i = 0; i < kVectors; ++i) {
+      const V x = negated ? -sums[column][i] : sums[column][i];
+      T* const place = kept + column * kKept + i * kLanes<T>;
+      Wide<T>::put(place, x);
+      if constexpr (kIsComplex<T>)
+        Wide<T>::put(place + kVectors * kLanes<T>,
+                     flip_signs(swap_parts(x), quarter_turn<V>(conjugated)));
+    }
+  }
+
+  // Adds a kept column of this tile to the later ones in it.
+  KERF_INLINE void pass_on(int column, const T* kept, const Row& row) {
     KERF_UNROLL
     for (int part = 0; part < kParts<T>; ++part) {
+      V x[kVectors];
       KERF_UNROLL
-      for (int i = 0; i < kVectors; ++i) {
-        if (part == 0) x[i] = negated ? -sums[column][i] : sums[column][i];
-        if constexpr (kIsComplex<T>)
-          if (part == 1) x[i] = flip_signs(swap_parts(x[i]), quarter_turn<V>(conjugated));
-        Wide<T>::put(kept + column * kKept + (part * kVectors + i) * kLanes<T>, x[i]);
-      }
+      for (int i = 0; i < kVectors; ++i)
+        x[i] = Wide<T>::get(kept + column * kKept + (part * kVectors + i) * kLanes<T>);
       add(x, row, part, column + 1);
     }
   }
 };
 
-// A product passes its inputs on, and so takes its own triangle first. A solve passes its results
-// on, and takes it last.
+// A product passes its inputs on, and a solve its results. Either way a column takes those before
+// it in order, so its bits do not depend on the tile's width, which varies with the threads'
+// shares.
 template <class T, int kVectors, int kColumns>
 KERF_INLINE void triangular_tile(const PanelTriangle<T>& t, const View<T>& x, Index height, T* kept,
                                  Index first) {
@@ -157,25 +166,26 @@ KERF_INLINE void triangular_tile(const PanelTriangle<T>& t, const View<T>& x, In
     for (int j = 0; j < kColumns; ++j) tile.scale(j, t.alpha);
   }
   const Index row_stride = t.view.row_stride * kParts<T>;
-  const auto row_at = [&](Index i) {
-    return typename Tile::Row(parts_of(t.view.at(i, first)), t.view.column_stride * kParts<T>);
-  };
+  T* const own = kept + first * Tile::kKept;
   if (t.operation == Operation::kMultiply) {
-    auto row = row_at(first + kColumns - 1);
     KERF_UNROLL
-    for (int j = kColumns - 1; j >= 0; --j, row.advance(-row_stride)) {
-      tile.pass_on(j, false, kept + first * Tile::kKept, row, t.conjugated);
+    for (int j = 0; j < kColumns; ++j) {
+      tile.keep(j, false, own, t.conjugated);
       if (t.diagonal != nullptr) tile.scale(j, t.diagonal[first + j]);
     }
   }
-  auto row = row_at(0);
+  typename Tile::Row row(parts_of(t.view.at(0, first)), t.view.column_stride * kParts<T>);
   tile.add_kept(kept, first, row, row_stride);
   if (t.operation == Operation::kSolve) {
     KERF_UNROLL
     for (int j = 0; j < kColumns; ++j, row.advance(row_stride)) {
       if (t.diagonal != nullptr) tile.scale(j, t.diagonal[first + j]);
-      tile.pass_on(j, true, kept + first * Tile::kKept, row, t.conjugated);
+      tile.keep(j, true, own, t.conjugated);
+      tile.pass_on(j, own, row);
     }
+  } else {
+    KERF_UNROLL
+    for (int j = 0; j < kColumns; ++j, row.advance(row_stride)) tile.pass_on(j, own, row);
   }
   tile.put(x.from(0, first), height);
 }
