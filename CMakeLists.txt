@@ -48,6 +48,8 @@ target_compile_options(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-lto>"
   # Merged loads of fields that were just stored one by one stall, and double a tiny call's time.
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>"
+  # Padding before the targets of jumps takes 100 kB, and gains nothing.
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-align-jumps>"
   # The source says which loops to unroll or vectorize. Clang would enlarge all the others too, and
   # warn of each that it fails to unroll.
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-unroll-loops;-fno-vectorize;-Wno-pass-failed>")
@@ -94,9 +96,11 @@ target_sources(kerf_objects PRIVATE
   driver/lapack/pivots.cpp
   driver/lapack/qr.cpp
   driver/lapack/rotations.cpp
+  driver/lapack/singular.cpp
   driver/lapack/tiny_factorizations.cpp
   driver/lapack/tiny_solves.cpp
   driver/lapack/tridiagonal.cpp
+  driver/lapack/twins.cpp
   driver/level1/vectors.cpp
   driver/level2/gemv.cpp
   driver/level2/ger.cpp
@@ -174,6 +178,8 @@ set_target_properties(kerf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LIN
 target_link_libraries(kerf PRIVATE ${CMAKE_DL_LIBS})
 # -X drops the labels inside the assembly, which would hide its functions' names in a backtrace.
 target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,-z,noexecstack,-z,now,-X)
+# The arithmetic in quadruple precision would otherwise need libgcc_s.
+target_link_options(kerf PRIVATE -static-libgcc)
 
 if(KERF_INSTALL)
   include(cmake/lapack.cmake)

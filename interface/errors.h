@@ -43,6 +43,7 @@ struct AtLeast {
   Index least;
 };
 
+// As in OpenBLAS, the BLAS takes a leading dimension of 0 for an operand with no rows.
 template <class Ld>
 KERF_INLINE AtLeast<Ld> at_least(Ld ld, Index least) {
   return {ld, least};
@@ -50,7 +51,7 @@ KERF_INLINE AtLeast<Ld> at_least(Ld ld, Index least) {
 
 template <class Ld>
 KERF_INLINE Fault fault_of(AtLeast<Ld> bound) {
-  KERF_REQUIRE(bound.ld >= bound.least && bound.ld > 0, bound.ld, "is too small");
+  KERF_REQUIRE(bound.ld >= bound.least, bound.ld, "is too small");
   return nullptr;
 }
 

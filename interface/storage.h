@@ -34,11 +34,16 @@ KERF_INLINE AnyView op(Trans trans, const AnyView& x) {
   return (transposes(trans) ? x.transposed() : x).conjugate(conjugates(trans));
 }
 
-// For KERF_CHECK: a leading dimension must hold a column of its matrix, or a row if it is
-// row-major.
+// That of a column, or of a row if the matrix is row-major.
+template <class T>
+KERF_INLINE Index stored_length(const Matrix<T>& x) {
+  return x.by_columns() ? x.rows : x.columns;
+}
+
+// For KERF_CHECK.
 template <class Ld, class T>
 KERF_INLINE AtLeast<Ld> holds(Ld ld, const Matrix<T>& x) {
-  return {ld, x.by_columns() ? x.rows : x.columns};
+  return {ld, stored_length(x)};
 }
 
 // kl diagonals below the main one, and ku above.

@@ -33,6 +33,9 @@ constexpr Index kLargestTrianglePanel = 128;
 // The same for the kernels of LU and of Cholesky's factorization.
 constexpr Index kWidestLuPanel = 96, kLargestCholeskyPanel = 64;
 
+// The largest order, in elements, for the kernel of a small square's LU.
+constexpr Index kLargestSmallLu = 32;
+
 // The largest square, in real numbers, that LAPACK keeps on the stack beside a StackBuffer.
 constexpr Index kLargestSquare = 32;
 

@@ -54,7 +54,8 @@ struct TridiagonalPass {
 // Three things are done to each column j in turn, unless their first vector is null.
 //   old_u:  column -= old_u * y[j] + x * old_row[j], only together with the next.
 //   u:      y[j] = conjugate(tau) * adjoint(u) * column, and row[j] = its first element - y[j].
-//   sums:   sums += column * conjugate(row[j]), without that first element if there is a u.
+//   sums:   sums += column * (factor * conjugate(row[j])), without that first element if there is a
+//           u.
 template <class T>
 struct BidiagonalPass {
   T* a;
@@ -65,6 +66,7 @@ struct BidiagonalPass {
   T tau;
   T* y;
   Strided<T> row;
+  Real<T> factor;
   T* sums;
 };
 
@@ -90,6 +92,10 @@ struct PanelKernels {
   // P * A = L * U, for m >= n. Row j was exchanged with row pivots[j]. Returns the first pivot that
   // is zero, from 1, or else 0.
   Index (*lu)(T* a, Index ld, Index m, Index n, Index* pivots);
+  // The same for a square of a few vectors, which it also copies to contiguous memory. Returns its
+  // largest real or imaginary part. Or it gives up, as at a zero pivot: then it returns 0, and A is
+  // unchanged.
+  Real<T> (*small_lu)(T* a, Index ld, Index order, T* copy, Index* pivots);
   // A = L * adjoint(L), in the lower triangle. The columns lie in a buffer, and each has room above
   // it to fill a whole number of vectors. Returns the order of a minor that is not positive, or 0.
   Index (*cholesky)(T* a, Index ld, Index order);

@@ -25,6 +25,10 @@ struct View {
   KERF_INLINE T* at(Index i, Index j) const { return data + i * row_stride + j * column_stride; }
   KERF_INLINE View from(Index i, Index j) const { return {at(i, j), row_stride, column_stride}; }
   KERF_INLINE View transposed() const { return {data, column_stride, row_stride}; }
+  // A square, from its last element to its first.
+  KERF_INLINE View backwards(Index order) const {
+    return {at(order - 1, order - 1), -row_stride, -column_stride};
+  }
   KERF_INLINE View<const T> read_only() const { return {data, row_stride, column_stride}; }
 };
 

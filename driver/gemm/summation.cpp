@@ -2,6 +2,8 @@
 // Integers only: planning must not raise a floating-point flag.
 #include "driver/gemm/summation.h"
 
+#include "kernel/long_sums.h"
+
 namespace kerf {
 namespace {
 
@@ -199,6 +201,9 @@ Summation choose_summation(const Shape& given) {
   summation.cycles =
       max(summation.cycles / kCycle / (s.triangular() ? 2 : 1), elements * s.element_bytes / 32);
   summation.slices = slices_for(given, summation.cycles);
+  // Each kc is one term of a sum in C. Packed weights are summed as they were packed.
+  if (!s.a.prepacked && !s.b.prepacked && given.k > 4 * kTermsInARun * summation.kc)
+    summation.slices = max(summation.slices, slices_for_accuracy(given.k / summation.kc));
   return summation;
 }
 

@@ -1,8 +1,9 @@
 // The reduction to bidiagonal form. Each step makes a reflector u of a column, and then one v of a
 // row, and applies them to the rest of the matrix:
 //
-//   y = tauq * adjoint(A) * u,   x = taup * (A - u * adjoint(y)) * v,   A -= u * adjoint(y) + x *
-//   adjoint(v)
+//   y = tauq * adjoint(A) * u
+//   x = taup * (A - u * adjoint(y)) * v
+//   A -= u * adjoint(y) + x * adjoint(v)
 //
 // One pass does the last step's update and both products. v is not known until the pass is over, so
 // A is multiplied by the row that it will be made of, and the sums are scaled afterwards.
@@ -11,9 +12,21 @@
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/tiny.h"
 #include "driver/level2/blocks.h"
+#include "kernel/long_sums.h"
 
 namespace kerf {
 namespace {
+
+// A term of the sums is a product of two elements of A, which may be out of range. This is the
+// largest power of two that the row can be multiplied by with no overflow, or 0 if none will do.
+// The reflectors keep every element below A's norm.
+template <class T>
+Real<T> factor_for_sums(const Context& context, const Matrix<T>& a) {
+  constexpr int kRoom = std::numeric_limits<Real<T>>::max_exponent - 8;
+  const Real<T> norm = lange<T>(context, Norm::kFrobenius, a, nullptr);
+  if (!std::isfinite(norm) || norm == 0 || std::ilogb(norm) >= kRoom) return 0;
+  return std::scalbn(Real<T>(1), kRoom - 2 * static_cast<int>(max(std::ilogb(norm), 0)));
+}
 
 template <class T>
 class Reduction {
@@ -24,7 +37,7 @@ class Reduction {
         a_(a),
         x_(x),
         row_(row),
-        pass_{.a = a.data, .ld = a.ld, .x = x, .y = y} {}
+        pass_{.a = a.data, .ld = a.ld, .x = x, .y = y, .factor = factor_for_sums(context, a)} {}
 
   static Index space_for(const Context& context, const Matrix<T>& a) {
     return a.rows * (slices_for(context, a.rows, a.columns) + 1);
@@ -50,7 +63,8 @@ class Reduction {
  private:
   static Index slices_for(const Context& context, Index rows, Index columns) {
     const Index bytes = rows * columns * kBytes<T>;
-    return slices_of(bytes, max(context.tuning.reduction_slice_bytes, 32 * rows * kBytes<T>));
+    return max(slices_of(bytes, max(context.tuning.reduction_slice_bytes, 32 * rows * kBytes<T>)),
+               slices_for_accuracy(columns));
   }
 
   // The row's reflector is made of the row as it stands, and so is the conjugate of LAPACK's. That
@@ -69,13 +83,17 @@ class Reduction {
       add_in_one_pass(j, parts, space);
     } else {
       kernel(pass_, {j, a_.rows}, beyond);
-      add_in_second_pass(below, parts, x);
+      add_in_second_pass(below, parts, pass_.factor, x);
     }
     Vector<T> sums = space != nullptr ? Vector<T>{space, x.size} : x;
     const Reflector<T> g = make_reflector(context_, row[j + 1], row.part(beyond));
-    T scale = conjugate(g.scale);
-    if (x.size != 0 && !are_in_range(g, sums)) [[unlikely]]
-      add_in_second_pass(below, parts, sums), scale = 1;
+    // The sums have kept their digits if their terms are no smaller than those of A * v.
+    T scale = 1;
+    if (g.scale != T(0) && magnitude(g.beta) * pass_.factor >= 1) [[likely]] {
+      scale = 1 / pass_.factor * conjugate(g.scale);
+    } else if (x.size != 0) {
+      add_in_second_pass(below, parts, 1, sums);
+    }
 
     // x = taup * (first column + scale * sums - u * (adjoint(y) * v))
     const T taup = conjugate(g.tau);
@@ -97,13 +115,6 @@ class Reduction {
     return g;
   }
 
-  // Whether the sums, whose terms are products of two elements of A, kept their digits.
-  bool are_in_range(const Reflector<T>& g, Vector<T> sums) const {
-    using Limits = SquareLimits<Real<T>>;
-    constexpr Real<T> kLeast = Limits::kLeast / std::numeric_limits<Real<T>>::epsilon();
-    return magnitude(g.beta) > kLeast && g.scale != T(0) && std::isfinite(asum<T>(context_, sums));
-  }
-
   // Each slice of the columns has sums of its own, which are added in order to the first's.
   void add_in_one_pass(Index j, const Partition& parts, T* space) const {
     const Index count = a_.rows - j - 1;
@@ -121,7 +132,7 @@ class Reduction {
   }
 
   // The same sums with no memory, of the row as it now stands.
-  [[gnu::noinline]] void add_in_second_pass(Range rows, const Partition& parts,
+  [[gnu::noinline]] void add_in_second_pass(Range rows, const Partition& parts, Real<T> factor,
                                             Vector<T> total) const {
     scale_by_beta(context_, 0, total);
     const Index longest = context_.tuning.reduction_sums_bytes / kBytes<T>;
@@ -129,9 +140,12 @@ class Reduction {
       const Vector<T> own = total.part({band.begin - rows.begin, band.end - rows.begin});
       add_slices_on_stack(context_, parts.count(), own, [&](Index slice, T* sums) {
         scale_by_beta<T>(context_, 0, {sums, own.size});
-        context_.panels<T>().bidiagonal(
-            {.a = a_.data, .ld = a_.ld, .row = pass_.row, .sums = sums - band.begin}, band,
-            parts[slice]);
+        context_.panels<T>().bidiagonal({.a = a_.data,
+                                         .ld = a_.ld,
+                                         .row = pass_.row,
+                                         .factor = factor,
+                                         .sums = sums - band.begin},
+                                        band, parts[slice]);
       });
     }
   }

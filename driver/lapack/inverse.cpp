@@ -1,84 +1,73 @@
-// Inverses, in place and with no workspace: a triangle's, and the product of two triangles that
-// makes a whole matrix's of those.
+// Inverses in place. Each is found by solving X * A = I, as in the reference, since which side it
+// is on decides which residual is small (Du Croz and Higham, 1992).
 #include <cmath>
 
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
+#include "driver/lapack/look_ahead.h"
 #include "driver/lapack/square.h"
 #include "driver/lapack/tiny.h"
+#include "driver/runtime/scratch.h"
 
 namespace kerf {
 namespace {
 
 template <class T>
-bool fits_a_square(const Context& context, Index order) {
-  return order <= max(1, context.tuning.inverse_panel / kParts<T>);
+Index largest_square(const Context& context) {
+  return max(1, context.tuning.inverse_panel / kParts<T>);
 }
 
-// Solves X * U = I. It gives up if U holds an Inf or a NaN, which the zeros of X would spread.
+// It gives up if A holds an Inf or a NaN, which the zeros of X would spread.
 template <class T>
-[[gnu::noinline]] bool invert_on_stack(const Context& context, const Triangle<T>& u) {
-  const Square<T> x(u.order(), 1);
-  trsm(context, x.matrix, u);
-  // Any of them reaches the last row, which is otherwise zero.
-  for (Index j = 0; j + 1 < u.order(); ++j)
-    if (x.matrix(u.order() - 1, j) != T(0)) return false;
-  if (u.order() > 1 && std::isnan(magnitude(x.matrix(u.order() - 1, u.order() - 1)))) return false;
-  copy(context, Triangle<const T>{x.matrix, Uplo::kUpper, u.diag}, u.matrix);
+[[gnu::noinline]] bool invert_on_stack(const Context& context, const Triangle<T>& a) {
+  const Square<T> x(a.order(), 1);
+  trsm(context, x.matrix, a);
+  // Any of them reaches the row that has only its diagonal.
+  const Index shortest = a.uplo == Uplo::kUpper ? a.order() - 1 : 0;
+  for (Index j = 0; j < a.order() && a.order() > 1; ++j)
+    if (j == shortest ? std::isnan(magnitude(x.matrix(j, j))) : x.matrix(shortest, j) != T(0))
+      return false;
+  copy(context, Triangle<const T>{x.matrix, a.uplo, a.diag}, a.matrix);
   return true;
 }
 
-// inverse([U11 U12]) = [X11  -X11 * U12 * inverse(U22)]
-//        ([    U22])   [      X22                     ]
+// inverse([A11 A12]) = [X11  -X11 * A12 * inverse(A22)]     For a lower triangle, 1 and 2 trade
+//        ([    A22])   [      X22                     ]     places.
 template <class T>
-void invert(const Context& context, const Triangle<T>& u) {
-  if (tiny::can_invert<T>(context, u.order())) return tiny::trtri(u.matrix, u.diag);
-  if (fits_a_square<T>(context, u.order()) && invert_on_stack(context, u)) return;
-  const Range one{0, half_in_tiles(u.order())}, two{one.end, u.order()};
-  const Matrix<T> u12 = u.matrix.block(one, two);
-  invert(context, u.diagonal_block(one));
-  trmm(context, u.diagonal_block(one), u12);
-  trsm(context, u12, u.diagonal_block(two), -1);
-  invert(context, u.diagonal_block(two));
-}
-
-// A holds U and L. L is below the diagonal, and has ones on it, or else it is adjoint(U).
-template <class T>
-Triangle<T> second_factor(const Matrix<T>& a, bool hermitian) {
-  return hermitian ? upper(a).adjoint() : lower(a).with_unit_diagonal();
+void invert(const Context& context, const Triangle<T>& a) {
+  if (tiny::can_invert<T>(context, a.order())) return tiny::trtri(a);
+  if (a.order() <= largest_square<T>(context) && invert_on_stack(context, a)) return;
+  Range one{0, half_in_tiles(a.order())}, two{one.end, a.order()};
+  if (a.uplo == Uplo::kLower) std::swap(one, two);
+  const Matrix<T> a12 = a.matrix.block(one, two);
+  invert(context, a.diagonal_block(one));
+  trmm(context, a.diagonal_block(one), a12);
+  trsm(context, a12, a.diagonal_block(two), -1);
+  invert(context, a.diagonal_block(two));
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_on_stack(const Context& context, const Matrix<T>& a,
-                                         bool hermitian) {
-  const Square<T> x(a.rows, 0);
-  copy(context, upper(a), x.matrix);
-  trmm(context, x.matrix, second_factor(a, hermitian));
-  if (!hermitian) return copy(context, x.matrix, a);
+[[gnu::noinline]] void multiply_on_stack(const Context& context, const Matrix<T>& u) {
+  const Square<T> x(u.rows, 0);
+  copy(context, upper(u), x.matrix);
+  trmm(context, x.matrix, upper(u).adjoint());
   finish_hermitian(true, 1, x.matrix);
-  copy(context, upper(x.matrix), a);
+  copy(context, upper(x.matrix), u);
 }
 
-// [U11 U12] [L11    ]   [U11 * L11 + U12 * L21   U12 * L22]
-// [    U22] [L21 L22] = [U22 * L21               U22 * L22]     If Hermitian, only its upper
-// triangle.
+// [U11 U12] [U11'     ]   [U11 * U11' + U12 * U12'   U12 * U22']
+// [    U22] [U12' U22'] = [                          U22 * U22']
 template <class T>
-void multiply_triangles(const Context& context, const Matrix<T>& a, bool hermitian) {
-  if (hermitian && tiny::can_invert<T>(context, a.rows)) return tiny::lauum(a);
-  if (fits_a_square<T>(context, a.rows)) return multiply_on_stack(context, a, hermitian);
-  const auto [a11, a12, a21, a22] = a.split(half_in_tiles(a.rows));
-  multiply_triangles(context, a11, hermitian);
-  if (hermitian) {
-    herk(context, 1, a12, 1, upper(a11));
-  } else {
-    gemm(context, 1, a12, a21, 1, a11);
-    trmm(context, upper(a22), a21);
-  }
-  trmm(context, a12, second_factor(a22, hermitian));
-  multiply_triangles(context, a22, hermitian);
+void multiply_by_adjoint(const Context& context, const Matrix<T>& u) {
+  if (tiny::can_invert<T>(context, u.rows)) return tiny::lauum(u);
+  if (u.rows <= largest_square<T>(context)) return multiply_on_stack(context, u);
+  const auto [u11, u12, none, u22] = u.split(half_in_tiles(u.rows));
+  multiply_by_adjoint(context, u11);
+  herk(context, 1, u12, 1, upper(u11));
+  trmm(context, u12, upper(u22).adjoint());
+  multiply_by_adjoint(context, u22);
 }
 
-// Solves X * L * U = I, which takes fewer calls than three products in place.
 template <class T>
 [[gnu::noinline]] void invert_factors_on_stack(const Context& context, const Matrix<T>& lu) {
   const Square<T> x(lu.rows, 1);
@@ -87,12 +76,78 @@ template <class T>
   copy(context, x.matrix, lu);
 }
 
+// Solves X * L = W, where A holds the upper triangle W, and L beneath it. X takes the place of
+// both, from right to left, so each column of L is moved out of its way first.
+template <class T>
+class SolveInPlace {
+ public:
+  SolveInPlace(const Context& context, const Matrix<T>& a) : context_(context), a_(a) {}
+
+  // `work` has room for a column.
+  void run(T* work) const {
+    constexpr Index kBlocksInAPanel = 4;
+    const Index width = largest_square<T>(context_);
+    const Panels panels{a_.columns, kBlocksInAPanel * width};
+    const Scratch scratch(a_.rows * panels.width * kBytes<T>, kMostThreads);
+    for (Index count = panels.count(); count > 0; --count) {
+      const Range panel = panels[count - 1], beyond{panel.end, a_.columns};
+      const Matrix<T> l{scratch.data<T>(), a_.rows, panel.size(), a_.rows};
+      if (l.data != nullptr) {
+        move_out(panel, l);
+        subtract(beyond, l, panel);
+      }
+      for (Index first = round_down(panel.size() - 1, width); first >= 0; first -= width) {
+        const Range block{panel.begin + first, min(panel.begin + first + width, panel.end)};
+        if (l.data == nullptr) {
+          finish_by_columns(block, panel.end, work);
+          continue;
+        }
+        const Matrix<T> own = l.columns_in({first, first + block.size()});
+        subtract({block.end, panel.end}, own, block);
+        trsm(context_, a_.columns_in(block), lower(own.rows_in(block)).with_unit_diagonal());
+      }
+    }
+  }
+
+ private:
+  // L's part of these columns. Zeros take its place.
+  void move_out(Range columns, const Matrix<T>& l) const {
+    for (Index j = columns.begin; j < columns.end; ++j) {
+      const Range rows{j + 1, a_.rows};
+      const Vector<T> from = a_.column(j).part(rows);
+      copy(context_, from, l.column(j - columns.begin).part(rows));
+      scale_by_beta(context_, 0, from);
+    }
+  }
+
+  void subtract(Range solved, const Matrix<T>& l, Range columns) const {
+    if (solved.size() > 0)
+      gemm_part(context_, -1, a_.columns_in(solved), l.rows_in(solved), 1, a_.columns_in(columns));
+  }
+
+  // The same bits with no memory.
+  [[gnu::noinline]] void finish_by_columns(Range block, Index end_of_panel, T* work) const {
+    const Square<T> diagonal(block.size(), 0);
+    copy(context_, lower(a_.block(block, block)).with_unit_diagonal(), diagonal.matrix);
+    const Matrix<T> l{work, a_.rows, 1, a_.rows};
+    for (Index j = block.begin; j < block.end; ++j) {
+      move_out({j, j + 1}, l);
+      subtract({end_of_panel, a_.columns}, l, {j, j + 1});
+      subtract({block.end, end_of_panel}, l, {j, j + 1});
+    }
+    trsm(context_, a_.columns_in(block), lower(diagonal.matrix).with_unit_diagonal());
+  }
+
+  const Context& context_;
+  Matrix<T> a_;
+};
+
 }  // namespace
 
 template <class T>
 Index trtri(const Context& context, const Triangle<T>& a) {
   const Index zero = first_zero_on_diagonal(a);
-  if (zero == 0 && a.order() != 0) invert(context, a.uplo == Uplo::kUpper ? a : a.transposed());
+  if (zero == 0 && a.order() != 0) invert(context, a);
   return zero;
 }
 
@@ -100,21 +155,28 @@ Index trtri(const Context& context, const Triangle<T>& a) {
 template <class T>
 void lauum(const Context& context, const Triangle<T>& a) {
   if (a.order() != 0)
-    multiply_triangles(context, a.uplo == Uplo::kUpper ? a.matrix : a.matrix.transposed(), true);
+    multiply_by_adjoint(context, a.uplo == Uplo::kUpper ? a.matrix : a.matrix.transposed());
+}
+
+// A small X * L - I gives A's inverse a small residual, where a small X * U - I would not.
+template <class T>
+Index potri(const Context& context, const Triangle<T>& factor) {
+  const Index info = trtri(context, factor.uplo == Uplo::kLower ? factor : factor.transposed());
+  if (info == 0) lauum(context, factor);
+  return info;
 }
 
 // inverse(A) = inverse(U) * inverse(L) * P
 template <class T>
-Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots) {
+Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots, T* work) {
   const Index zero = first_zero_on_diagonal(upper(lu));
   if (zero != 0 || lu.empty()) return zero;
   if (tiny::can_invert<T>(context, lu.rows)) return tiny::getri(lu, pivots), 0;
-  if (fits_a_square<T>(context, lu.rows)) {
+  if (lu.rows <= largest_square<T>(context)) {
     invert_factors_on_stack(context, lu);
   } else {
     invert(context, upper(lu));
-    invert(context, lower(lu).with_unit_diagonal().transposed());
-    multiply_triangles(context, lu, false);
+    SolveInPlace<T>(context, lu).run(work);
   }
   exchange_rows(context, lu.transposed(), pivots, {0, lu.rows - 1}, Direction::kBackward);
   return 0;
@@ -123,7 +185,8 @@ Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots) {
 #define KERF_INSTANTIATE(T)                                 \
   template Index trtri(const Context&, const Triangle<T>&); \
   template void lauum(const Context&, const Triangle<T>&);  \
-  template Index getri(const Context&, const Matrix<T>&, const Pivots&);
+  template Index potri(const Context&, const Triangle<T>&); \
+  template Index getri(const Context&, const Matrix<T>&, const Pivots&, T*);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

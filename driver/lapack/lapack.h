@@ -17,9 +17,9 @@ template <class T>
 void getrs(const Context& context, const In<Matrix<const T>>& lu, const Pivots& pivots,
            const Matrix<T>& b);
 
-// getrf's factors become the inverse of A.
+// getrf's factors become the inverse of A. `work` has room for a column.
 template <class T>
-Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots);
+Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots, T* work);
 
 // A = L * adjoint(L), or adjoint(U) * U.
 template <class T>
@@ -28,6 +28,10 @@ Index potrf(const Context& context, const Triangle<T>& a);
 // B = inverse(A) * B, from potrf's factor.
 template <class T>
 void potrs(const Context& context, const In<Triangle<const T>>& factor, const Matrix<T>& b);
+
+// potrf's factor becomes the same triangle of the inverse of A.
+template <class T>
+Index potri(const Context& context, const Triangle<T>& factor);
 
 template <class T>
 Index first_zero_on_diagonal(const Triangle<T>& a) {

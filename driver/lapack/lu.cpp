@@ -2,6 +2,7 @@
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/look_ahead.h"
+#include "driver/lapack/singular.h"
 #include "driver/lapack/tiny.h"
 
 namespace kerf {
@@ -73,20 +74,56 @@ template <class T>
   return info;
 }
 
-}  // namespace
-
 template <class T>
-Index getrf(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
-  if (a.empty()) return 0;
+[[gnu::noinline]] Index lu_of_any_shape(const Context& context, const Matrix<T>& a,
+                                        const Pivots& pivots) {
   if (tiny::can_factor(context, a)) return tiny::getrf(a, pivots);
   if (a.rows >= a.columns)
     return a.columns < context.tuning.look_ahead_order ? lu_by_halves(context, a, pivots)
                                                        : lu_by_panels(context, a, pivots);
   const Matrix<T> square = a.columns_in({0, a.rows}), right = a.columns_in({a.rows, a.columns});
-  const Index info = getrf(context, square, pivots);
+  const Index info = lu_of_any_shape(context, square, pivots);
   exchange_rows(context, right, pivots, {0, a.rows});
   trsm(context, lower(square).with_unit_diagonal(), right);
   return info;
+}
+
+template <class T>
+[[gnu::noinline]] Index lu_of_large_square(const Context& context, const Matrix<T>& a,
+                                           const Pivots& pivots) {
+  const Twins twins = find_twins<T>(a);
+  const Index info = lu_of_any_shape(context, a, pivots);
+  return info != 0 || twins.second == 0 ? info : make_twins_cancel(twins, a, pivots);
+}
+
+}  // namespace
+
+template <class T>
+[[gnu::noinline]] Index lu_of_small_square(const Context& context, const Matrix<T>& a,
+                                           const Pivots& pivots) {
+  alignas(kCacheLine) T space[kLargestDecidedOrder * kLargestDecidedOrder];
+  const Matrix<T> given{space, a.rows, a.rows, a.rows};
+  Index rows[kLargestDecidedOrder], info = 0;
+  Real<T> scale = context.panels<T>().small_lu(a.data, a.ld, a.rows, space, rows);
+  if (scale != 0) {
+    const Pivots found = pivots;
+    for (Index j = 0; j < a.rows; ++j) found.set(j, rows[j]);
+  } else {
+    copy(context, a, given);
+    scale = magnitude(space[iamax<T>(context, {space, a.rows * a.rows})]);
+    info = lu_of_any_shape(context, a, pivots);
+  }
+  if (info != 0 || !may_be_singular<T>(context, a, scale)) return info;
+  return factor_if_singular<T>(given, a, pivots);
+}
+
+template <class T>
+Index getrf(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
+  if (a.empty()) return 0;
+  if (a.rows != a.columns) return lu_of_any_shape(context, a, pivots);
+  if (tiny::fits_registers<T>(context, a.rows)) return tiny::getrf_in_registers(context, a, pivots);
+  return a.rows <= kLargestDecidedOrder ? lu_of_small_square(context, a, pivots)
+                                        : lu_of_large_square(context, a, pivots);
 }
 
 template <class T>
@@ -102,8 +139,9 @@ void getrs(const Context& context, const In<Matrix<const T>>& lu, const Pivots& 
   if (!as_is) exchange_rows(context, b, pivots, {0, b.rows}, Direction::kBackward);
 }
 
-#define KERF_INSTANTIATE(T)                                              \
-  template Index getrf(const Context&, const Matrix<T>&, const Pivots&); \
+#define KERF_INSTANTIATE(T)                                                           \
+  template Index lu_of_small_square(const Context&, const Matrix<T>&, const Pivots&); \
+  template Index getrf(const Context&, const Matrix<T>&, const Pivots&);              \
   template void getrs<T>(const Context&, const Matrix<const T>&, const Pivots&, const Matrix<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 

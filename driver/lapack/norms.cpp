@@ -4,7 +4,9 @@
 
 #include "driver/lapack/lapack.h"
 #include "driver/level1/vectors.h"
+#include "driver/partition.h"
 #include "driver/runtime/system.h"
+#include "kernel/long_sums.h"
 
 namespace kerf {
 namespace {
@@ -58,10 +60,16 @@ KERF_INLINE Real<T> largest_modulus(const Context& context, Vector<const T> x) {
 template <class T>
 KERF_INLINE Real<T> sum_of_moduli(const Context& context, Vector<const T> x) {
   if (!kIsComplex<T> && x.size >= kLeastForKernel) return asum(context, x);
-  Real<T> sum = 0;
-  for (Index i = 0; i < x.size; ++i) sum += modulus(x[i]);
-  return sum;
+  return sum_of_terms({0, x.size}, [=](Index i) { return modulus(x[i]); });
 }
+
+// The norm of a part, as a term of the whole's.
+template <class R>
+struct Length {
+  R value;
+
+  friend Length operator+(Length x, Length y) { return {hypotenuse(x.value, y.value)}; }
+};
 
 // A general matrix, or a Hermitian one, in which an element beside the diagonal stands for two.
 template <class T>
@@ -104,13 +112,28 @@ class Measured {
     return largest;
   }
 
-  R largest_row(R* sums) const {
-    for (Index i = 0; i < a_.rows; ++i) sums[i] = 0;
-    for (Index j = 0; j < a_.columns; ++j) {
-      const Range rows = rows_of(j);
+  // Adds the moduli in a block to the sums of its rows, of which sums[0] is the first's.
+  void add_moduli(Range rows, Range columns, R* sums) const {
+    for (Index j = columns.begin; j < columns.end; ++j) {
       const T* const own = &a_(0, j);
-      for (Index i = rows.begin; i < rows.end; ++i) sums[i] += modulus(own[i]);
-      if (triangle_ != nullptr) sums[j] += diagonal(j) + sum_of_moduli(context_, column(j));
+      const Index end = min(rows.end, rows_of(j).end);
+      for (Index i = max(rows.begin, rows_of(j).begin); i < end; ++i)
+        sums[i - rows.begin] += modulus(own[i]);
+    }
+  }
+
+  R largest_row(R* sums) const {
+    for (Index i = 0; i < a_.rows; ++i)
+      sums[i] = triangle_ == nullptr ? 0 : diagonal(i) + sum_of_moduli(context_, column(i));
+    if (a_.columns <= kTermsInARun) {
+      add_moduli({0, a_.rows}, {0, a_.columns}, sums);
+    } else {
+      for (const Range rows : Partition::by({0, a_.rows}, ShortVector<R>::kSize, 8)) {
+        ShortVector<R> own[1];
+        add_in_runs({0, a_.columns}, kTermsInARun, own,
+                    [&](Range run) { add_moduli(rows, run, own[0].elements); });
+        for (Index i = rows.begin; i < rows.end; ++i) sums[i] += own[0].elements[i - rows.begin];
+      }
     }
     return largest_modulus<R>(context_, {sums, a_.rows});
   }
@@ -118,18 +141,16 @@ class Measured {
   R frobenius() const {
     using Limits = SquareLimits<R>;
     const int copies = triangle_ == nullptr ? 1 : 2;
-    R squares = 0, length = 0;
-    for (Index j = 0; j < a_.columns; ++j) {
+    const R squares = sum_of_terms({0, a_.columns}, [&](Index j) {
       const R size = Limits::clamp(diagonal(j), Limits::kLeast, Limits::kMost);
-      squares += size * size + R(copies) * sum_of_squares(context_, column(j));
-    }
+      return size * size + R(copies) * sum_of_squares(context_, column(j));
+    });
     if (is_undistorted(squares, (a_.rows + 1) * a_.columns)) return square_root(squares);
-    for (Index j = 0; j < a_.columns; ++j) {
-      const R own = nrm2(context_, column(j));
-      length =
-          hypotenuse(length, copies == 1 ? own : hypotenuse(diagonal(j), hypotenuse(own, own)));
-    }
-    return length;
+    const auto length_of = [&](Index j) {
+      const Length<R> own{nrm2(context_, column(j))};
+      return copies == 1 ? own : own + own + Length<R>{diagonal(j)};
+    };
+    return sum_of_terms({0, a_.columns}, length_of).value;
   }
 
   const Context& context_;

@@ -19,7 +19,7 @@ class Pivots {
     const Index at = offset_ + row * stride_;
     return (is_wide_ ? static_cast<Index*>(data_)[at] : static_cast<int*>(data_)[at]) - first_;
   }
-  void set(Index row, Index other) const {
+  KERF_INLINE void set(Index row, Index other) const {
     const Index at = offset_ + row * stride_;
     if (is_wide_) {
       static_cast<Index*>(data_)[at] = other + first_;

@@ -1,6 +1,5 @@
 // Matrices so small that a vector costs more to fill than it saves. These routines work on single
-// elements, in loops that are unrolled for each size. No multiply-add is fused, so LU rounds as the
-// reference does, and finds the same textbook matrices singular.
+// elements, in loops that are unrolled for each size.
 #pragma once
 
 #include "driver/lapack/householder.h"
@@ -46,7 +45,9 @@ constexpr int kMostRows = kIsComplex<T> ? 6 : 12;
 // the largest order for a solve, which holds one column of B,
 template <class T>
 constexpr int kLargestSolve = kIsComplex<T> ? 6 : 8;
-// and that for an inverse, which is held whole.
+// and those for LU and for an inverse that are held whole.
+template <class T>
+constexpr int kLargestLuInRegisters = kIsComplex<T> ? 3 : 5;
 template <class T>
 constexpr int kLargestInverse = kIsComplex<T> ? 5 : 6;
 
@@ -68,7 +69,15 @@ KERF_INLINE bool can_invert(const Context& context, Index order) {
 }
 
 template <class T>
+KERF_INLINE bool fits_registers(const Context& context, Index order) {
+  return order <= min(kLargestLuInRegisters<T>, context.tuning.tiny_order);
+}
+
+template <class T>
 Index getrf(const Matrix<T>& a, const Pivots& pivots);
+// Of a square. If that may be singular, it leaves it to lu_of_small_square.
+template <class T>
+Index getrf_in_registers(const Context& context, const Matrix<T>& a, const Pivots& pivots);
 // Of the lower triangle.
 template <class T>
 Index potrf(const Matrix<T>& a);
@@ -84,9 +93,9 @@ template <class T>
 bool getrs(const Matrix<const T>& lu, const Pivots& pivots, const Matrix<T>& b);
 template <class T>
 void getri(const Matrix<T>& lu, const Pivots& pivots);
-// These two are of the upper triangle.
 template <class T>
-void trtri(const Matrix<T>& u, Diag diag);
+void trtri(const Triangle<T>& a);
+// Of the upper triangle.
 template <class T>
 void lauum(const Matrix<T>& u);
 

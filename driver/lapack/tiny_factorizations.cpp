@@ -1,5 +1,6 @@
 // LU, Cholesky, QR and the bidiagonal form of tiny matrices. A step is compiled for the rows that
 // it has left, so the code for the largest size serves all the others.
+#include "driver/lapack/singular.h"
 #include "driver/lapack/tiny.h"
 
 namespace kerf::tiny {
@@ -50,10 +51,12 @@ Index eliminate(T* column, Index ld, Index right) {
   return row;
 }
 
-// The same steps for a square that fits the registers. At a pivot with no safe inverse it gives up,
-// and A is unchanged.
+// The same steps for a square that fits the registers. A stays as it is until it is known not to
+// be singular, and so needs no copy.
 template <class T, int kOrder>
-bool lu_in_registers(T* stored, Index ld, const Pivots& pivots) {
+Index lu_in_registers(const Context& context, const Matrix<T>& given, const Pivots& pivots) {
+  T* const stored = given.data;
+  const Index ld = given.ld;
   T a[kOrder][kOrder];
   int rows[kOrder];
   KERF_UNROLL
@@ -77,19 +80,19 @@ bool lu_in_registers(T* stored, Index ld, const Pivots& pivots) {
     }
     return true;
   };
-  if (!all_of<kOrder>(step)) return false;
+  if (!all_of<kOrder>(step) || may_be_singular(a))
+    return lu_of_small_square(context, given, pivots);
   KERF_UNROLL
   for (int at = 0; at < kOrder * kOrder; ++at)
     stored[at / kOrder * ld + at % kOrder] = a[at / kOrder][at % kOrder];
   const Pivots found = pivots;
   KERF_UNROLL
   for (int j = 0; j < kOrder; ++j) found.set(j, rows[j]);
-  return true;
+  return 0;
 }
 
 template <class T>
-[[gnu::noinline]] Index lu_in_place(T* first, Index ld, Index rows, Index columns,
-                                    const Pivots& pivots) {
+Index lu_in_place(T* first, Index ld, Index rows, Index columns, const Pivots& pivots) {
   Index info = 0;
   for (Index j = 0; j < min(rows, columns); ++j) {
     T* const diagonal = first + j * (ld + 1);
@@ -143,11 +146,12 @@ KERF_INLINE Real<T> reduce_column(const Context& context, const Matrix<T>& a, T&
 
 template <class T>
 Index getrf(const Matrix<T>& a, const Pivots& pivots) {
-  constexpr int kMost = kIsComplex<T> ? 3 : 5;
-  if (a.rows == a.columns && a.rows <= kMost &&
-      KERF_SIZED(lu_in_registers, kMost, a.rows)(a.data, a.ld, pivots))
-    return 0;
   return lu_in_place(a.data, a.ld, a.rows, a.columns, pivots);
+}
+
+template <class T>
+Index getrf_in_registers(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
+  return KERF_SIZED(lu_in_registers, kLargestLuInRegisters<T>, a.rows)(context, a, pivots);
 }
 
 // Row by row, each solved against the rows above it.
@@ -209,6 +213,7 @@ void reflect(const Reflectors<T>& q, const Matrix<T>& c) {
 
 #define KERF_INSTANTIATE(T)                                                             \
   template Index getrf(const Matrix<T>&, const Pivots&);                                \
+  template Index getrf_in_registers(const Context&, const Matrix<T>&, const Pivots&);   \
   template Index potrf(const Matrix<T>&);                                               \
   template void geqrf(const Context&, const Matrix<T>&, T*);                            \
   template void gebrd<T>(const Context&, const Matrix<T>&, Real<T>*, Real<T>*, T*, T*); \

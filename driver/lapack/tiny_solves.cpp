@@ -109,16 +109,18 @@ void getri(const Matrix<T>& lu, const Pivots& pivots) {
 
 // Column by column: x = -X * u / U(j, j), where X is the inverse so far.
 template <class T>
-void trtri(const Matrix<T>& u, Diag diag) {
+void trtri(const Triangle<T>& a) {
   constexpr int kMost = kLargestInverse<T>;
-  const View<T> stored = u.view();
-  const Index order = u.rows;
+  const Index order = a.order();
+  // Read backwards, a lower triangle is an upper one.
+  const View<T> given = a.matrix.view(),
+                stored = a.uplo == Uplo::kUpper ? given : given.backwards(order);
   T x[kMost][kMost];
   KERF_UNROLL
   for (int j = 0; j < kMost; ++j) {
     if (j == order) break;
     x[j][j] = 1;
-    if (diag == Diag::kNonUnit) stored(j, j) = x[j][j] = invert(stored(j, j));
+    if (a.diag == Diag::kNonUnit) stored(j, j) = x[j][j] = invert(stored(j, j));
     KERF_UNROLL
     for (int i = 0; i < j; ++i) {
       T sum = x[i][i] * stored(i, j);
@@ -155,7 +157,7 @@ void lauum(const Matrix<T>& u) {
 #define KERF_INSTANTIATE(T)                                                     \
   template bool getrs(const Matrix<const T>&, const Pivots&, const Matrix<T>&); \
   template void getri(const Matrix<T>&, const Pivots&);                         \
-  template void trtri(const Matrix<T>&, Diag);                                  \
+  template void trtri(const Triangle<T>&);                                      \
   template void lauum(const Matrix<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 

@@ -9,6 +9,7 @@
 
 #include "driver/partition.h"
 #include "driver/runtime/pool.h"
+#include "kernel/long_sums.h"
 
 namespace kerf {
 namespace {
@@ -56,26 +57,18 @@ auto in_chunks(Index n, Index vectors, Part part, Combine combine) {
   return results[0];
 }
 
-constexpr auto kSum = [](auto x, auto y) { return x + y; };
-
-// Reduces a range, as part(run) for runs no longer than `longest`. It goes by halves, or the last
-// terms of a sum would be lost in its rounding.
-template <class Part, class Combine>
-auto by_halves(Range range, Index longest, const Part& part, Combine combine)
-    -> decltype(part(range)) {
-  if (range.size() <= longest) return part(range);
-  const Index middle = range.begin + round_up(range.size() / 2, 16);
-  const auto first = by_halves({range.begin, middle}, longest, part, combine);
-  return combine(first, by_halves({middle, range.end}, longest, part, combine));
+// The sum of part(first, count) over contiguous vectors.
+template <class T, class Part>
+auto sum_in_chunks(Index n, Index vectors, Part part) {
+  const auto chunk = [=](Index first, Index count) {
+    return sum_of_runs({first, first + count}, kSmallVectorBytes / kBytes<T>,
+                       [=](Range run) { return part(run.begin, run.size()); });
+  };
+  return in_chunks<T>(n, vectors, chunk, [](auto x, auto y) { return x + y; });
 }
 
-// The same, with no call of its own for n elements that are one run.
-template <class Part, class Combine>
-KERF_INLINE auto in_runs(Index n, Index longest, Part part, Combine combine) {
-  return n <= longest ? part(Range{0, n}) : by_halves({0, n}, longest, Part(part), combine);
-}
-
-constexpr Index kLongestRun = 2048;
+// A strided sum has at least four chains.
+constexpr Index kLongestRun = 4 * kTermsInARun;
 
 // The sum of term(i) over n elements, in four independent chains, so that no addition waits for the
 // one before.
@@ -89,14 +82,7 @@ double sum_of(Index n, Term term) {
     for (; i < range.end; ++i) a += term(i);
     return (a + b) + (c + d);
   };
-  return in_runs(n, kLongestRun, run, kSum);
-}
-
-// Sums a strided vector with one of these kernels.
-template <class T>
-Real<T> sum_in_runs(Index n, Strided<const T> x, Real<T> (*kernel)(Index, Strided<const T>)) {
-  const auto part = [=](Range run) { return kernel(run.size(), x.from(run.begin)); };
-  return in_runs(n, kLongestRun, part, kSum);
+  return sum_of_runs({0, n}, kLongestRun, run);
 }
 
 template <class T>
@@ -191,32 +177,33 @@ T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool 
       return context.vectors<T>().strided.dot(run.size(), x.from(run.begin), y.from(run.begin),
                                               conjugate_x);
     };
-    return in_runs(n, kLongestRun, part, kSum);
+    return sum_of_runs({0, n}, kLongestRun, part);
   }
-  return in_chunks<T>(
-      n, 2,
-      [=, &context](Index i, Index count) {
-        return context.vectors<T>().dot(count, &x[i], &y[i], conjugate_x);
-      },
-      kSum);
+  return sum_in_chunks<T>(n, 2, [=, &context](Index i, Index count) {
+    return context.vectors<T>().dot(count, &x[i], &y[i], conjugate_x);
+  });
 }
 
 template <class T>
 Real<T> LongOrStrided<T>::asum(const Context& context, Index n, Input x) {
-  if (x.stride != 1) return sum_in_runs(n, x, context.vectors<T>().strided.asum);
+  if (x.stride != 1) {
+    return sum_of_runs({0, n}, kLongestRun, [&](Range run) {
+      return context.vectors<T>().strided.asum(run.size(), x.from(run.begin));
+    });
+  }
   const auto part = [=, &context](Index i, Index count) {
     return context.vectors<T>().asum(count * kParts<T>, parts_of(&x[i]));
   };
-  return in_chunks<T>(n, 1, part, kSum);
+  return sum_in_chunks<T>(n, 1, part);
 }
 
 template <class T>
 Real<T> LongOrStrided<T>::sum_of_squares(const Context& context, Index n, Input x) {
-  if (x.stride != 1) return sum_in_runs(n, x, context.vectors<T>().strided.sum_of_squares);
+  if (x.stride != 1) return context.vectors<T>().strided.sum_of_squares(n, x);
   const auto part = [=, &context](Index i, Index count) {
     return context.vectors<T>().sum_of_squares(count * kParts<T>, parts_of(&x[i]));
   };
-  return in_chunks<T>(n, 1, part, kSum);
+  return sum_in_chunks<T>(n, 1, part);
 }
 
 // Scales by a power of two that brings the largest part near 1, so that no square is out of range.
@@ -256,8 +243,10 @@ Index LongOrStrided<T>::search(const Context& context, Extreme extreme, Index n,
     return found < 0 ? found : i + found;
   };
   if (x.stride == 1) return in_chunks<T>(n, 1, within, better);
-  const auto part = [=](Range run) { return within(run.begin, run.size()); };
-  return in_runs(n, kLongestStridedSearch<T>, part, better);
+  Index best = -1;
+  for (const Range run : Partition::by({0, n}, kLongestStridedSearch<T>, 16))
+    best = better(best, within(run.begin, run.size()));
+  return best;
 }
 
 double dot_in_double(const Context& context, Index n, Strided<const float> x,
@@ -265,12 +254,9 @@ double dot_in_double(const Context& context, Index n, Strided<const float> x,
   if (n < 1) return 0;
   if (x.stride != 1 || y.stride != 1)
     return sum_of(n, [=](Index i) { return double{x[i]} * y[i]; });
-  return in_chunks<float>(
-      n, 2,
-      [=, &context](Index i, Index count) {
-        return context.vectors<float>().dot_in_double(count, &x[i], &y[i]);
-      },
-      kSum);
+  return sum_in_chunks<float>(n, 2, [=, &context](Index i, Index count) {
+    return context.vectors<float>().dot_in_double(count, &x[i], &y[i]);
+  });
 }
 
 #define KERF_INSTANTIATE(T) template struct LongOrStrided<T>;

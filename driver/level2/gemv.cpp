@@ -2,15 +2,15 @@
 // no stride may change how a full matrix's sums round.
 #include "driver/level2/blocks.h"
 #include "driver/level2/level2.h"
+#include "kernel/long_sums.h"
 
 namespace kerf {
 namespace {
 
-// The most columns to add straight to y. In single precision, more would be lost in the rounding of
+// The most columns to add straight to y. More would be lost in the rounding of
 // a large sum. The kernel adds short columns one at a time, and longer ones in groups.
 template <class T>
 Index longest_run(const Banded<const T>& a) {
-  if (sizeof(Real<T>) > sizeof(float)) return a.n;
   return a.m * kBytes<T> <= 8 * kCacheLine ? 2048 : 16384;
 }
 
@@ -60,6 +60,21 @@ template <class T>
       });
 }
 
+// y += alpha * transpose(A) * x, for columns with so many blocks that those make a long sum too.
+template <class T>
+[[gnu::noinline]] void gemv_t_in_runs(const Context& context, T alpha, const Banded<const T>& a,
+                                      bool conjugated, Strided<const T> x, Strided<T> y) {
+  for (const Range columns : Partition::by({0, a.n}, ShortVector<T>::kSize, 8)) {
+    ShortVector<T> sums[1];
+    add_in_runs({0, a.m}, kLongestSums<T>, sums, [&](Range rows) {
+      Contiguous<const T, kLongestSums<T>> input(context, x, rows);
+      context.vectors<T>().gemv_t(a.block(rows, columns), conjugated, alpha, input.data(), 1,
+                                  {sums[0].elements, 1}, true);
+    });
+    add_sums<T>(context, sums[0].elements, {&y[columns.begin], columns.size(), y.stride});
+  }
+}
+
 // y = alpha * transpose(A) * x + beta * y. A long column is summed in blocks, which keeps a float
 // sum accurate, and lets a strided x be copied to the stack.
 template <class T>
@@ -70,6 +85,11 @@ template <class T>
   const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
   // In a band, a block of rows misses some of the columns.
   if (blocks.count() > 1) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
+  if (blocks.count() > kTermsInARun && a.is_rectangle()) {
+    return in_column_parts(a, 1, [&](Range own) {
+      gemv_t_in_runs(context, alpha, a.block({0, a.m}, own), conjugated, x, y.from(own.begin));
+    });
+  }
   const auto add = [=, &context](Range rows, Range columns, const T* input) {
     if (blocks.count() > 1) {
       const Range stored = a.block(rows, {0, a.n}).columns_with_rows();

@@ -67,8 +67,7 @@ template <class T>
   // Read backwards, a lower triangle is an upper one.
   const bool reversed = a.uplo == Uplo::kLower, unit = a.diag == Diag::kUnit;
   const Index order = a.order();
-  View<const T> upper = a.matrix.view();
-  if (reversed) upper = {upper.at(order - 1, order - 1), -upper.row_stride, -upper.column_stride};
+  const View<const T> upper = reversed ? a.matrix.view().backwards(order) : a.matrix.view();
   T diagonal[kLargestTrianglePanel / kParts<T>];
   for (Index j = 0; j < order && !unit; ++j) {
     diagonal[j] = conjugate(upper(j, j), a.matrix.conjugated);

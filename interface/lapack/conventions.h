@@ -34,6 +34,12 @@ struct WithInfo<Int, kFunction, Info(const Context&, P...)> {
 
 #define KERF_LAPACK(name, ...) KERF_FORTRAN_WEAK(name, WithInfo<Int, __VA_ARGS__>::call)
 
+// For KERF_CHECK. LAPACK's leading dimensions are never 0.
+template <class Ld>
+KERF_INLINE AtLeast<Ld> holds(Ld ld, Index rows) {
+  return {ld, max(rows, 1)};
+}
+
 // The flags of a routine that takes N, T or C; or, if it is for an orthogonal or unitary matrix,
 // only N and the letter of that matrix's inverse.
 KERF_INLINE Fault check_trans(TransFlag trans, Trans one = Trans::kYes,

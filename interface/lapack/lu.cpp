@@ -9,14 +9,14 @@ KERF_PARAMETER(K2, Parameter<Index>, k2);
 
 template <class T, class Int>
 Info getrf(const Context& context, M m, N n, T* a, Lda lda, Int* ipiv) {
-  KERF_CHECK(m, n, at_least(lda, m));
+  KERF_CHECK(m, n, holds(lda, m));
   return {kerf::getrf<T>(context, {a, m, n, lda}, Pivots(ipiv)), factorization_flops<T>(1, m, n)};
 }
 
 template <class T, class Int>
 Info getrs(const Context& context, TransFlag trans, N n, Nrhs nrhs, const T* a, Lda lda,
            const Int* ipiv, T* b, Ldb ldb) {
-  KERF_CHECK(check_trans(trans), n, nrhs, at_least(lda, n), at_least(ldb, n));
+  KERF_CHECK(check_trans(trans), n, nrhs, holds(lda, n), holds(ldb, n));
   kerf::getrs<T>(context, matrix_of(Layout::kColumnMajor, a, n, n, lda, trans), Pivots(ipiv),
                  {b, n, nrhs, ldb});
   return flops<T>(2, n, n, nrhs);
@@ -24,7 +24,7 @@ Info getrs(const Context& context, TransFlag trans, N n, Nrhs nrhs, const T* a, 
 
 template <class T, class Int>
 Info gesv(const Context& context, N n, Nrhs nrhs, T* a, Lda lda, Int* ipiv, T* b, Ldb ldb) {
-  KERF_CHECK(n, nrhs, at_least(lda, n), at_least(ldb, n));
+  KERF_CHECK(n, nrhs, holds(lda, n), holds(ldb, n));
   const Matrix<T> lu{a, n, n, lda};
   const Index info = kerf::getrf(context, lu, Pivots(ipiv));
   if (info == 0) kerf::getrs<T>(context, lu, Pivots(ipiv), {b, n, nrhs, ldb});
@@ -34,9 +34,9 @@ Info gesv(const Context& context, N n, Nrhs nrhs, T* a, Lda lda, Int* ipiv, T* b
 template <class T, class Int>
 Info getri(const Context& context, N n, T* a, Lda lda, const Int* ipiv, T* work, Lwork lwork) {
   const Workspace<T> space = workspace(work, lwork, max(n, 1), n);
-  KERF_CHECK(n, at_least(lda, n), space);
+  KERF_CHECK(n, holds(lda, n), space);
   if (space.is_query()) return space.finish();
-  return space.finish(kerf::getri<T>(context, {a, n, n, lda}, Pivots(ipiv)),
+  return space.finish(kerf::getri<T>(context, {a, n, n, lda}, Pivots(ipiv), work),
                       factorization_flops<T>(2, n, n));
 }
 

@@ -23,7 +23,7 @@ template <class T, Form kForm>
 Info geqrf(const Context& context, M m, N n, T* a, Lda lda, T* tau, T* work, Lwork lwork) {
   const Index across = kForm == kQr ? +n : +m;
   const Workspace<T> space = workspace(work, lwork, m == 0 || n == 0 ? 1 : across, across);
-  KERF_CHECK(m, n, at_least(lda, m), space);
+  KERF_CHECK(m, n, holds(lda, m), space);
   if (space.is_query()) return space.finish();
   (kForm == kQr ? kerf::geqrf<T> : gelqf<T>)(context, {a, m, n, lda}, tau);
   return space.finish(0, factorization_flops<T>(2, m, n));
@@ -37,7 +37,7 @@ Info orgqr(const Context& context, M m, N n, K k, T* a, Lda lda, const T* tau, T
   KERF_CHECK(m, n);
   KERF_REQUIRE(tall.columns <= tall.rows, n, "does not suit m");
   KERF_REQUIRE(k >= 0 && k <= tall.columns, k, "is out of range");
-  KERF_CHECK(at_least(lda, m), space);
+  KERF_CHECK(holds(lda, m), space);
   if (space.is_query()) return space.finish();
   // The transpose of LQ's Q is the conjugate of the product of its reflectors.
   kerf::orgqr<T>(context, {tall.columns_in({0, k}), tau, kIsComplex<T> && kForm == kLq}, tall);
@@ -79,7 +79,7 @@ Info ormqr(const Context& context, SideFlag side, TransFlag trans, M m, N n, K k
   const Workspace<T> space = target.space(work, lwork);
   KERF_CHECK(side, check_adjoint<T>(trans), m, n);
   KERF_REQUIRE(k >= 0 && k <= v.rows, k, "is out of range");
-  KERF_CHECK(holds(lda, v), at_least(ldc, m), space);
+  KERF_CHECK(holds(lda, stored_length(v)), holds(ldc, m), space);
   if (space.is_query()) return space.finish();
   const auto q = Reflectors<T>{v, tau}.adjoint(kForm == kLq).adjoint(trans != Trans::kNo);
   return space.finish(0, target.apply(context, q));
@@ -94,8 +94,8 @@ Info ormbr(const Context& context, VectFlag vect, SideFlag side, TransFlag trans
   const Index order = target.matrix.rows;
   const Matrix<const T> all = target.vectors(vect == Vect::kQ ? kQr : kLq, a, min(order, k), lda);
   const Workspace<T> space = target.space(work, lwork);
-  KERF_CHECK(vect, side, check_adjoint<T>(trans), m, n, k, holds(lda, all), at_least(ldc, m),
-             space);
+  KERF_CHECK(vect, side, check_adjoint<T>(trans), m, n, k, holds(lda, stored_length(all)),
+             holds(ldc, m), space);
   if (space.is_query() || order == 0) return space.finish();
   const bool is_shifted = vect == Vect::kQ ? order < k : order <= k;
   const Reflectors<T> q{is_shifted ? all.block({1, order}, {0, order - 1}) : all, tau};
@@ -108,7 +108,7 @@ Info gels(const Context& context, TransFlag trans, M m, N n, Nrhs nrhs, T* a, Ld
   const Index shorter = min(m, n), longer = max(m, n);
   const Workspace<T> space =
       workspace(work, lwork, max(1, shorter + max(shorter, nrhs)), 1 + max(shorter, nrhs));
-  KERF_CHECK(check_adjoint<T>(trans), m, n, nrhs, at_least(lda, m), at_least(ldb, longer), space);
+  KERF_CHECK(check_adjoint<T>(trans), m, n, nrhs, holds(lda, m), holds(ldb, longer), space);
   if (space.is_query()) return space.finish();
   return space.finish(
       kerf::gels<T>(context, {a, m, n, lda}, trans != Trans::kNo, {b, longer, nrhs, ldb}, work),

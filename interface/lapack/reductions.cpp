@@ -22,7 +22,7 @@ template <class T>
 Info sytrd(const Context& context, UploFlag uplo, N n, T* a, Lda lda, Real<T>* d, Real<T>* e,
            T* tau, T* work, Lwork lwork) {
   const Workspace<T> space = workspace(work, lwork, 1, n);
-  KERF_CHECK(uplo, n, at_least(lda, n), space);
+  KERF_CHECK(uplo, n, holds(lda, n), space);
   if (space.is_query()) return space.finish();
   kerf::sytrd<T>(context, {{a, n, n, lda}, uplo}, d, e, tau);
   return space.finish(0, factorization_flops<T>(2, n, n));
@@ -32,7 +32,7 @@ template <class T>
 Info gebrd(const Context& context, M m, N n, T* a, Lda lda, Real<T>* d, Real<T>* e, T* tauq,
            T* taup, T* work, Lwork lwork) {
   const Workspace<T> space = workspace(work, lwork, m == 0 || n == 0 ? 1 : max(m, n), m + n);
-  KERF_CHECK(m, n, at_least(lda, m), space);
+  KERF_CHECK(m, n, holds(lda, m), space);
   if (space.is_query()) return space.finish();
   kerf::gebrd<T>(context, {a, m, n, lda}, d, e, tauq, taup, work);
   return space.finish(0, factorization_flops<T>(4, m, n));
@@ -68,7 +68,7 @@ Outcome<> larfb(const Context& context, SideFlag side, TransFlag trans, DirectFl
 template <class T>
 Outcome<> lasr(const Context& context, SideFlag side, PivotFlag pivot, DirectFlag direct, M m, N n,
                const Real<T>* c, const Real<T>* s, T* a, Lda lda) {
-  KERF_CHECK(side, pivot, direct, m, n, at_least(lda, m));
+  KERF_CHECK(side, pivot, direct, m, n, holds(lda, m));
   const Matrix<T> given{a, m, n, lda};
   kerf::lasr(context, pivot, direct, c, s, side == Side::kLeft ? given : given.transposed());
   return flops<Real<T>>(6 * kParts<T>, m, n);

@@ -11,6 +11,7 @@
 #include "kernel/generic/panel/reductions.h"
 #include "kernel/generic/panel/reflectors.h"
 #include "kernel/generic/panel/rotations.h"
+#include "kernel/generic/panel/small_lu.h"
 #include "kernel/generic/panel/triangular.h"
 #include "kernel/generic/vector/level2.h"
 #include "kernel/generic/vector/rank_update.h"
@@ -79,6 +80,7 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .most_vectors = kPanelVectors,
                                            .trxm = trxm_in_panels<T>,
                                            .lu = lu_panel<T>,
+                                           .small_lu = small_lu<T>,
                                            .cholesky = cholesky_panel<T>,
                                            .reflect = reflect_panel<T>,
                                            .reflect_rows = reflect_rows<T>,

@@ -133,7 +133,7 @@ TEST(GemmArguments, ABadOneIsNamedAndNothingIsWritten) {
                                         {{.ldb = 4}, 11},
                                         {{.transb = CblasConjTrans, .ldb = 3}, 11},
                                         {{.ldc = 2}, 14},
-                                        {{.m = 0, .ldc = 0}, 14},
+                                        {{.m = 0, .ldc = -1}, 14},
                                         {{.layout = CblasRowMajor, .m = -1}, 4},
                                         {{.layout = CblasRowMajor, .lda = 4}, 9},
                                         {{.layout = CblasRowMajor, .ldb = 3}, 11},
@@ -148,6 +148,19 @@ TEST(GemmArguments, ABadOneIsNamedAndNothingIsWritten) {
     }
     EXPECT_EQ(last_cause(), "ldc is too small\n");
   });
+}
+
+TEST(GemmArguments, AnOperandWithNoRowsMayHaveNoLeadingDimension) {
+  std::vector<double> c{1, 2};
+  cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, 2, 1, 0, 1, nullptr, 0, nullptr, 0, 3,
+              c.data(), 2);
+  cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, 1, 0, 1, nullptr, 0, 2, c.data(), 1);
+  cblas_dgemv(CblasColMajor, CblasNoTrans, 0, 2, 1, nullptr, 0, c.data(), 1, 1, nullptr, 1);
+  cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, 0, 2, 1, nullptr, 0,
+              nullptr, 0);
+  cblas_dimatcopy(CblasColMajor, CblasTrans, 0, 0, 2, nullptr, 0, 0);
+  EXPECT_EQ(c, (std::vector<double>{6, 6}));
+  EXPECT_EQ(take_rejections(), "");
 }
 
 TEST(GemmArguments, FortranTakesEitherCaseAndCountsWithoutTheLayout) {

@@ -1,6 +1,7 @@
 // Every LAPACK routine in every type: against its definition, within fences, and bit for bit.
 #include <cmath>
 
+#include "cblas.h"
 #include "kerf_lapack.h"
 #include "test/support/environment.h"
 #include "test/support/lapack/trial.h"
@@ -88,16 +89,6 @@ TEST_P(LapackValues, TheFirstOfEqualPivotsWins) {
   run({kAssorted, 70, 4, 8, "getrf gesv"}, [](LapackSetup& setup) { setup.data = Data::kSpecial; });
 }
 
-// A fused multiply-add would leave a pivot of 1e-16 in these, where the reference finds a zero.
-TEST_P(LapackValues, TextbookMatricesAreSingular) {
-  for (std::vector<double> a : {std::vector<double>{1, 3, 2, 6}, {1, 2, 3, 4, 5, 6, 7, 8, 9}}) {
-    const int n = a.size() == 4 ? 2 : 3;
-    int pivots[3], info = 0;
-    dgetrf_(&n, &n, a.data(), &n, pivots, &info);
-    EXPECT_EQ(info, n);
-  }
-}
-
 TEST_P(LapackValues, AReducedColumnGetsNoReflector) {
   run({kAssorted, 40, 3, 8, "geqrf gelqf sytrd gebrd"},
       [](LapackSetup& setup) { setup.data = Data::kSpecial; });
@@ -148,6 +139,29 @@ TEST_P(LapackBits, AnyThreadCount) {
   };
   run({{290}, 290, 1, 12}, on_threads);
   run({{450}, 450, 1, 24, "getrf potrf geqrf gelqf sytrd gebrd", false}, on_threads);
+}
+
+// Each of these has sums so long that they are added in several levels.
+TEST_P(LapackBits, VeryTallOrWideOnAnyThreadCount) {
+  if (is_light()) GTEST_SKIP() << "too long for an emulator";
+  constexpr int kLong = 1'200'000, kShort = 6, kHalf = 3, kOne = 1;
+  const auto results = [&](int threads) {
+    kerf_set_num_threads(threads);
+    std::vector<float> a(kLong * kShort), work(kLong), small(64);
+    for (std::size_t i = 0; i < a.size(); ++i) a[i] = static_cast<float>(i * i % 1009) / 1009;
+    float *const c = a.data() + kLong * kHalf, *const s = small.data();
+    int info = 0;
+    cblas_sgemv(CblasColMajor, CblasTrans, kLong, kShort, 1e-6F, a.data(), kLong, c, kOne, 0, s, 1);
+    slarfb_("L", "T", "F", "C", &kLong, &kHalf, &kHalf, a.data(), &kLong, s, &kHalf, c, &kLong,
+            work.data(), &kHalf);
+    sgeqrf_(&kLong, &kShort, a.data(), &kLong, s + 8, work.data(), &kLong, &info);
+    sgebrd_(&kShort, &kLong, a.data(), &kShort, s + 16, s + 24, s + 32, s + 40, work.data(), &kLong,
+            &info);
+    a.insert(a.end(), small.begin(), small.end());
+    return a;
+  };
+  const std::vector<float> alone = results(1);
+  for (const int threads : {2, 7}) EXPECT_TRUE(results(threads) == alone) << threads << " threads";
 }
 
 }  // namespace

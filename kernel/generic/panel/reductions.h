@@ -51,7 +51,11 @@ struct ReducedColumns {
       KERF_UNROLL
       for (int c = 0; c < (kUpdates ? kCount : 0); ++c) E::put(first + c * ld + i, columns[c]);
     };
-    sweep<T>(rows, totals, step, kAdd, anchor);
+    if constexpr (kDots) {
+      sweep<T>(rows, totals, step, kAdd, anchor);
+    } else {
+      sweep<T>(rows, totals, step, kLarger, anchor);
+    }
     KERF_UNROLL
     for (int c = 0; c < (kDots ? kCount : 0); ++c) dots[c] = conjugate(from_parts<T>(totals, c));
   }
@@ -134,7 +138,7 @@ void bidiagonal_pass(const BidiagonalPass<T>& s, Range rows, Range columns) {
         }
         if (s.sums == nullptr) return;
         KERF_UNROLL
-        for (int c = 0; c < kCount; ++c) r.h[c] = conjugate(s.row[j + c]);
+        for (int c = 0; c < kCount; ++c) r.h[c] = s.factor * conjugate(s.row[j + c]);
         r.template pass<false, false, true>({rows.begin + (s.u != nullptr), rows.end});
       });
 }

@@ -127,18 +127,19 @@ KERF_INLINE void reflect_lanes(const RowReflector<T>& h, T* c, Index ldc) {
   const Index rows = h.rows;
   const bool conjugated = h.conjugated;
   V w[kCount];
-  KERF_UNROLL
-  for (int j = 0; j < kCount; ++j) w[j] = E::get(c + j * E::kSize);
-  for (Index i = 1; i < rows; ++i) {
-    const T factor = -conjugate(v[i], !conjugated);
-    KERF_UNROLL
-    for (int j = 0; j < kCount; ++j)
-      w[j] = Multiplicand<T, V>(E::get(c + i * ldc + j * E::kSize)).taken_from(w[j], factor);
-  }
+  add_in_runs(
+      {1, rows}, kTermsInARun, w, [&](Range run) __attribute__((always_inline)) {
+        for (Index i = run.begin; i < run.end; ++i) {
+          const T factor = -conjugate(v[i], !conjugated);
+          KERF_UNROLL
+          for (int j = 0; j < kCount; ++j)
+            w[j] = Multiplicand<T, V>(E::get(c + i * ldc + j * E::kSize)).taken_from(w[j], factor);
+        }
+      });
   Multiplicand<T, V> taken[kCount];
   KERF_UNROLL
   for (int j = 0; j < kCount; ++j) {
-    taken[j] = Multiplicand<T, V>(times(h.tau, w[j]));
+    taken[j] = Multiplicand<T, V>(times(h.tau, w[j] + E::get(c + j * E::kSize)));
     E::put(c + j * E::kSize, E::get(c + j * E::kSize) - taken[j].v);
   }
   for (Index i = 1; i < rows; ++i) {

@@ -2,7 +2,9 @@
 // vectors and then in ever narrower ones, so that no lane is idle and nothing is masked.
 #pragma once
 
+#include "kernel/generic/vector/extremes.h"
 #include "kernel/generic/vector/level2.h"
+#include "kernel/long_sums.h"
 
 namespace kerf::KERF_SET {
 
@@ -82,7 +84,8 @@ KERF_INLINE void sweep_narrower(Range rest, typename E::V (&sums)[kSums], Real<T
 }
 
 // Calls step(Elements, i, sums) to cover the rows. The sums start as zeros, and `combine` makes a
-// total of the lanes of each. The order depends on the number of rows alone, never on an address.
+// total of the lanes of each. Long sums are added in runs. The order depends on the number of rows
+// alone, never on an address.
 template <class T, int kSums, class Step, class Combine = decltype(kAdd)>
 KERF_INLINE void sweep(Range rows, Real<T> (&totals)[kSums], Step step, Combine combine = kAdd,
                        Anchor anchor = Anchor::kBottom) {
@@ -90,9 +93,16 @@ KERF_INLINE void sweep(Range rows, Real<T> (&totals)[kSums], Step step, Combine 
   const Index first = anchor == Anchor::kBottom ? rows.begin + spare : rows.begin;
   const Index end = first + rows.size() - spare;
   typename Wide<T>::V sums[kSums];
-  KERF_UNROLL
-  for (auto& sum : sums) sum = typename Wide<T>::V{};
-  for (Index i = first; i < end; i += kLanes<T>) step(Wide<T>(), i, sums);
+  const auto run = [&](Range part) __attribute__((always_inline)) {
+    for (Index i = part.begin; i < part.end; i += kLanes<T>) step(Wide<T>(), i, sums);
+  };
+  if constexpr (std::is_same_v<const Combine, decltype(kAdd)>) {
+    add_in_runs({first, end}, kTermsInARun * kLanes<T>, sums, run);
+  } else {
+    KERF_UNROLL
+    for (auto& sum : sums) sum = typename Wide<T>::V{};
+    run({first, end});
+  }
   sweep_narrower<T, Wide<T>>(
       anchor == Anchor::kBottom ? Range{rows.begin, first} : Range{end, rows.end}, sums, totals,
       step, combine);
@@ -103,7 +113,7 @@ template <class T, class Step>
 KERF_INLINE void sweep(Range rows, Step step) {
   Real<T> unused[1];
   sweep<T>(
-      rows, unused, KERF_STEP(Index i, auto& /*sums*/) { step(E(), i); });
+      rows, unused, KERF_STEP(Index i, auto& /*sums*/) { step(E(), i); }, kLarger);
 }
 
 // C -= A * B in these rows, where A has kDepth columns and C has kCount. b[c] is a column of B.

@@ -3,6 +3,7 @@
 
 #include "kernel/generic/gemm/dot.h"
 #include "kernel/generic/simd/elements.h"
+#include "kernel/long_sums.h"
 #include "kernel/vector_kernels.h"
 
 #define KERF_STEP(...) [&]<class E>(E, __VA_ARGS__) __attribute__((always_inline))
@@ -158,7 +159,7 @@ Real<T> asum(Index n, Vector<const T> x) {
 }
 
 template <class T, template <class> class Vector>
-Real<T> sum_of_squares(Index n, Vector<const T> x) {
+[[gnu::noinline]] Real<T> squares_of_a_run(Index n, Vector<const T> x) {
   using Limits = SquareLimits<Real<T>>;
   typename Single<T>::V total[1];
   reduce<T, StepOf<T, Vector>>(
@@ -172,12 +173,31 @@ Real<T> sum_of_squares(Index n, Vector<const T> x) {
   return sum_of_parts<T>(total[0]);
 }
 
+// Other libraries sum squares in a wider type. To be as accurate, these runs are short.
+template <class T, template <class> class Vector>
+[[gnu::noinline]] Real<T> squares_in_runs(Index n, Index longest, Vector<const T> x) {
+  return sum_of_runs({0, n}, longest, [=](Range run) {
+    if constexpr (std::is_pointer_v<Vector<T>>) {
+      return squares_of_a_run<T, Vector>(run.size(), x + run.begin);
+    } else {
+      return squares_of_a_run<T, Vector>(run.size(), x.from(run.begin));
+    }
+  });
+}
+
+template <class T, template <class> class Vector>
+Real<T> sum_of_squares(Index n, Vector<const T> x) {
+  constexpr Index kLongest = kTermsInARun * StepOf<T, Vector>::kSize;  // Shared by the chains.
+  return n <= kLongest ? squares_of_a_run<T, Vector>(n, x)
+                       : squares_in_runs<T, Vector>(n, kLongest, x);
+}
+
 template <class R>
 double dot_in_double(Index n, const R* x, const R* y) {
   constexpr Index kBlock = 256;
-  double total = 0, wide_x[kBlock], wide_y[kBlock];
-  for (Index first = 0; first < n; first += kBlock) {
-    const Index count = min(kBlock, n - first);
+  double wide_x[kBlock], wide_y[kBlock];
+  return sum_of_runs({0, n}, kBlock, [&](Range run) {
+    const Index first = run.begin, count = run.size();
     Index i = 0;
     for (; i + kLanes<double> <= count; i += kLanes<double>) {
       using From = Simd<R, kLanes<double>>;
@@ -185,9 +205,8 @@ double dot_in_double(Index n, const R* x, const R* y) {
       store(wide_y + i, __builtin_convertvector(load<From>(y + first + i), Simd<double>));
     }
     for (; i < count; ++i) wide_x[i] = x[first + i], wide_y[i] = y[first + i];
-    total += vector_dot<double, Pointer>(count, wide_x, wide_y, false);
-  }
-  return total;
+    return vector_dot<double, Pointer>(count, wide_x, wide_y, false);
+  });
 }
 
 }  // namespace kerf::KERF_SET
