@@ -2,7 +2,10 @@
 
 import warnings
 
-PRODUCTS = ["addbmm", "addmm", "addmv", "addr", "baddbmm", "bmm", "cdist", "corrcoef", "cov", "dot", "einsum", "inner", "kron", "matmul", "mm", "mv", "matrix_exp", "outer", "tensordot", "vdot", "__rmatmul__", "cholesky", "cholesky_inverse", "cholesky_solve", "geqrf", "logdet", "lu", "lu_solve", "ormqr", "pinverse", "qr", "svd", "triangular_solve", "nn.functional.linear", "nn.functional.bilinear", "nn.functional.conv2d", "nn.functional.scaled_dot_product_attention"]
+PRODUCTS = """addbmm addmm addmv addr baddbmm bmm cdist corrcoef cov dot einsum inner kron matmul mm
+    mv matrix_exp outer tensordot vdot __rmatmul__ cholesky cholesky_inverse cholesky_solve geqrf
+    logdet lu lu_solve ormqr pinverse qr svd triangular_solve nn.functional.linear
+    nn.functional.bilinear nn.functional.conv2d nn.functional.scaled_dot_product_attention"""
 
 
 def determined(name, result):
@@ -33,7 +36,7 @@ def torch_calls():
     x = torch.tensor([1 + 2j, 3j])
     yield "x @ x", arrays(x @ x)
     for op in op_db:
-        if not op.name.startswith("linalg.") and op.name not in PRODUCTS:
+        if not op.name.startswith("linalg.") and op.name not in PRODUCTS.split():
             continue
         for kind in sorted(op.supported_dtypes("cpu"), key=str):
             torch.manual_seed(0)

@@ -151,7 +151,8 @@ class FromGit(ThreeWays, Environment):
     def test_a_run_is_as_python_would_make_it(self):
         code = """
             import sys
-            print(__name__, globals().get("__file__"), sys.argv, sys.path, sys.flags.optimize, input())
+            print(__name__, globals().get("__file__"), sys.argv, sys.path, end=" ")
+            print(sys.flags.optimize, input())
             print(getattr(sys.modules.get("sitecustomize"), "mine", 0))
             sys.exit(7)
             """
