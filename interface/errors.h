@@ -43,7 +43,7 @@ struct AtLeast {
   Index least;
 };
 
-// As in OpenBLAS, the BLAS takes a leading dimension of 0 for an operand with no rows.
+// The BLAS takes a leading dimension of 0 for an operand with no rows.
 template <class Ld>
 KERF_INLINE AtLeast<Ld> at_least(Ld ld, Index least) {
   return {ld, least};

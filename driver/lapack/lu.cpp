@@ -91,9 +91,10 @@ template <class T>
 template <class T>
 [[gnu::noinline]] Index lu_of_large_square(const Context& context, const Matrix<T>& a,
                                            const Pivots& pivots) {
-  const Twins twins = find_twins<T>(a);
+  const Twins twins = set_twin_aside(a);
   const Index info = lu_of_any_shape(context, a, pivots);
-  return info != 0 || twins.second == 0 ? info : make_twins_cancel(twins, a, pivots);
+  if (twins.second != 0) restore_twin(twins, a, pivots);
+  return info;
 }
 
 }  // namespace

@@ -213,9 +213,7 @@ bool may_be_singular(const Context& context, const Matrix<const T>& lu, Real<T> 
 
 template <class T>
 Index factor_if_singular(const Matrix<const T>& a, const Matrix<T>& lu, const Pivots& pivots) {
-  for (Index j = 0; j < a.columns; ++j)
-    for (Index i = 0; i < a.rows; ++i)
-      if (!std::isfinite(real(a(i, j))) || !std::isfinite(imaginary(a(i, j)))) return 0;
+  if (!is_finite(a)) return 0;
   const Index dependent = independent_columns(a);
   if (dependent == a.columns) return 0;
   factor_precisely(a, dependent, lu, pivots);

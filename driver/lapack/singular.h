@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "driver/lapack/pivots.h"
@@ -69,6 +70,14 @@ KERF_INLINE bool may_be_singular(const T (&lu)[kOrder][kOrder]) {
   return lost > bits_surely_lost<T>(kOrder) * kOneBit;
 }
 
+template <class T>
+bool is_finite(const Matrix<const T>& a) {
+  for (Index j = 0; j < a.columns; ++j)
+    for (Index i = 0; i < a.rows; ++i)
+      if (!std::isfinite(real(a(i, j))) || !std::isfinite(imaginary(a(i, j)))) return false;
+  return true;
+}
+
 // If the small square A is exactly singular, stores its factors, with a zero pivot where exact
 // arithmetic has its first, and returns that info. Otherwise it returns 0, and stores nothing.
 template <class T>
@@ -80,14 +89,12 @@ struct Twins {
   bool are_rows = false;
 };
 
-// Of a square. It looks at only a few elements of most lines, and gives up on a matrix so sparse
-// that those do not tell its lines apart.
+// If a finite square has twins, makes the second one zero, so that LU is sure to meet a zero pivot.
 template <class T>
-Twins find_twins(const Matrix<const T>& a);
+Twins set_twin_aside(const Matrix<T>& a);
 
-// Removes the rounding errors by which the twins' factors differ. That leaves a zero pivot, whose
-// info it returns.
+// Makes the factors of that matrix into those of A as it was.
 template <class T>
-Index make_twins_cancel(const Twins& twins, const Matrix<T>& lu, const Pivots& pivots);
+void restore_twin(const Twins& twins, const Matrix<T>& lu, const Pivots& pivots);
 
 }  // namespace kerf

@@ -2,50 +2,61 @@
 #include <initializer_list>
 
 #include "driver/lapack/singular.h"
+#include "driver/runtime/scratch.h"
+#include "kernel/long_sums.h"
 
 namespace kerf {
 namespace {
 
-// Of elements that are spread evenly along the line.
-template <int kSamples, class T>
-std::uint64_t signature_of(Vector<const T> line) {
+// Columns are hashed side by side, so that no step waits for the last.
+constexpr Index kAbreast = 16;
+
+// Of so many elements of each column, spread evenly along it.
+template <class T>
+KERF_INLINE void hash_columns(const Matrix<const T>& a, Index samples, Index step,
+                              std::uint64_t (&hashes)[kAbreast]) {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  const Index step = line.size / kSamples;
-  std::uint64_t signature = 0;
-#pragma GCC unroll 4
-  for (int sample = 0; sample < kSamples; ++sample) {
-    const Index i = step / 2 + sample * step;
-    for (int part = 0; part < kParts<T>; ++part) {
-      const double number = parts_of(&line[i])[part] + Real<T>(0);  // Which makes -0 into 0.
-      signature = (std::rotl(signature, 29) ^ std::bit_cast<std::uint64_t>(number)) * kGoldenRatio;
+  for (Index i = step / 2; samples > 0; --samples, i += step) {
+    const Vector<const T> row = a.row(i);
+    for (Index j = 0; j < row.size; ++j) {
+      for (int part = 0; part < kParts<T>; ++part) {
+        const double number = parts_of(&row[j])[part] + Real<T>(0);  // Which makes -0 into 0.
+        hashes[j] =
+            (std::rotl(hashes[j], 29) ^ std::bit_cast<std::uint64_t>(number)) * kGoldenRatio;
+      }
     }
   }
-  return signature;
 }
 
-// Finds equal columns by a hash table of their signatures. False if too many unequal ones collide.
-template <int kSamples, class T>
-[[gnu::noinline]] bool search_columns(const Matrix<const T> a, Twins& found) {
-  struct Entry {
-    std::uint32_t tag, column_after;  // The latter is 0 if it is vacant.
-  };
-  constexpr Index kMostEntries = 4096, kEntriesForEach = 4;
-  Entry table[kMostEntries];
-  const Index n = a.columns, passes = ceil_div(kEntriesForEach * n, kMostEntries);
-  const Index entries = min(kEntriesForEach * n, kMostEntries);
+// How many of the first elements are equal.
+template <class T>
+Index agreement(const Matrix<const T>& a, Index one, Index other) {
+  Index same = 0;
+  while (same < a.rows && a(same, one) == a(same, other)) ++same;
+  return same;
+}
+
+struct Entry {
+  std::uint32_t tag, column_after;  // The latter is 0 if it is vacant.
+};
+constexpr Index kEntriesForEach = 4;
+
+// Finds the first column that equals an earlier one. False if too many unequal ones collide.
+template <class T>
+bool search_by_hash(const Matrix<const T> a, Index samples, Entry* table, Twins& found) {
+  const Index n = a.columns, entries = kEntriesForEach * n, step = n / samples;
+  __builtin_memset(table, 0, entries * sizeof(Entry));
   Index patience = 8 * n;
-  // Each pass takes those whose place in a table for all of them falls within this one.
-  for (Index pass = 0; pass < passes; ++pass) {
-    __builtin_memset(table, 0, entries * sizeof(Entry));
-    for (Index j = 0; j < n; ++j) {
-      const std::uint64_t signature = signature_of<kSamples>(a.column(j));
-      const auto tag = static_cast<std::uint32_t>(signature >> 20);
-      Index place = static_cast<Index>((signature >> 32) * passes * entries >> 32) - pass * entries;
-      if (place < 0 || place >= entries) continue;
+  for (Index first = 0; first < n; first += kAbreast) {
+    const Range columns{first, min(first + kAbreast, n)};
+    std::uint64_t hashes[kAbreast] = {};
+    hash_columns(a.columns_in(columns), samples, step, hashes);
+    for (Index j = first; j < columns.end; ++j) {
+      const auto tag = static_cast<std::uint32_t>(hashes[j - first] >> 20);
+      auto place = static_cast<Index>((hashes[j - first] >> 32) * entries >> 32);
       for (; table[place].column_after != 0; place = place + 1 < entries ? place + 1 : 0) {
         const Index other = table[place].column_after - 1;
-        Index same = 0;
-        while (table[place].tag == tag && same < n && a(same, other) == a(same, j)) ++same;
+        const Index same = table[place].tag == tag ? agreement(a, other, j) : 0;
         if (same == n) found = {other, j, !a.by_columns()};
         patience -= 1 + same;
         if (same == n || patience < 0) return same == n;
@@ -54,6 +65,31 @@ template <int kSamples, class T>
     }
   }
   return true;
+}
+
+// The same, slowly, with no table.
+template <class T>
+Twins search_by_pairs(const Matrix<const T>& a) {
+  for (Index j = 1; j < a.columns; ++j)
+    for (Index other = 0; other < j; ++other)
+      if (agreement(a, other, j) == a.rows) return {other, j, !a.by_columns()};
+  return {};
+}
+
+// A few elements tell most matrices' lines apart. Whole lines collide only if they hold a NaN.
+template <class T>
+Twins search(const Matrix<const T>& a, Entry* table) {
+  constexpr Index kFewSamples = 3;
+  Twins found;
+  for (const Matrix<const T>& lines : {a, a.transposed()}) {
+    if (table == nullptr) {
+      found = search_by_pairs(lines);
+    } else if (!search_by_hash(lines, kFewSamples, table, found)) {
+      search_by_hash(lines, lines.rows, table, found);
+    }
+    if (found.second != 0) return is_finite(a) ? found : Twins{};
+  }
+  return found;
 }
 
 // Where the exchanges have left a row.
@@ -65,34 +101,39 @@ Index final_place(Index row, const Pivots& pivots, Index order) {
 }  // namespace
 
 template <class T>
-Twins find_twins(const Matrix<const T>& a) {
-  // The second is for matrices with few distinct values.
-  constexpr Index kFewSamples = 3, kManySamples = kLargestDecidedOrder;
-  Twins found;
-  for (const Matrix<const T>& lines : {a, a.transposed()})
-    if (found.second == 0 && !search_columns<kFewSamples>(lines, found))
-      search_columns<kManySamples>(lines, found);
-  return found;
+Twins set_twin_aside(const Matrix<T>& a) {
+  StackBuffer<Entry> on_stack;
+  const Index bytes = kEntriesForEach * a.rows * kBytes<Entry>;
+  const Twins twins = bytes <= kStackBytes ? search<T>(a, on_stack.data)
+                                           : search<T>(a, Scratch(bytes).data<Entry>());
+  const Vector<T> line = twins.are_rows ? a.row(twins.second) : a.column(twins.second);
+  for (Index i = 0; i < line.size && twins.second != 0; ++i) line[i] = 0;
+  return twins;
 }
 
 template <class T>
-Index make_twins_cancel(const Twins& twins, const Matrix<T>& lu, const Pivots& pivots) {
+void restore_twin(const Twins& twins, const Matrix<T>& lu, const Pivots& pivots) {
   const Index n = lu.rows;
   if (!twins.are_rows) {
-    for (Index i = 0; i <= twins.second; ++i)
-      lu(i, twins.second) = i <= twins.first ? lu(i, twins.first) : T(0);
-    return twins.second + 1;
+    for (Index i = 0; i <= twins.first; ++i) lu(i, twins.second) = lu(i, twins.first);
+    return;
   }
-  // Once one has been a pivot's row, only rounding errors are left of the other.
-  const Index one = final_place(twins.first, pivots, n), two = final_place(twins.second, pivots, n);
-  const Index first = min(one, two), second = max(one, two);
-  for (Index j = 0; j < n; ++j) lu(second, j) = j < first ? lu(first, j) : T(j == first);
-  return second + 1;
+  const Index kept = final_place(twins.first, pivots, n),
+              own = final_place(twins.second, pivots, n);
+  for (Index j = 0; j < min(kept, own); ++j) lu(own, j) = lu(kept, j);
+  if (kept < own) lu(own, kept) = 1;
+  // If it comes first, it stood on top of a column of zeros, and no row was eliminated with it. Its
+  // row of U is what was left of the other at that step.
+  for (Index j = own + 1; j < n && own < kept; ++j) {
+    lu(own, j) = sum_of_terms({own + 1, min(kept, j) + 1}, [&](Index i) {
+      return i == kept ? lu(i, j) : lu(kept, i) * lu(i, j);
+    });
+  }
 }
 
-#define KERF_INSTANTIATE(T)                          \
-  template Twins find_twins(const Matrix<const T>&); \
-  template Index make_twins_cancel(const Twins&, const Matrix<T>&, const Pivots&);
+#define KERF_INSTANTIATE(T)                        \
+  template Twins set_twin_aside(const Matrix<T>&); \
+  template void restore_twin(const Twins&, const Matrix<T>&, const Pivots&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -64,10 +64,11 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void gemv_t_in_runs(const Context& context, T alpha, const Banded<const T>& a,
                                       bool conjugated, Strided<const T> x, Strided<T> y) {
+  constexpr Index kRun = kTermsInARun * kCacheLine / kBytes<T>;
   for (const Range columns : Partition::by({0, a.n}, ShortVector<T>::kSize, 8)) {
     ShortVector<T> sums[1];
-    add_in_runs({0, a.m}, kLongestSums<T>, sums, [&](Range rows) {
-      Contiguous<const T, kLongestSums<T>> input(context, x, rows);
+    add_in_runs({0, a.m}, kRun, sums, [&](Range rows) {
+      Contiguous<const T, kRun> input(context, x, rows);
       context.vectors<T>().gemv_t(a.block(rows, columns), conjugated, alpha, input.data(), 1,
                                   {sums[0].elements, 1}, true);
     });
@@ -85,7 +86,8 @@ template <class T>
   const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
   // In a band, a block of rows misses some of the columns.
   if (blocks.count() > 1) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
-  if (blocks.count() > kTermsInARun && a.is_rectangle()) {
+  constexpr Index kMostBlocksInOneSum = 64;
+  if (blocks.count() > kMostBlocksInOneSum && a.is_rectangle()) {
     return in_column_parts(a, 1, [&](Range own) {
       gemv_t_in_runs(context, alpha, a.block({0, a.m}, own), conjugated, x, y.from(own.begin));
     });

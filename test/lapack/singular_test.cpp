@@ -67,13 +67,26 @@ class Matrices {
 
   // With all the digits of the type.
   Wide with_twins(Index n, Index distinct_values) {
-    Wide a = sum(Wide(n, n), 1 / 0.7, integers(n, n, distinct_values / 2));
-    const Index first = below(n), second = (first + 1 + below(n - 1)) % n;
-    for (Index j = 0; j < n; ++j) a(first, j) = a(second, j);
-    return adjoint(a, below(2) == 0);
+    return with_twins(sum(Wide(n, n), 1 / 0.7, integers(n, n, distinct_values / 2)));
+  }
+
+  // Few of its elements tell its lines apart, and some of its pivots are rounding errors or zeros.
+  Wide structured_with_twins(Index n) {
+    const Index kind = below(3), empty = below(n / 2);
+    return with_twins(tabulate(n, n, [&](Index i, Index j) -> Z {
+      if (kind == 0) return static_cast<double>(min(i, j) + 1) / 10;
+      if (kind == 1) return 0.3 + (i == j ? 1 / static_cast<double>(1 + below(99)) : 0);
+      return j < n / 2 + empty && j % 2 == 0 ? 0 : integer(99);
+    }));
   }
 
  private:
+  Wide with_twins(Wide a) {
+    const Index n = a.rows, first = below(n), second = (first + 1 + below(n - 1)) % n;
+    for (Index j = 0; j < n; ++j) a(first, j) = a(second, j);
+    return adjoint(a, below(4) == 0);
+  }
+
   bool is_complex_;
   std::minstd_rand random_;
 };
@@ -151,9 +164,12 @@ TEST_P(Singular, TwinsAreReportedAtAnyOrder) {
         expect_singular<T>("twins", make.with_twins(n, values));
       expect_singular<T>("constant", Wide(n, n, 49));
     }
+    for (Index turn = 0; turn < (is_light() ? 6 : 150) && !HasFailure(); ++turn)
+      expect_singular<T>("structured", make.structured_with_twins(33 + turn % 20));
+    EXPECT_EQ(Factorization<T>(Wide(40, 40, INFINITY)).info, 0);
   });
   if (is_light()) return;
-  // The hash table takes this one in several passes.
+  // Its hash table does not fit the stack.
   EXPECT_GT(Factorization<float>(Matrices(false).with_twins(1100, 1 << 20)).info, 0);
 }
 
