@@ -117,9 +117,11 @@ class Installed(Outside):
         )
         self.assert_solves_on_kerf(f"/usr/bin/python3 -c '{script}'", LD_LIBRARY_PATH=ours.parent)
         script = f"""from ctypes import *
-address = lambda library: cast(CDLL(library).dgesv_, c_void_p).value
-assert address("{ours}") == address("{self.lib}/libkerf.so")"""
-        self.sh(f"/usr/bin/python3 -c '{script}'")
+one, a, b, pivot, info = c_int(1), c_double(2), c_double(6), c_int(), c_int()
+CDLL("{ours}").dgesv_(*map(byref, (one, one, a, one, pivot, b, one, info)))
+print("x =", b.value)"""
+        trace = self.sh(f"/usr/bin/python3 -c '{script}'", KERF_VERBOSE=1)
+        self.assertRegex(trace, r"(?s)kerf: dgesv_ n=1 .*x = 3.0")
 
     def test_find_package(self):
         found = f"-DCMAKE_PREFIX_PATH={self.prefix}"

@@ -181,7 +181,8 @@ TYPED_TEST(GpuKernels, ABadArgumentIsNamedAndNothingIsQueued) {
     EXPECT_THAT(status.message, testing::StartsWith(names[position] + std::string(" ")));
   }
   EXPECT_EQ(this->square(1, 1, memory, 0, nullptr, nullptr).detail, 13);
-  EXPECT_EQ(this->square(0, 1, nullptr, 0, nullptr, nullptr).detail, 9);
+  // As on the CPU, an operand with no rows may have a leading dimension of 0.
+  EXPECT_EQ(this->square(0, 1, nullptr, 0, nullptr, nullptr).code, KERF_CUDA_SUCCESS);
   EXPECT_EQ(fake::record.calls, 0);
 }
 
