@@ -64,7 +64,7 @@ template <Tuning kTuning, Index kPanelBytes>
 consteval Tuning checked_tuning() {
   constexpr Index kOrder = max(kTuning.triangle_panel, kTuning.triangle_panel_for_few_rows);
   static_assert(kOrder * kPanelBytes <= kStackBytes, "a triangle's panel exceeds kStackBytes");
-#define KERF_TUNED(name, calls, least, most) \
+#define KERF_TUNED(name, usual, calls, least, most) \
   static_assert(kTuning.name >= (least) && kTuning.name <= (most), #name " is out of its range");
 #include "kernel/tuning/fields.inc"
 #undef KERF_TUNED

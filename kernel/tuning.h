@@ -13,9 +13,9 @@ struct Blocking {
   Index kc;      // The depth of its packed panels.
 };
 
-// Each set's values are in tuning/. Tests shrink them, so that small matrices reach every branch.
+// Each set overrides a few, in tuning/. Tests shrink them, so that small matrices reach every branch.
 struct Tuning {
-#define KERF_TUNED(name, calls, least, most) Index name;
+#define KERF_TUNED(name, usual, calls, least, most) Index name = usual;
 #include "kernel/tuning/fields.inc"
 #undef KERF_TUNED
 };

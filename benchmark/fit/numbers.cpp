@@ -6,7 +6,7 @@ namespace kerf::fit {
 
 std::span<const Number> all_numbers() {
   static constexpr Number kNumbers[] = {
-#define KERF_TUNED(name, calls, least, most) {#name, &Tuning::name, Calls::calls, least, most},
+#define KERF_TUNED(name, usual, calls, least, most) {#name, &Tuning::name, Calls::calls, least, most},
 #include "kernel/tuning/fields.inc"
 #undef KERF_TUNED
   };
@@ -14,10 +14,12 @@ std::span<const Number> all_numbers() {
 }
 
 std::string table_of(const std::string& set, const Tuning& tuning) {
-  std::string table = "// The tuning of the " + set +
-                      " set, which `make fit` rewrites. fields.inc explains each number.\n";
+  const Tuning defaults;
+  std::string table = "// Where the " + set +
+                      " set differs from the defaults in fields.inc. `make fit` rewrites this file.\n";
   for (const Number& number : all_numbers())
-    table += "." + std::string(number.name) + " = " + std::to_string(tuning.*number.member) + ",\n";
+    if (const Index value = tuning.*number.member; value != defaults.*number.member)
+      table += "." + std::string(number.name) + " = " + std::to_string(value) + ",\n";
   return table;
 }
 

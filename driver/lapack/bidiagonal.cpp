@@ -175,7 +175,7 @@ template <class T>
 void gebrd(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T* tauq, T* taup,
            T* work) {
   if (a.empty()) return;
-  if (tiny::can_factor(context, a) && tiny::can_factor(context, a.transposed()))
+  if (tiny::can_factor(a) && tiny::can_factor(a.transposed()))
     return tiny::gebrd(context, a, d, e, tauq, taup);
   if (a.rows >= a.columns)
     return reduce(context, a, d, e, tauq, taup, Reduction<T>(context, a, work, taup, tauq));

@@ -23,7 +23,7 @@ template <class T>
 // [A21 A22] = [L21 L22] [     L22']
 template <class T>
 Index cholesky_by_halves(const Context& context, const Matrix<T>& a) {
-  if (tiny::can_factor(context, a)) return tiny::potrf(a);
+  if (tiny::can_factor(a)) return tiny::potrf(a);
   if (a.rows <= max(1, context.tuning.cholesky_panel / kParts<T>))
     return cholesky_on_stack(context, a);
   const auto [a11, a12, a21, a22] = a.split(half_in_tiles(a.rows));

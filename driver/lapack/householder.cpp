@@ -151,7 +151,7 @@ Reflector<T> make_reflector(const Context& context, T alpha, Vector<T> x) {
 template <class T>
 void reflect(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
   if (c.empty() || q.count() == 0) return;
-  if (tiny::can_factor(context, c)) return tiny::reflect(q, c);
+  if (tiny::can_factor(c)) return tiny::reflect(q, c);
   if (suits_a_kernel(context, q, c)) return reflect_in_kernel(context, q, c);
   const Index block = reflectors_in_a_block<T>(context);
   const bool one_by_one = c.by_columns() && min(q.count(), c.columns) < min(4, block);

@@ -35,7 +35,7 @@ template <class T>
 //        ([    A22])   [      X22                     ]     places.
 template <class T>
 void invert(const Context& context, const Triangle<T>& a) {
-  if (tiny::can_invert<T>(context, a.order())) return tiny::trtri(a);
+  if (a.order() <= tiny::kLargestInverse<T>) return tiny::trtri(a);
   if (a.order() <= largest_square<T>(context) && invert_on_stack(context, a)) return;
   Range one{0, half_in_tiles(a.order())}, two{one.end, a.order()};
   if (a.uplo == Uplo::kLower) std::swap(one, two);
@@ -59,7 +59,7 @@ template <class T>
 // [    U22] [U12' U22'] = [                          U22 * U22']
 template <class T>
 void multiply_by_adjoint(const Context& context, const Matrix<T>& u) {
-  if (tiny::can_invert<T>(context, u.rows)) return tiny::lauum(u);
+  if (u.rows <= tiny::kLargestInverse<T>) return tiny::lauum(u);
   if (u.rows <= largest_square<T>(context)) return multiply_on_stack(context, u);
   const auto [u11, u12, none, u22] = u.split(half_in_tiles(u.rows));
   multiply_by_adjoint(context, u11);
@@ -171,7 +171,7 @@ template <class T>
 Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots, T* work) {
   const Index zero = first_zero_on_diagonal(upper(lu));
   if (zero != 0 || lu.empty()) return zero;
-  if (tiny::can_invert<T>(context, lu.rows)) return tiny::getri(lu, pivots), 0;
+  if (lu.rows <= tiny::kLargestInverse<T>) return tiny::getri(lu, pivots), 0;
   if (lu.rows <= largest_square<T>(context)) {
     invert_factors_on_stack(context, lu);
   } else {

@@ -77,7 +77,7 @@ template <class T>
 template <class T>
 [[gnu::noinline]] Index lu_of_any_shape(const Context& context, const Matrix<T>& a,
                                         const Pivots& pivots) {
-  if (tiny::can_factor(context, a)) return tiny::getrf(a, pivots);
+  if (tiny::can_factor(a)) return tiny::getrf(a, pivots);
   if (a.rows >= a.columns)
     return a.columns < context.tuning.look_ahead_order ? lu_by_halves(context, a, pivots)
                                                        : lu_by_panels(context, a, pivots);
@@ -122,7 +122,7 @@ template <class T>
 Index getrf(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
   if (a.empty()) return 0;
   if (a.rows != a.columns) return lu_of_any_shape(context, a, pivots);
-  if (tiny::fits_registers<T>(context, a.rows)) return tiny::getrf_in_registers(context, a, pivots);
+  if (a.rows <= tiny::kLargestLuInRegisters<T>) return tiny::getrf_in_registers(context, a, pivots);
   return a.rows <= kLargestDecidedOrder ? lu_of_small_square(context, a, pivots)
                                         : lu_of_large_square(context, a, pivots);
 }
@@ -133,7 +133,7 @@ void getrs(const Context& context, const In<Matrix<const T>>& lu, const Pivots& 
   if (b.empty()) return;
   // Transposed, the factors trade places, and the exchanges come last.
   const bool as_is = lu.by_columns();
-  if (as_is && tiny::can_solve(context, b) && tiny::getrs(lu, pivots, b)) return;
+  if (as_is && tiny::can_solve(b) && tiny::getrs(lu, pivots, b)) return;
   if (as_is) exchange_rows(context, b, pivots, {0, b.rows});
   trsm(context, Triangle<const T>{lu, Uplo::kLower, as_is ? Diag::kUnit : Diag::kNonUnit}, b);
   trsm(context, Triangle<const T>{lu, Uplo::kUpper, as_is ? Diag::kNonUnit : Diag::kUnit}, b);

@@ -35,7 +35,7 @@ template <class T, class Work>
 template <class T>
 void qr_by_halves(const Context& context, Matrix<T> a, T* tau) {
   while (!a.empty()) {
-    if (tiny::can_factor(context, a)) return tiny::geqrf(context, a, tau);
+    if (tiny::can_factor(a)) return tiny::geqrf(context, a, tau);
     if (is_worth_copying(context, a))
       return on_column_major_copy(context, a,
                                   [&](Matrix<T> copied) { qr_by_halves(context, copied, tau); });
@@ -104,7 +104,7 @@ void orgqr(const Context& context, const Reflectors<T>& q, const Matrix<T>& a) {
     a(0, 0) = T(1) - q.tau_of(0);
     return;
   }
-  if (is_worth_copying(context, a) && !tiny::can_factor(context, a))
+  if (is_worth_copying(context, a) && !tiny::can_factor(a))
     return on_column_major_copy(context, a, [&](Matrix<T> copied) {
       orgqr<T>(context, {copied.columns_in({0, q.count()}), q.tau, q.tau_conjugated}, copied);
     });

@@ -59,8 +59,9 @@ template <class T>
 void lasr(const Context& context, Plane plane, Direction direction, const Real<T>* cosines,
           const Real<T>* sines, const Matrix<T>& a) {
   if (a.rows <= 1 || a.columns == 0) return;
-  if (plane != Plane::kVariable ||
-      (a.rows - 1) * a.columns * kParts < T >> context.tuning.tiny_order)
+  constexpr Index kMostWithoutKernels = 12;  // Pairs of real numbers.
+  const Index pairs = (a.rows - 1) * a.columns * kParts<T>;
+  if (plane != Plane::kVariable || pairs > kMostWithoutKernels)
     return rotate_in_kernels(context, plane, direction, cosines, sines, a);
   const bool forward = direction == Direction::kForward;
   rotate_neighbors(cosines, sines, forward ? 0 : a.rows - 2, forward ? 1 : -1, a);

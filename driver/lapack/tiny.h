@@ -52,25 +52,14 @@ template <class T>
 constexpr int kLargestInverse = kIsComplex<T> ? 5 : 6;
 
 template <class T>
-KERF_INLINE bool can_factor(const Context& context, const Matrix<T>& a) {
-  return a.rows <= min(kMostRows<T>, context.tuning.tiny_order) && a.columns <= 2 * kMostRows<T>;
+KERF_INLINE bool can_factor(const Matrix<T>& a) {
+  return a.rows <= kMostRows<T> && a.columns <= 2 * kMostRows<T>;
 }
 
 template <class T>
-KERF_INLINE bool can_solve(const Context& context, const Matrix<T>& b) {
+KERF_INLINE bool can_solve(const Matrix<T>& b) {
   constexpr Index kMostProducts = 768;
-  return b.rows <= min(kLargestSolve<T>, context.tuning.tiny_order) &&
-         b.rows * b.rows * b.columns * kParts<T> <= kMostProducts;
-}
-
-template <class T>
-KERF_INLINE bool can_invert(const Context& context, Index order) {
-  return order <= min(kLargestInverse<T>, context.tuning.tiny_order);
-}
-
-template <class T>
-KERF_INLINE bool fits_registers(const Context& context, Index order) {
-  return order <= min(kLargestLuInRegisters<T>, context.tuning.tiny_order);
+  return b.rows <= kLargestSolve<T> && b.rows * b.rows * b.columns * kParts<T> <= kMostProducts;
 }
 
 template <class T>

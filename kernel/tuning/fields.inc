@@ -1,147 +1,144 @@
-// Every tuned number: its name, the calls that benchmark/fit/ times to fit it, and the least and
-// the most that it may be. Any value in that range gives right results. Sizes count real numbers,
-// so a complex matrix gets half.
+// Every tuned number: its name, its default, the calls that benchmark/fit/ times to fit it, and the
+// least and the most that it may be. Any value in that range gives right results. Sizes count real
+// numbers, so a complex matrix gets half.
 
 // The model that chooses gemm's form, in eighths of a cycle. A multiply-add of vectors costs 4.
 // What a vector of 64 bytes adds, as many CPUs have half as many pipes for them.
-KERF_TUNED(wide_vector_cost, kThin, 0, 4)
+KERF_TUNED(wide_vector_cost, 0, kThin, 0, 4)
 // What one vector of rows adds instead, as it needs a broadcast for every multiply-add.
-KERF_TUNED(one_vector_cost, kThin, 0, 6)
+KERF_TUNED(one_vector_cost, 1, kThin, 0, 6)
 // The least for a step of k, however small the tile, since each sum waits for its last one.
-KERF_TUNED(latency_cost, kThin, 16, 64)
+KERF_TUNED(latency_cost, 32, kThin, 16, 64)
 // In the dot-product form, where every operand is a whole vector, and often unaligned.
-KERF_TUNED(dot_multiply_add_cost, kThin, 4, 12)
+KERF_TUNED(dot_multiply_add_cost, 5, kThin, 4, 12)
 // Adding up the lanes of a dot product.
-KERF_TUNED(dot_total_cost, kThin, 8, 64)
+KERF_TUNED(dot_total_cost, 20, kThin, 8, 64)
 // Packing a vector from L2, and from beyond it, where no arithmetic hides the wait.
-KERF_TUNED(near_packing_cost, kThin, 8, 96)
-KERF_TUNED(far_packing_cost, kThin, 8, 160)
+KERF_TUNED(near_packing_cost, 16, kThin, 8, 96)
+KERF_TUNED(far_packing_cost, 32, kThin, 8, 160)
 // What packing adds if it is for the dot-product form.
-KERF_TUNED(line_packing_cost, kThin, 4, 96)
+KERF_TUNED(line_packing_cost, 24, kThin, 4, 96)
 // A vector of a row-major B from memory, which is not prefetched far enough ahead.
-KERF_TUNED(strided_b_cost, kThin, 4, 96)
+KERF_TUNED(strided_b_cost, 16, kThin, 4, 96)
 // Merging a transposed product into C: for each element, and once.
-KERF_TUNED(merge_element_cost, kThin, 2, 40)
-KERF_TUNED(merge_start_cost, kThin, 100, 1600)
+KERF_TUNED(merge_element_cost, 10, kThin, 2, 40)
+KERF_TUNED(merge_start_cost, 400, kThin, 100, 1600)
 // What a product saves if it is one call of a kernel.
-KERF_TUNED(plan_cost, kThin, 800, 12800)
+KERF_TUNED(plan_cost, 3200, kThin, 800, 12800)
 
 // An operand above this size is taken to come from beyond L2. The real size of L2 must not count,
 // since a kernel set gives the same bits on every machine.
-KERF_TUNED(near_bytes, kThin, 64 << 10, 2 << 20)
+KERF_TUNED(near_bytes, 256 << 10, kThin, 64 << 10, 2 << 20)
 // Operands above this size are taken not to stay in L1.
-KERF_TUNED(l1_bytes, kThin, 16 << 10, 1 << 20)
+KERF_TUNED(l1_bytes, 48 << 10, kThin, 16 << 10, 1 << 20)
 // Above this, the pages of more than a few columns at once overflow the TLB's reach.
-KERF_TUNED(tlb_bytes, kThin, 1 << 20, 32 << 20)
+KERF_TUNED(tlb_bytes, 8 << 20, kThin, 1 << 20, 32 << 20)
 // An A with no more rows than this many vectors, or than 64, stays in the cache while B streams.
-KERF_TUNED(few_rows_vectors, kThin, 4, 16)
+KERF_TUNED(few_rows_vectors, 8, kThin, 4, 16)
 // The deepest block of such an A, and its depth if B is row-major and comes from beyond L2, or if
 // both are to stay in L1.
-KERF_TUNED(few_rows_depth, kThin, 256, 1024)
-KERF_TUNED(few_rows_strided_depth, kThin, 32, 256)
+KERF_TUNED(few_rows_depth, 1024, kThin, 256, 1024)
+KERF_TUNED(few_rows_strided_depth, 96, kThin, 32, 256)
 // A taller A is read in place if it serves no more columns than this,
-KERF_TUNED(streaming_columns, kThin, 16, 160)
+KERF_TUNED(streaming_columns, 56, kThin, 16, 160)
 // and at most this many of its own columns at once. Each is a stream for the prefetchers.
-KERF_TUNED(streaming_depth, kThin, 32, 256)
+KERF_TUNED(streaming_depth, 64, kThin, 32, 256)
 // The bytes of a row that the dot-product form takes at once: if A is packed, if it is not, and if
 // it also serves only a few columns.
-KERF_TUNED(packed_dot_bytes, kThin, 1 << 10, 4 << 10)
-KERF_TUNED(dot_bytes, kThin, 2 << 10, 8 << 10)
-KERF_TUNED(long_dot_bytes, kThin, 4 << 10, 16 << 10)
+KERF_TUNED(packed_dot_bytes, 2 << 10, kThin, 1 << 10, 4 << 10)
+KERF_TUNED(dot_bytes, 4 << 10, kThin, 2 << 10, 8 << 10)
+KERF_TUNED(long_dot_bytes, 16 << 10, kThin, 4 << 10, 16 << 10)
 // A product that takes fewer cycles is one call of a kernel, if it can be.
-KERF_TUNED(cycles_worth_a_plan, kThin, 5'000, 20'000)
+KERF_TUNED(cycles_worth_a_plan, 20'000, kThin, 5'000, 20'000)
 
 // A small product has no time for the model. With a transposed A it takes dot products if k is this
 // many times n, or if k * lanes is this many times the square of m.
-KERF_TUNED(small_dot_depth_per_column, kSmall, 1, 16)
-KERF_TUNED(small_dot_depth_per_square, kSmall, 4, 64)
+KERF_TUNED(small_dot_depth_per_column, 4, kSmall, 1, 16)
+KERF_TUNED(small_dot_depth_per_square, 16, kSmall, 4, 64)
 // The model pays after all if a column of A has at most so many bytes, and k and B are this large.
-KERF_TUNED(idle_lanes_bytes, kSmall, 8, 64)
-KERF_TUNED(idle_lanes_depth, kSmall, 16, 256)
-KERF_TUNED(idle_lanes_b_elements, kSmall, 256, 8192)
+KERF_TUNED(idle_lanes_bytes, 24, kSmall, 8, 64)
+KERF_TUNED(idle_lanes_depth, 64, kSmall, 16, 256)
+KERF_TUNED(idle_lanes_b_elements, 1536, kSmall, 256, 8192)
 
 // A complex product takes the direct complex tiles up to this many rows, or this many columns.
 // Beyond both, it is packed for the real microkernel.
-KERF_TUNED(complex_tile_rows, kComplex, 8, 256)
-KERF_TUNED(complex_tile_columns, kComplex, 8, 128)
+KERF_TUNED(complex_tile_rows, 48, kComplex, 8, 256)
+KERF_TUNED(complex_tile_columns, 32, kComplex, 8, 128)
 // So it is up to this k, where finishing a complex tile is much of its work, if A serves many
 // columns or must be copied anyway.
-KERF_TUNED(complex_packed_depth, kComplex, 1, 32)
+KERF_TUNED(complex_packed_depth, 12, kComplex, 1, 32)
 
 // For a narrow type, the cost of packing a vector of words.
-KERF_TUNED(narrow_packing_cost, kNarrow, 8, 128)
+KERF_TUNED(narrow_packing_cost, 24, kNarrow, 8, 128)
 // It takes dot products for two columns, and one more for so many words of k, up to this many.
-KERF_TUNED(narrow_dot_depth_per_column, kNarrow, 4, 256)
-KERF_TUNED(narrow_dot_columns, kNarrow, 2, 48)
+KERF_TUNED(narrow_dot_depth_per_column, 48, kNarrow, 4, 256)
+KERF_TUNED(narrow_dot_columns, 24, kNarrow, 2, 48)
 // Its outer products widen A in registers up to this many columns, or three times as many for
 // packed weights.
-KERF_TUNED(narrow_panel_columns, kNarrow, 2, 128)
+KERF_TUNED(narrow_panel_columns, 6, kNarrow, 2, 128)
 
 // Nothing is packed up to this many columns, if A and B fit in so many sixteenths of L2.
-KERF_TUNED(columns_worth_packing, kMedium, 32, 512)
-KERF_TUNED(in_place_l2_sixteenths, kMedium, 4, 32)
+KERF_TUNED(columns_worth_packing, 160, kMedium, 32, 512)
+KERF_TUNED(in_place_l2_sixteenths, 12, kMedium, 4, 32)
 // The same if A's columns are not whole vectors apart.
-KERF_TUNED(columns_worth_aligning, kMedium, 16, 512)
+KERF_TUNED(columns_worth_aligning, 160, kMedium, 16, 512)
 // Direct tiles prefetch a B of more than so many sixteenths of L2, and a C of more than so many.
-KERF_TUNED(prefetched_b_sixteenths, kThin, 4, 1 << 20)
-KERF_TUNED(prefetched_c_sixteenths, kMedium, 1, 1 << 20)
+KERF_TUNED(prefetched_b_sixteenths, 1 << 20, kThin, 4, 1 << 20)
+KERF_TUNED(prefetched_c_sixteenths, 1 << 20, kMedium, 1, 1 << 20)
 // Up to this many columns, packing A is much of the work, and its next block is prefetched.
-KERF_TUNED(columns_to_prefetch_a, kMedium, 8, 512)
+KERF_TUNED(columns_to_prefetch_a, 8, kMedium, 8, 512)
 // The share of L2 that a packed block of A takes.
-KERF_TUNED(block_l2_sixteenths, kMedium, 4, 12)
+KERF_TUNED(block_l2_sixteenths, 8, kMedium, 4, 12)
 // An A of few rows is packed if it serves more than so many tiles across: from L2, or from beyond.
-KERF_TUNED(tiles_worth_near_a, kMedium, 2, 32)
-KERF_TUNED(tiles_worth_far_a, kMedium, 1, 16)
+KERF_TUNED(tiles_worth_near_a, 8, kMedium, 2, 32)
+KERF_TUNED(tiles_worth_far_a, 3, kMedium, 1, 16)
 // A transposed A that serves no more tiles than this is packed into L1.
-KERF_TUNED(tiles_for_a_in_l1, kThin, 2, 32)
+KERF_TUNED(tiles_for_a_in_l1, 8, kThin, 2, 32)
 // The microkernel reads B in place nearly as fast, so B is packed only for so many tiles down: if
 // it is row-major and beyond L2, or if a panel of it spans many pages or sets of the cache.
-KERF_TUNED(tiles_worth_far_b, kMedium, 2, 32)
-KERF_TUNED(tiles_worth_scattered_b, kMedium, 2, 128)
+KERF_TUNED(tiles_worth_far_b, 6, kMedium, 2, 32)
+KERF_TUNED(tiles_worth_scattered_b, 32, kMedium, 2, 128)
 // Any other B is packed for so many blocks of A.
-KERF_TUNED(blocks_worth_b, kMedium, 1, 48)
+KERF_TUNED(blocks_worth_b, 12, kMedium, 1, 48)
 // A row-major B of this size comes from memory, where some strides halve its speed unless packed.
-KERF_TUNED(b_bytes_from_memory, kThin, 1 << 20, 32 << 20)
+KERF_TUNED(b_bytes_from_memory, 6 << 20, kThin, 1 << 20, 32 << 20)
 
 // Threads share k if C has no more elements than this, in slices at least so deep and so long.
-KERF_TUNED(sliced_c_elements, kThreaded, 1 << 10, 64 << 10)
-KERF_TUNED(slice_depth, kThreaded, 128, 2048)
-KERF_TUNED(slice_cycles, kThreaded, 4'000, 80'000)
+KERF_TUNED(sliced_c_elements, 16 << 10, kThreaded, 1 << 10, 64 << 10)
+KERF_TUNED(slice_depth, 512, kThreaded, 128, 2048)
+KERF_TUNED(slice_cycles, 20'000, kThreaded, 4'000, 80'000)
 // From here on, threads pack B together. Two do so only for a triangle, so a fit needs three cores.
-KERF_TUNED(cycles_worth_a_team, kThreaded, 500'000, 32'000'000)
+KERF_TUNED(cycles_worth_a_team, 4'000'000, kThreaded, 500'000, 32'000'000)
 // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
-KERF_TUNED(cycles_per_spare_task, kThreaded, 100'000, 8'000'000)
+KERF_TUNED(cycles_per_spare_task, 1'000'000, kThreaded, 100'000, 8'000'000)
 
 // trsm and trmm halve a triangle until it has at most this order.
-KERF_TUNED(triangle_panel, kTriangular, 16, kLargestTrianglePanel)
+KERF_TUNED(triangle_panel, 128, kTriangular, 16, kLargestTrianglePanel)
 // A B with few rows leaves the panel kernel's lanes idle, so more of the work is left to gemm.
-KERF_TUNED(triangle_panel_for_few_rows, kTriangular, 16, kLargestTrianglePanel)
+KERF_TUNED(triangle_panel_for_few_rows, 48, kTriangular, 16, kLargestTrianglePanel)
 // syr2k joins its two products into one up to this k, which saves a pass over C.
-KERF_TUNED(joined_depth, kRank2k, 16, 512)
+KERF_TUNED(joined_depth, 64, kRank2k, 16, 512)
 
 // A matrix of this size comes to gemv from beyond L2.
-KERF_TUNED(gemv_far_bytes, kGemv, 256 << 10, 8 << 20)
+KERF_TUNED(gemv_far_bytes, 2 << 20, kGemv, 256 << 10, 8 << 20)
 
-// LAPACK does without the kernels up to this order, or to the limits in driver/lapack/tiny.h.
-// Below 12, LU would round unlike the reference's in docs/promises.md.
-KERF_TUNED(tiny_order, kLapack, 12, 12)
 // LU halves its columns until there are this few, or until they are so small as to stay in L1.
-KERF_TUNED(lu_panel, kLapack, 4, kWidestLuPanel)
-KERF_TUNED(lu_panel_bytes, kLapack, 8 << 10, 128 << 10)
+KERF_TUNED(lu_panel, 16, kLapack, 4, kWidestLuPanel)
+KERF_TUNED(lu_panel_bytes, 36 << 10, kLapack, 8 << 10, 128 << 10)
 // Cholesky's factorization halves a matrix until it has at most this order,
-KERF_TUNED(cholesky_panel, kLapack, 16, kLargestCholeskyPanel)
+KERF_TUNED(cholesky_panel, 64, kLapack, 16, kLargestCholeskyPanel)
 // and so do the inverse of a triangle and the product of two.
-KERF_TUNED(inverse_panel, kLapack, 8, kLargestSquare)
+KERF_TUNED(inverse_panel, 32, kLapack, 8, kLargestSquare)
 // Factorizations of at least this order go from left to right, so that threads can look ahead,
-KERF_TUNED(look_ahead_order, kThreadedLapack, 96, 768)
+KERF_TUNED(look_ahead_order, 192, kThreadedLapack, 96, 768)
 // in panels that for LU and Cholesky have between these numbers of columns.
-KERF_TUNED(narrowest_panel, kThreadedLapack, 48, 96)
-KERF_TUNED(widest_panel, kThreadedLapack, 96, 384)
+KERF_TUNED(narrowest_panel, 48, kThreadedLapack, 48, 96)
+KERF_TUNED(widest_panel, 192, kThreadedLapack, 96, 384)
 // Reflectors are gathered into blocks of this many, which gemm applies,
-KERF_TUNED(reflector_block, kLapack, 16, kLargestSquare)
+KERF_TUNED(reflector_block, 32, kLapack, 16, kLargestSquare)
 // if they have at least this many rows, and as many columns to apply to.
-KERF_TUNED(reflector_block_order, kLapack, 32, 512)
+KERF_TUNED(reflector_block_order, 128, kLapack, 32, 512)
 // A pass of sytrd or gebrd is cut into slices of at least this size, for threads to take.
-KERF_TUNED(reduction_slice_bytes, kThreadedLapack, 32 << 10, 512 << 10)
+KERF_TUNED(reduction_slice_bytes, 128 << 10, kThreadedLapack, 32 << 10, 512 << 10)
 // The sums of such a slice take at most this much, so that the stack can hold them.
-KERF_TUNED(reduction_sums_bytes, kThreadedLapack, 8 << 10, kStackBytes)
+KERF_TUNED(reduction_sums_bytes, 32 << 10, kThreadedLapack, 8 << 10, kStackBytes)

@@ -11,7 +11,6 @@ inline Context shrunk(Context context) {
   Tuning& tuning = context.tuning;
   tuning.triangle_panel = 4;
   tuning.triangle_panel_for_few_rows = 2;
-  tuning.tiny_order = 0;
   tuning.lu_panel = 2;
   tuning.lu_panel_bytes = 256;
   tuning.cholesky_panel = 6;
@@ -34,7 +33,7 @@ Context tuned_at_random(Context context, Random& random) {
                              least + static_cast<Index>(random() % (most - least + 1))};
     return choices[random() % 3];
   };
-#define KERF_TUNED(name, calls, least, most) context.tuning.name = within(least, most);
+#define KERF_TUNED(name, usual, calls, least, most) context.tuning.name = within(least, most);
 #include "kernel/tuning/fields.inc"
 #undef KERF_TUNED
   return context;
