@@ -1,19 +1,11 @@
 #include "driver/gemm/engine.h"
 
-#include "driver/gemm/macrokernel.h"
-#include "driver/gemm/narrow/operand.h"
 #include "driver/gemm/team.h"
+#include "driver/gemm/tiles.h"
 #include "driver/runtime/scratch.h"
 
 namespace kerf {
 namespace {
-
-// Where the sums of a region go, and how they are scaled on the way.
-template <class R>
-struct Target {
-  View<R> c;
-  R alpha, beta;
-};
 
 // Rows and depths count real numbers, as the shape does.
 template <class T>
@@ -66,15 +58,13 @@ class Engine {
 
   // Computes a region of C.
   void finish(Range rows, Range columns, R* space) const {
-    if (mask_of(rows, columns).misses(rows.size(), columns.size())) return;
-    if (!plan_.summation.gathers())
-      return sum(rows, columns, {0, shape_.k},
-                 {p_.real_c().from(rows.begin, columns.begin), p_.real_alpha(), p_.real_beta()},
-                 space);
+    const Part<R> whole = part_of(p_, rows, columns);
+    if (whole.is_unwanted()) return;
+    if (!plan_.summation.gathers()) return sum(whole, space);
     const View<R> sums{space + footprint_.a + footprint_.b, 1,
                        one_panel_width(rows.size(), shape_.blocking.lanes)};
     for (const Range slice : slices_) {
-      sum(rows, columns, slice, {sums, 1, 0}, space);
+      sum_aside(rows, columns, slice, sums, space);
       merge(sums.read_only(), rows, columns, slice);
     }
   }
@@ -94,7 +84,7 @@ class Engine {
       with_space(
           regions.rows_of(region), regions.columns_of(region), seat + 1,
           [&](const Engine& engine, Range r, Range c, R* space) {
-            engine.sum(r, c, slices_[slice], {sums_of(slice).from(r.begin, c.begin), 1, 0}, space);
+            engine.sum_aside(r, c, slices_[slice], sums_of(slice).from(r.begin, c.begin), space);
           });
     });
     for (Index slice = 0; slice < slices_.count(); ++slice)
@@ -102,101 +92,23 @@ class Engine {
     return true;
   }
 
-  // The loops over kc and mc. The regions are the loop over nc, and the macrokernel has the rest.
-  void sum(Range rows, Range columns, Range slice, Target<R> target, R* space) const {
-    const Partition blocks = Partition::by(rows, plan_.mc, row_unit(plan_, shape_.blocking));
-    if constexpr (kIsComplex<T>)
-      if (plan_.summation.complex_tiles)
-        return sum_in_complex_tiles(blocks, columns, slice, target, space);
-    if constexpr (kIsNarrow<T>)
-      if (plan_.summation.form == Form::kDot || plan_.keeps_a_narrow)
-        return sum_in_narrow_tiles(blocks, columns, slice, target, space);
-    for (const Range depth : depths_of(slice, plan_.summation)) {
-      const Block<R> b = fetch_b(context_, p_, plan_.b, columns, depth, space + footprint_.a);
-      const R beta = depth.begin == slice.begin ? target.beta : 1;
-      for (const Range block : blocks) {
-        const TriangleMask mask = mask_of(block, columns);
-        if (mask.misses(block.size(), columns.size())) continue;
-        const Block<R> a = fetch_a(context_, p_, plan_.a, block, depth, space);
-        View<const R> next_a{};
-        if constexpr (!kIsNarrow<T>)
-          if (plan_.prefetch_next_a && block.end < rows.end)
-            next_a = parts_of(p_.a).from(block.end, depth.begin);
-        multiply_within_mask<R>({block.size(), columns.size(), depth.size(), target.alpha, beta, a,
-                                 b, target.c.from(block.begin - rows.begin, 0), next_a},
-                                mask, plan_, kernels_of(context_, p_));
-      }
-    }
+  void sum_aside(Range rows, Range columns, Range slice, View<R> sums, R* space) const {
+    sum({rows, columns, slice, 1, 0, sums, mask_of(rows, columns)}, space);
   }
 
-  // The same loops. Operands are at most copied, and a pair of blocks is one call of a kernel.
-  void sum_in_complex_tiles(const Partition& blocks, Range columns, Range slice, Target<R> target,
-                            R* space) const {
-    const auto halved = [](Range range) { return Range{range.begin / 2, range.end / 2}; };
-    const auto elements = [](R* parts) { return reinterpret_cast<T*>(parts); };
-    const GemmKernels<T>& kernels = context_.gemm<T>();
-    const T alpha = imaginary(p_.alpha) != 0 ? p_.alpha : T(target.alpha);
-    const View<T> c{elements(target.c.data), 1, target.c.column_stride / 2};
-    for (const Range depth : depths_of(slice, plan_.summation)) {
-      const Matrix<const T> b = p_.b.block(halved(depth), columns);
-      const View<const T> b_rows =
-          fetch_complex(context_, b.transposed(), plan_.b, elements(space + footprint_.a));
-      for (const Range block : blocks) {
-        const Matrix<const T> a = p_.a.block(halved(block), halved(depth));
-        const DirectGemm<T> part{a.rows,
-                                 b.columns,
-                                 a.columns,
-                                 alpha,
-                                 depth.begin == slice.begin ? target.beta : 1,
-                                 fetch_complex(context_, a, plan_.a, elements(space)),
-                                 b_rows.transposed(),
-                                 c.from((block.begin - blocks[0].begin) / 2, 0),
-                                 plan_.walk,
-                                 a.conjugated,
-                                 b.conjugated,
-                                 plan_.prefetch_b,
-                                 plan_.prefetch_c,
-                                 0,
-                                 plan_.rows_ahead / 2};
-        if (plan_.summation.form == Form::kOuter) {
-          kernels.outer(part);
-        } else {
-          // The longer operand streams. A tile gives the same bits either way.
-          kernels.dot(part.n > part.m ? part.transposed() : part);
-        }
-      }
+  void sum(const Part<R>& part, R* space) const {
+    const Partition depths = depths_of(part.depth, plan_.summation);
+    const Partition blocks = Partition::by(part.rows, plan_.mc, row_unit(plan_, shape_.blocking));
+    const auto sum_in = [&](const auto& tiles) {
+      multiply_by_blocks(tiles, part, depths, blocks, space, space + footprint_.a);
+    };
+    if constexpr (kIsComplex<T>) {
+      if (plan_.summation.complex_tiles) return sum_in(ComplexTiles<T>{context_, p_, plan_});
+    } else if constexpr (kIsNarrow<T>) {
+      if (plan_.summation.form == Form::kDot) return sum_in(NarrowDotTiles{p_});
+      if (plan_.keeps_a_narrow) return sum_in(NarrowPanelTiles{context_, p_, plan_});
     }
-  }
-
-  // The same loops, for the tiles that take a narrow A as it is.
-  void sum_in_narrow_tiles(const Partition& blocks, Range columns, Range slice, Target<R> target,
-                           R* space) const {
-    const NarrowKernels& kernels = *p_.a.kernels;
-    const Range rows{blocks[0].begin, blocks[blocks.count() - 1].end};
-    for (const Range depth : depths_of(slice, plan_.summation)) {
-      const R beta = depth.begin == slice.begin ? target.beta : 1;
-      if (plan_.summation.form == Form::kDot) {
-        kernels.dot({rows.size(), columns.size(), p_.a.elements_of(depth).size(), target.alpha,
-                     beta, fetch_narrow_rows(p_.a, rows, depth, nullptr),
-                     fetch_narrow_rows(p_.b, columns, depth, space), target.c});
-        continue;
-      }
-      const Block<R> b = fetch_b(context_, p_, plan_.b, columns, depth, space + footprint_.a);
-      const Index width = b.in_panels() ? b.width : columns.size();
-      for (const Range block : blocks) {
-        const View<const R> a = fetch_narrow_panels(p_.a, plan_.a, block, depth, space);
-        for (Index j = 0; j < columns.size(); j += width)
-          kernels.outer({.m = block.size(),
-                         .n = min(width, columns.size() - j),
-                         .k = depth.size(),
-                         .alpha = target.alpha,
-                         .beta = beta,
-                         .a = a,
-                         .b = b.from_row(j, depth.size()).transposed(),
-                         .c = target.c.from(block.begin - rows.begin, j),
-                         .a_ahead = p_.a.is_prepacked() ? 1024 : 0});
-      }
-    }
+    sum_in(RealTiles<T>{context_, p_, plan_, plan_.prefetch_next_a ? part.rows.end : 0});
   }
 
   void merge(View<const R> sums, Range rows, Range columns, Range slice) const {

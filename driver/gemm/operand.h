@@ -60,22 +60,6 @@ KERF_INLINE Block<R> fetch(const Context& context, const Operand<T>& x, const Pa
   return block;
 }
 
-// For the complex tiles, which take an operand as it is, or else a plain copy.
-template <class T>
-View<const T> fetch_complex(const Context& context, const Matrix<const T>& x, Packing packing,
-                            T* space) {
-  if (packing == Packing::kNone) return x.view();
-  const CopyKernels<T>& copies = context.copies<T>();
-  if (packing == Packing::kLines) {
-    const Index ld = line_stride(x.columns, kBytes<T>);
-    copies.copy(x.transposed().view(), x.columns, x.rows, space, ld);
-    return {space, ld, 1};
-  }
-  const Index ld = one_panel_width(x.rows, context.gemm<Real<T>>().blocking.lanes / 2);
-  copies.copy(x.view(), x.rows, x.columns, space, ld);
-  return {space, 1, ld};
-}
-
 template <class T>
 const GemmKernels<Real<T>>& kernels_of(const Context& context, const Product<T>& /*p*/) {
   return context.gemm<Real<T>>();

@@ -2,8 +2,7 @@
 
 #include <new>
 
-#include "driver/gemm/macrokernel.h"
-#include "driver/gemm/narrow/operand.h"
+#include "driver/gemm/tiles.h"
 #include "driver/runtime/cpus.h"
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
@@ -46,7 +45,7 @@ class Team {
   Range depth_of(Index stage) const { return depths_[stage % depths_.count()]; }
 
   // Part `index` of `parts` of a stage's columns. It may be empty.
-  Range part_of(Index stage, Index index, Index parts) const {
+  Range columns_in(Index stage, Index index, Index parts) const {
     return Partition::into(columns_of(stage), parts, blocking().nr).part_or_empty(index);
   }
 
@@ -57,7 +56,7 @@ class Team {
 
   void pack(Index stage, Index piece) {
     multiplied_[stage % 2].wait_for(stage / 2 * share_.tasks());
-    if (const Range columns = part_of(stage, piece, share_.pieces); columns.size() != 0)
+    if (const Range columns = columns_in(stage, piece, share_.pieces); columns.size() != 0)
       fetch_b(context_, p_, plan_.b, columns, depth_of(stage), place_of(stage, columns));
     packed_[stage % 2].advance();
   }
@@ -65,29 +64,22 @@ class Team {
   void multiply(Index stage, Index task, R* a_space) {
     // In a triangle the longest tasks go first, so that the stage ends evenly.
     const Index row = task / share_.across, last_row = share_.rows.count() - 1;
-    const Range rows = share_.rows[p_.uplo == Uplo::kLower ? last_row - row : row],
-                depth = depth_of(stage);
-    const Range columns = part_of(stage, task % share_.across, share_.across);
-    bool waited = false;
+    const Range rows = share_.rows[p_.uplo == Uplo::kLower ? last_row - row : row];
+    const Range depth = depth_of(stage);
+    const Range columns = columns_in(stage, task % share_.across, share_.across);
     const auto wait_for_inputs = [&] {
-      if (waited) return;
       packed_[stage % 2].wait_for((stage / 2 + 1) * share_.pieces);
       stages_done_[task].wait_for(stage);  // Each element adds its parts of k in order.
-      waited = true;
     };
     if (rows.size() != 0 && columns.size() != 0) {
-      for (const Range block : Partition::by(rows, plan_.mc, blocking().mr)) {
-        const TriangleMask mask = p_.mask().from(block.begin, columns.begin);
-        if (mask.misses(block.size(), columns.size())) continue;
-        const Block<R> a = fetch_a(context_, p_, plan_.a, block, depth, a_space);
+      const auto shared_b = [&] {
         wait_for_inputs();
-        const Block<R> b = packed_block<R>(plan_.b, columns.size(), depth.size(), blocking().nr,
-                                           blocking().lanes, place_of(stage, columns));
-        multiply_within_mask<R>({block.size(), columns.size(), depth.size(), p_.real_alpha(),
-                                 depth.begin == 0 ? p_.real_beta() : 1, a, b,
-                                 p_.real_c().from(block.begin, columns.begin)},
-                                mask, plan_, kernels_of(context_, p_));
-      }
+        return packed_block<R>(plan_.b, columns.size(), depth.size(), blocking().nr,
+                               blocking().lanes, place_of(stage, columns));
+      };
+      multiply_by_blocks_of_a(RealTiles<T>{context_, p_, plan_},
+                              part_of(p_, rows, columns).depth_in(depth),
+                              Partition::by(rows, plan_.mc, blocking().mr), a_space, shared_b);
     }
     wait_for_inputs();
     stages_done_[task].advance();
