@@ -36,6 +36,7 @@ endif()
 if(KERF_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${KERF_SANITIZE};-fno-sanitize-recover=all;-g1;-O1>")
   add_link_options(-fsanitize=${KERF_SANITIZE})
+  add_compile_definitions(KERF_CHECK_INVARIANTS)
 endif()
 
 # What every part of the library is compiled with. It must not need the C++ runtime.
@@ -82,6 +83,7 @@ target_sources(kerf_objects PRIVATE
   driver/gemm/pack_format.cpp
   driver/gemm/plan.cpp
   driver/gemm/prepacked.cpp
+  driver/gemm/strategies.cpp
   driver/gemm/summation.cpp
   driver/gemm/team.cpp
   driver/gemm/threading.cpp

@@ -17,6 +17,7 @@ enum class Calls {
   kMedium,
   kThreaded,
   kTriangular,
+  kRankK,
   kRank2k,
   kGemv,
   kLapack,

@@ -35,6 +35,10 @@ class Shapes {
       case Calls::kTriangular:
         return joined({word({"strsm", "dtrsm", "ztrsm", "strmm", "dtrmm", "ztrmm"}),
                        letters({"LR", "LU", "NT", "N"}), size(24, 600), size(4, 600)});
+      case Calls::kRankK:
+        return joined(
+            {word({"ssyrk LN", "ssyrk UT", "dsyrk UN", "dsyrk LT", "cherk LC", "zherk UN"}),
+             size(4, 400), size(4, 1000)});
       case Calls::kRank2k:
         return joined(
             {word({"ssyr2k", "dsyr2k"}), letters({"LU", "NT"}), size(64, 600), size(8, 600)});

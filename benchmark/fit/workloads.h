@@ -23,6 +23,7 @@ constexpr Workload kWorkloads[] = {
     {Calls::kMedium, "medium products", 1500},
     {Calls::kThreaded, "threaded products", 800, true},
     {Calls::kTriangular, "trsm and trmm", 300},
+    {Calls::kRankK, "syrk and herk", 300},
     {Calls::kRank2k, "syr2k", 150},
     {Calls::kGemv, "gemv", 200},
     {Calls::kLapack, "LAPACK", 150},

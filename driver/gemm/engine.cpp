@@ -2,6 +2,7 @@
 
 #include "driver/gemm/team.h"
 #include "driver/gemm/tiles.h"
+#include "driver/runtime/invariant.h"
 #include "driver/runtime/scratch.h"
 
 namespace kerf {
@@ -50,6 +51,7 @@ class Engine {
 
   template <class Work>
   [[gnu::noinline]] void on_stack(Range rows, Range columns, Work work) const {
+    KERF_INVARIANT(footprint_.total() * kBytes<R> <= kStackBytes);
     StackBuffer<R> space;
     for (const Range c : Partition::by(columns, plan_.region_columns, column_unit(shape_)))
       for (const Range r : Partition::by(rows, plan_.region_rows, row_unit(plan_, shape_.blocking)))
@@ -81,11 +83,11 @@ class Engine {
     const Regions regions = regions_of(shape_, plan_);
     for_each_task(plan_.demand, slices_.count() * regions.count(), [=, this](Index task, int seat) {
       const Index slice = task / regions.count(), region = task % regions.count();
-      with_space(
-          regions.rows_of(region), regions.columns_of(region), seat + 1,
-          [&](const Engine& engine, Range r, Range c, R* space) {
-            engine.sum_aside(r, c, slices_[slice], sums_of(slice).from(r.begin, c.begin), space);
-          });
+      with_space(regions.rows_of(region), regions.columns_of(region), seat + 1,
+                 [&](const Engine& engine, Range r, Range c, R* space) {
+                   engine.sum_aside(r, c, slices_[slice], sums_of(slice).from(r.begin, c.begin),
+                                    space);
+                 });
     });
     for (Index slice = 0; slice < slices_.count(); ++slice)
       merge(sums_of(slice).read_only(), {0, shape_.m}, {0, shape_.n}, slices_[slice]);

@@ -17,12 +17,15 @@ enum class Packing {
   kLines,     // Contiguous rows, for the dot-product form.
 };
 
+// For a size that a strategy leaves uncut.
+constexpr Index kUncut = kSaturated;
+
 struct Plan {
   Summation summation;  // If it is swapped, the rest speaks of the transposed product.
   Packing a = Packing::kNone, b = Packing::kNone;
   // C is cut into regions, each a task for one thread, and a region's rows into blocks of mc.
   // A region's columns are BLIS's nc.
-  Index region_rows = 0, region_columns = 0, mc = 0;
+  Index region_rows = kUncut, region_columns = kUncut, mc = kUncut;
   Index least_regions_down = 1, least_regions_across = 1;  // So that threads get equal shares.
   Walk walk = Walk::kAcross;
   Index rows_ahead = 0;                         // How far down to prefetch an unpacked A.
@@ -39,6 +42,10 @@ struct Plan {
 // The most that a packed block of B takes. One that is read in place is no larger, and stays in L3.
 constexpr Index kBlockOfBBytes = 3840 << 10;
 
+inline Index most_columns(const Shape& s, const Summation& summation) {
+  return kBlockOfBBytes / (summation.kc * s.element_bytes) - s.blocking.mr;
+}
+
 // The plan for one thread. The shape is the one that is computed: swapped, if the summation says
 // so.
 Plan choose_blocks(const Shape& shape, const Summation& summation, const Caches& caches);
@@ -46,7 +53,7 @@ Plan choose_blocks(const Shape& shape, const Summation& summation, const Caches&
 // For unpacked operands in the cache. With a short k most of the time goes to C, which is then best
 // taken down its columns.
 inline Walk walk_in_place(const Shape& s) {
-  return s.m > 4 * s.n && s.k <= kDepthUnit ? Walk::kDown : Walk::kAcross;
+  return s.m > s.tuning->tall_aspect * s.n && s.k <= kDepthUnit ? Walk::kDown : Walk::kAcross;
 }
 
 // The same summation in blocks so small that the stack holds them.
@@ -56,11 +63,14 @@ inline Partition depths_of(Range slice, const Summation& summation) {
   return Partition::by(slice, summation.kc, summation.depth_unit);
 }
 
+// Direct tiles are two or three vectors high, and dot-product tiles four elements.
+constexpr Index kDirectRowVectors = 6, kDotRows = 4;
+
 // Regions and blocks begin at multiples of these.
 inline Index row_unit(const Plan& plan, const Blocking& blocking) {
-  return plan.a == Packing::kPanels          ? blocking.mr
-         : plan.summation.form == Form::kDot ? (plan.summation.complex_tiles ? 8 : 4)
-                                             : 6 * blocking.lanes;
+  if (plan.a == Packing::kPanels) return blocking.mr;
+  if (plan.summation.form == Form::kOuter) return kDirectRowVectors * blocking.lanes;
+  return plan.summation.complex_tiles ? 2 * kDotRows : kDotRows;
 }
 inline Index column_unit(const Shape& shape) {
   return shape.b.prepacked ? shape.blocking.mr : shape.blocking.nr;

@@ -33,7 +33,8 @@ constexpr Index kLargestSquareOfC = kIsComplex<T> ? 16 : 24;
 // Whether a product is over before a plan could pay.
 template <class R>
 KERF_INLINE bool is_small(Index m, Index n, Index k) {
-  return (m | n | k) < 256 && m * n * k * kBytes<R> <= 1 << 21;
+  constexpr Index kSizesUnder = 256, kMostWork = 2 << 20;  // That of 64 × 64 × 64 doubles.
+  return (m | n | k) < kSizesUnder && m * n * k * kBytes<R> <= kMostWork;
 }
 
 template <class T>
@@ -55,75 +56,84 @@ inline Index whole_b_size(const Shape& s) {
   return s.b.must_pack ? one_panel_width(s.n, s.blocking.lanes) * s.k : 0;
 }
 
-// C must be column-major. Strides only ever choose between paths that round alike.
+// Symmetric, triangular and prepacked products need more than a direct kernel.
 template <class T>
-KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
-  if (p.only_scales()) return {Path::kScale};
-  const Index m = p.m(), n = p.n(), k = p.k();
+KERF_INLINE Route route_of_structured(const Product<T>& p, const Context& context) {
   const Tuning& tuning = context.tuning;
-  const Index lanes = lanes_of<T>(context);
-
-  // A real product with a tiny k is quicker in the direct kernels.
-  if (p.is_general() && (kIsComplex<T> || k >= kTiny) &&
-      (is_column(p) || is_column(p.transposed())))
-    return {Path::kGemv};
-
-  // Symmetric, triangular and prepacked products need more than a direct kernel.
-  if (!p.is_general()) {
-    if (p.uplo != Uplo::kAll && p.mirror == Mirror::kNone) {
-      // Within three vectors, tiles on the diagonal would be most of a triangle. A complex square
-      // pays less if its A must be transposed.
-      const Index largest = kIsComplex<T> && !p.a.by_columns() ? 11 : max(kTiny, 3 * lanes);
-      if (n <= min(largest, kLargestSquareOfC<T>)) return {Path::kSquare};
-      // Complex tiles save packing both operands, which matters until k is long.
-      if (kIsComplex<T> && p.a.by_columns() && n <= 3 * kTiny && k >= kTiny && k < 256)
-        return {Path::kStrips};
-    }
-    const Shape s = shape_of(p, context);
-    if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
-        (whole_a_size(s) + whole_b_size(s)) * s.element_bytes <= kStackBytes)
-      return {Path::kOnStack};
-    return {Path::kBlocked, choose_summation(s)};
+  if (p.uplo != Uplo::kAll && p.mirror == Mirror::kNone) {
+    const Index largest = kIsComplex<T> && !p.a.by_columns()
+                              ? tuning.transposed_complex_square_order
+                              : max(kTiny, tuning.square_vectors * lanes_of<T>(context));
+    if (p.n() <= min(largest, kLargestSquareOfC<T>)) return {Path::kSquare};
+    // Complex tiles save packing both operands, which matters until k is long.
+    if (kIsComplex<T> && p.a.by_columns() && p.n() <= 3 * kTiny && p.k() >= kTiny && p.k() < 256)
+      return {Path::kStrips};
   }
+  const Shape s = shape_of(p, context);
+  if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
+      (whole_a_size(s) + whole_b_size(s)) * s.element_bytes <= kStackBytes)
+    return {Path::kOnStack};
+  return {Path::kBlocked, choose_summation(s)};
+}
 
-  // A small product has no time for the cost model, and goes by rules of thumb. The exception has
-  // so few rows that most lanes would idle, over so long a k that the model pays.
-  if (is_small<T>(m * kParts<T>, n, k)) {
-    const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;
-    const Summation outer{.complex_tiles = kIsComplex<T>};
-    // With a row-major B the better form is the swapped one, which needs a plan as well.
-    const bool lanes_idle = m * kBytes<T> <= tuning.idle_lanes_bytes &&
-                            k >= tuning.idle_lanes_depth &&
-                            n * k >= tuning.idle_lanes_b_elements * (p.b.by_columns() ? 1 : 4);
-    if (!p.a.by_columns()) {
-      // Dot products, if adding up their lanes costs less than transposing A or than idle lanes.
-      if (a_fits && p.b.by_columns() && k >= lanes &&
-          (k >= tuning.small_dot_depth_per_column * n ||
-           k * lanes >= tuning.small_dot_depth_per_square * m * m))
-        return {Path::kInPlace, {.form = Form::kDot, .complex_tiles = kIsComplex<T>}};
-      if (a_fits && !lanes_idle) return {Path::kCopyA, outer};
-    } else if (!lanes_idle) {
-      const bool thrashes = k > 16 && n > 12 && aliases(p.a.ld * kBytes<T>);
-      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer};
-    }
-  }
-
-  // A plan takes several hundred cycles to make and follow. One call of a direct kernel is as good
-  // if k needs no cutting, and the work is little.
+// A plan takes several hundred cycles to make and follow. One call of a direct kernel is as good
+// if k needs no cutting, and the work is little.
+template <class T>
+KERF_INLINE Route route_by_model(const Product<T>& p, const Context& context) {
   const Shape s = shape_of(p, context);
   const Summation summation = choose_summation(s);
-  if (summation.cycles < tuning.cycles_worth_a_plan && summation.kc >= s.k &&
+  if (summation.cycles < context.tuning.cycles_worth_a_plan && summation.kc >= s.k &&
       !summation.gathers() && summation.complex_tiles == kIsComplex<T>) {
     if (summation.form == Form::kOuter) {
       if (!s.a.along_k && !thrashes_in_place(s))
         return {Path::kInPlace, summation, walk_in_place(s)};
     } else if (s.b.along_k) {
       if (s.a.along_k) return {Path::kInPlace, summation};
-      if (m * line_stride(k, kBytes<T>) * kBytes<T> <= kStackBytes)
+      if (p.m() * line_stride(p.k(), kBytes<T>) * kBytes<T> <= kStackBytes)
         return {Path::kCopyA, summation};
     }
   }
   return {Path::kBlocked, summation};
+}
+
+// Whether it has so few rows that most lanes would idle, over so long a k that the model pays.
+template <class T>
+KERF_INLINE bool would_idle_lanes(const Product<T>& p, const Tuning& tuning) {
+  const Index factor = p.b.by_columns() ? 1 : tuning.idle_lanes_row_major_factor;
+  return p.m() * kBytes<T> <= tuning.idle_lanes_bytes && p.k() >= tuning.idle_lanes_depth &&
+         p.n() * p.k() >= tuning.idle_lanes_b_elements * factor;
+}
+
+// C must be column-major. Strides only ever choose between paths that round alike.
+template <class T>
+KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
+  if (p.only_scales()) return {Path::kScale};
+  if (!p.is_general()) return route_of_structured(p, context);
+  const Index m = p.m(), n = p.n(), k = p.k();
+  // A real product with a tiny k is quicker in the direct kernels.
+  if ((kIsComplex<T> || k >= kTiny) && (is_column(p) || is_column(p.transposed())))
+    return {Path::kGemv};
+
+  // A small product has no time for the cost model, and goes by rules of thumb.
+  if (is_small<T>(m * kParts<T>, n, k)) {
+    const Tuning& tuning = context.tuning;
+    const Index lanes = lanes_of<T>(context);
+    const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;
+    const Summation outer{.complex_tiles = kIsComplex<T>};
+    if (!p.a.by_columns()) {
+      // Dot products, if adding up their lanes costs less than transposing A or than idle lanes.
+      if (a_fits && p.b.by_columns() && k >= lanes &&
+          (k >= tuning.small_dot_depth_per_column * n ||
+           k * lanes >= tuning.small_dot_depth_per_square * m * m))
+        return {Path::kInPlace, {.form = Form::kDot, .complex_tiles = kIsComplex<T>}};
+      if (a_fits && !would_idle_lanes(p, tuning)) return {Path::kCopyA, outer};
+    } else if (!would_idle_lanes(p, tuning)) {
+      const bool thrashes = aliases(p.a.ld * kBytes<T>) && k > tuning.small_aliased_depth &&
+                            n > tuning.small_aliased_columns;
+      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer};
+    }
+  }
+  return route_by_model(p, context);
 }
 
 }  // namespace kerf

@@ -34,7 +34,16 @@ struct Shape {
 
   // That of the transposed product, in which A and B trade places.
   Shape swapped() const {
-    return {n, m, k, b, a, element_bytes, blocking, tuning, transposed(uplo), false, widening};
+    return {.m = n,
+            .n = m,
+            .k = k,
+            .a = b,
+            .b = a,
+            .element_bytes = element_bytes,
+            .blocking = blocking,
+            .tuning = tuning,
+            .uplo = transposed(uplo),
+            .widening = widening};
   }
   // How many SIMD vectors it takes to hold so many elements.
   Index vectors(Index elements) const {
@@ -45,8 +54,10 @@ struct Shape {
 
 template <class T>
 KERF_INLINE Storage storage_of(const Operand<T>& x, bool must_pack) {
-  if (x.is_prepacked()) return {false, 0, true};
-  return {!x.by_columns(), x.ld * kParts<T>, false, !x.is_general() || must_pack};
+  if (x.is_prepacked()) return {.prepacked = true};
+  return {.along_k = !x.by_columns(),
+          .stride = x.ld * kParts<T>,
+          .must_pack = !x.is_general() || must_pack};
 }
 
 template <class T>
@@ -54,16 +65,16 @@ KERF_INLINE Shape shape_of(const Product<T>& p, const Context& context) {
   const Blocking& blocking = context.gemm<Real<T>>().blocking;
   const bool mirrored = p.mirror != Mirror::kNone;
   // The columns of a complex B, read as real numbers, are already what the kernels need.
-  return {p.real_m(),
-          p.n(),
-          p.real_k(),
-          storage_of(p.a, kIsComplex<T> || mirrored),
-          storage_of(p.b.transposed(), (kIsComplex<T> && !p.b.by_columns()) || mirrored),
-          kBytes<Real<T>>,
-          {blocking.lanes, blocking.mr, blocking.nr, blocking.kc},
-          &context.tuning,
-          p.uplo,
-          kIsComplex<T> && p.is_general()};
+  return {.m = p.real_m(),
+          .n = p.n(),
+          .k = p.real_k(),
+          .a = storage_of(p.a, kIsComplex<T> || mirrored),
+          .b = storage_of(p.b.transposed(), (kIsComplex<T> && !p.b.by_columns()) || mirrored),
+          .element_bytes = kBytes<Real<T>>,
+          .blocking = blocking,
+          .tuning = &context.tuning,
+          .uplo = p.uplo,
+          .is_general_complex = kIsComplex<T> && p.is_general()};
 }
 
 // Of so many rows of A, or columns of B.
@@ -71,17 +82,21 @@ inline Index bytes_of(const Shape& s, Index rows) {
   return saturating_product(rows * s.element_bytes, s.k);
 }
 
-// Lines so many bytes apart fall in only a few sets of L1, and evict one another.
-constexpr bool aliases(Index stride_bytes) { return stride_bytes % 1024 == 0; }
+// The sets of L1 repeat with each page.
+constexpr Index kPageBytes = 4096;
+
+// Lines so many bytes apart fall in at most four sets of L1, and evict one another.
+constexpr bool aliases(Index stride_bytes) { return stride_bytes % (kPageBytes / 4) == 0; }
 
 // Whether an unpacked A would be evicted from L1 before the next columns of B could use it.
 inline bool thrashes_in_place(const Shape& s) {
-  return s.n > 2 * s.blocking.nr && aliases(s.a.stride * s.element_bytes);
+  return s.n > s.tuning->aliased_tiles * s.blocking.nr && aliases(s.a.stride * s.element_bytes);
 }
 
 // Whether A has so few rows that a deep block of all of them stays in the cache.
 inline bool has_few_rows(const Shape& s) {
-  return !s.a.prepacked && s.m <= max(64, s.tuning->few_rows_vectors * s.blocking.lanes);
+  return !s.a.prepacked &&
+         s.m <= max(s.tuning->few_rows, s.tuning->few_rows_vectors * s.blocking.lanes);
 }
 
 // Whether most of A's rows would be in whole panels of mr, which are the microkernel's.

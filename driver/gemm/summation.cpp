@@ -2,6 +2,8 @@
 // Integers only: planning must not raise a floating-point flag.
 #include "driver/gemm/summation.h"
 
+#include <initializer_list>
+
 #include "kernel/long_sums.h"
 
 namespace kerf {
@@ -10,6 +12,9 @@ namespace {
 // Costs are in eighths of a cycle. kernel/tuning/fields.inc explains those that are fitted.
 constexpr Index kCycle = 8;
 constexpr Index kMultiplyAdd = kCycle / 2;
+
+// Of the direct tiles that have several columns.
+constexpr Index kTallestTileVectors = 3;
 
 bool is_far(const Shape& s, Index rows) { return bytes_of(s, rows) > s.tuning->near_bytes; }
 
@@ -26,9 +31,10 @@ Index outer_cost(const Shape& s) {
   if (s.k > kDepthUnit) step = max(step, tuning.latency_cost);
   // A triangle halves the arithmetic but not the packing, and wastes more of these tiles.
   if (s.a.along_k || s.a.must_pack)
-    step += vectors * packing_cost(s, s.m) * (s.triangular() ? 3 : 1);
+    step += vectors * packing_cost(s, s.m) * (s.triangular() ? tuning.triangle_packing_factor : 1);
   // A streaming A is taken a few columns at a time, and each group costs a pass over C.
-  if (streams_a(s) && is_far(s, s.m) && s.k > tuning.streaming_depth) step += step / 12;
+  if (streams_a(s) && is_far(s, s.m) && s.k > tuning.streaming_depth)
+    step += step / tuning.steps_per_pass_over_c;
   if (!s.b.along_k && s.n > s.m) {
     // A row-major B is read with a long stride, which only the microkernel prefetches.
     if (s.k > kDepthUnit && !fills_panels(s)) step += s.vectors(s.n) * packing_cost(s, s.n) / 2;
@@ -53,20 +59,27 @@ Index dot_cost(const Shape& s, Index sums_each = 1) {
 // Whether several tiles each way would read unpacked operands from L2, were k not cut short.
 bool outgrows_l1_in_place(const Shape& s) {
   const bool scattered = !s.b.along_k || s.m % s.blocking.lanes != 0;
-  return scattered && s.a.has_columns() && s.vectors(s.m) > 3 && s.n > s.blocking.nr &&
-         s.n <= s.tuning->tiles_worth_near_a * s.blocking.nr &&
+  return scattered && s.a.has_columns() && s.vectors(s.m) > kTallestTileVectors &&
+         s.n > s.blocking.nr && s.n <= s.tuning->tiles_worth_near_a * s.blocking.nr &&
          bytes_of(s, s.m + s.n) > s.tuning->l1_bytes;
+}
+
+// Each column in flight is a stream for the prefetchers and a page for the TLB. The more arithmetic
+// there is for each, the more of them can be kept up with.
+Index streaming_depth(const Shape& s) {
+  const Tuning& tuning = *s.tuning;
+  const Index full = tuning.streaming_depth;
+  if (bytes_of(s, s.m) <= tuning.tlb_bytes)
+    return s.n <= tuning.near_shallow_columns ? full / 2 : full;
+  if (s.n > tuning.far_shallow_columns) return full;
+  const auto two_for_each_column = static_cast<Index>(std::bit_ceil<std::uint64_t>(2 * s.n));
+  return min(max(two_for_each_column, tuning.least_streaming_depth), full / 2);
 }
 
 Index outer_depth(const Shape& s) {
   const Tuning& tuning = *s.tuning;
   if (s.a.prepacked || s.b.must_pack) return s.blocking.kc;
-  if (streams_a(s) && is_far(s, s.m)) {
-    // Each column in flight is a stream for the prefetchers and a page for the TLB. The more
-    // arithmetic there is for each, the more of them can be kept up with.
-    if (bytes_of(s, s.m) <= tuning.tlb_bytes) return s.n <= 2 ? 32 : tuning.streaming_depth;
-    return s.n <= 4 ? 8 : s.n <= 8 ? 16 : s.n <= 24 ? 32 : tuning.streaming_depth;
-  }
+  if (streams_a(s) && is_far(s, s.m)) return streaming_depth(s);
   if (has_few_rows(s)) {
     // B is what streams: in long runs if its columns are contiguous, or else few rows at once.
     if (is_far(s, s.n) ? !s.b.along_k : outgrows_l1_in_place(s))
@@ -80,10 +93,9 @@ Index outer_depth(const Shape& s) {
 // Long rows stream best. But short of memory, a packed row of A and one of B must fit on the stack.
 Index dot_depth(const Shape& s) {
   const Tuning& tuning = *s.tuning;
-  const Index bytes = !s.a.along_k ? tuning.packed_dot_bytes
-                      : s.n <= 8   ? tuning.long_dot_bytes
-                                   : tuning.dot_bytes;
-  return bytes / s.element_bytes;
+  if (!s.a.along_k) return tuning.packed_dot_bytes / s.element_bytes;
+  return (s.n <= tuning.long_dot_columns ? tuning.long_dot_bytes : tuning.dot_bytes) /
+         s.element_bytes;
 }
 
 // When C is too small to share out, threads share k. Each slice must outweigh its merging.
@@ -91,8 +103,8 @@ Index dot_depth(const Shape& s) {
 Index slices_for(const Shape& s, Index cycles) {
   constexpr Index kMostSlices = 64, kMostSumsBytes = 4 << 20;
   const Tuning& tuning = *s.tuning;
-  if (s.m * s.n > tuning.sliced_c_elements || s.k < 8 * max(s.m, s.n) || s.a.prepacked ||
-      s.b.prepacked)
+  if (s.m * s.n > tuning.sliced_c_elements || s.k < tuning.sliced_aspect * max(s.m, s.n) ||
+      s.a.prepacked || s.b.prepacked)
     return 1;
   Index slices = 1;
   while (slices < kMostSlices && s.k >= 2 * slices * tuning.slice_depth &&
@@ -115,7 +127,8 @@ Summation choose_real_form(const Shape& s) {
     if (!s.a.prepacked) best = swapped;
   } else if (!s.a.must_pack && !s.b.must_pack) {
     // A near tie goes to the plain form, which needs no second pass.
-    if (!s.triangular() && swapped.cycles + swapped.cycles / 32 < best.cycles) best = swapped;
+    if (!s.triangular() && swapped.cycles + swapped.cycles / tuning.near_tie < best.cycles)
+      best = swapped;
     // The longer operand streams, as A.
     if (const Index cost = dot_cost(s); s.k >= s.blocking.lanes && cost < best.cycles)
       best = {.form = Form::kDot, .swapped = s.n > s.m, .cycles = cost};
@@ -129,7 +142,9 @@ Summation choose_complex_form(const Shape& s) {
   Shape outer = s;
   outer.a.must_pack = outer.b.must_pack = false;
   Shape dot = outer;
-  outer.n *= 2, outer.k /= 2, dot.m /= 2;
+  outer.n *= 2;
+  outer.k /= 2;
+  dot.m /= 2;
   const Index outer_total = outer_cost(outer), dot_total = dot_cost(dot, 2);
   if (s.k < s.blocking.lanes || outer_total <= dot_total)
     return {.kc = 2 * min(outer_depth(outer), s.blocking.kc),
@@ -152,7 +167,7 @@ Index narrow_outer_cost(const Shape& s) {
 // Sizes are capped so that no cost overflows. Far below the cap, every choice is settled.
 Shape capped(Shape s) {
   constexpr Index kCap = 1 << 19;
-  s.m = min(s.m, kCap), s.n = min(s.n, kCap), s.k = min(s.k, kCap);
+  for (Index* size : {&s.m, &s.n, &s.k}) *size = min(*size, kCap);
   return s;
 }
 
@@ -181,8 +196,8 @@ Summation choose_narrow_summation(const Shape& given) {
     }
   }
   if (summation.swapped) s = s.swapped();
-  summation.cycles =
-      max(s.vectors(s.m) * s.n * s.k * given.widening / 2, bytes_of(s, s.m + s.n) / 16);
+  summation.cycles = max(s.vectors(s.m) * s.n * s.k * given.widening / 2,
+                         bytes_of(s, s.m + s.n) / tuning.narrow_bytes_per_cycle);
   summation.kc = min(summation.kc, words) * given.widening;
   summation.depth_unit = static_cast<std::int16_t>(kDepthUnit * given.widening);
   return summation;
@@ -190,7 +205,8 @@ Summation choose_narrow_summation(const Shape& given) {
 
 Summation choose_summation(const Shape& given) {
   const Shape s = capped(given);
-  const bool shallow = s.k <= s.tuning->complex_packed_depth && (s.n >= 16 || s.a.along_k);
+  const bool shallow = s.k <= s.tuning->complex_packed_depth &&
+                       (s.n >= s.tuning->complex_packed_columns || s.a.along_k);
   const bool complex_tiles =
       s.is_general_complex && !shallow &&
       (s.m <= s.tuning->complex_tile_rows || s.n <= s.tuning->complex_tile_columns);
@@ -198,11 +214,12 @@ Summation choose_summation(const Shape& given) {
   summation.kc = min(summation.kc, given.k);
   // Memory moves no faster than a few bytes a cycle, however little arithmetic they need.
   const Index elements = (s.m + s.n) * s.k + s.m * s.n;
-  summation.cycles =
-      max(summation.cycles / kCycle / (s.triangular() ? 2 : 1), elements * s.element_bytes / 32);
+  summation.cycles = max(summation.cycles / kCycle / (s.triangular() ? 2 : 1),
+                         elements * s.element_bytes / s.tuning->bytes_per_cycle);
   summation.slices = slices_for(given, summation.cycles);
   // Each kc is one term of a sum in C. Packed weights are summed as they were packed.
-  if (!s.a.prepacked && !s.b.prepacked && given.k > 4 * kTermsInARun * summation.kc)
+  constexpr Index kMostTerms = 4 * kTermsInARun;
+  if (!s.a.prepacked && !s.b.prepacked && given.k > kMostTerms * summation.kc)
     summation.slices = max(summation.slices, slices_for_accuracy(given.k / summation.kc));
   return summation;
 }

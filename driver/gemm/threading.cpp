@@ -2,6 +2,8 @@
 
 #include "driver/context.h"
 #include "driver/runtime/cpus.h"
+#include "driver/runtime/invariant.h"
+#include "driver/runtime/scratch.h"
 
 namespace kerf {
 namespace {
@@ -21,39 +23,47 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
     const Index rows = round_up(ceil_div(m, down), unit.down);
     const Index columns = round_up(ceil_div(n, parts / down), unit.across);
     const Index cost = (min(rows, m) + overhead.down) * (min(columns, n) + overhead.across);
-    if (cost < least) least = cost, best = {down, parts / down};
+    if (cost >= least) continue;
+    least = cost;
+    best = {down, parts / down};
   }
   return best;
 }
 
-void share_among_threads(Plan& plan, const Shape& s, const Resources& resources) {
-  const Index threads = resources.threads;
-  // Two threads save little by packing B together, and lose a fifth if a virtual machine hides that
-  // they are on different L3s. A triangle's regions are more, and so pack more.
-  if (plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.summation.gathers() &&
-      !plan.keeps_a_narrow && s.m >= s.n / 4 && (threads > 2 || s.triangular()) &&
-      plan.summation.cycles >= s.tuning->cycles_worth_a_team) {
-    plan.teams = static_cast<int>(min(resources.l3_groups, threads));
-    return;
-  }
-  const Index each =
-      s.triangular()
-          ? 4
-          : min(max(plan.summation.cycles / threads / s.tuning->cycles_per_spare_task, 1), 4);
-  const Index parts = ceil_div(threads * each, plan.summation.slices);
+// Two threads save little by packing B together, and lose a fifth if a virtual machine hides that
+// they are on different L3s. A triangle's regions are more, and so pack more.
+bool deserves_teams(const Plan& plan, const Shape& s, Index threads) {
+  return plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.summation.gathers() &&
+         !plan.keeps_a_narrow && s.m >= s.n / s.tuning->team_aspect &&
+         (threads > 2 || s.triangular()) && plan.summation.cycles >= s.tuning->cycles_worth_a_team;
+}
+
+// At each cut in a column of C a stream starts anew, and the threads' prefetchers take lines from
+// one another. That is paid on every pass over C, so it weighs most where a pass is shallow.
+Index rows_to_restart(const Shape& s) {
+  const Tuning& tuning = *s.tuning;
+  const Index depth = max(min(s.k, s.blocking.kc), tuning.shallow_depth);
+  // A triangle's many regions would lose more by packing A again.
+  if (s.triangular() && depth > tuning.shallow_depth) return tuning.triangle_restart_rows;
+  return tuning.restart_elements / depth;
+}
+
+// Each region reads or packs its own A and B.
+Grid overhead_of(const Plan& plan, const Shape& s) {
+  const Tuning& tuning = *s.tuning;
+  const Index for_b = plan.b == Packing::kNone ? 1 : tuning.packing_b_vectors;
+  const Index packing_a = s.a.along_k ? tuning.transposing_a_columns : tuning.packing_a_columns;
+  return {.down = for_b * s.blocking.lanes + rows_to_restart(s),
+          .across = plan.a == Packing::kNone ? tuning.reading_a_columns : packing_a};
+}
+
+void cut_for_threads(Plan& plan, const Shape& s, Index threads) {
+  const Index most_each = s.tuning->most_tasks_per_thread;
+  const Index bearable = plan.summation.cycles / threads / s.tuning->cycles_per_spare_task;
+  const Index each = s.triangular() ? most_each : min(max(bearable, 1), most_each);
   const Grid unit{row_unit(plan, s.blocking), column_unit(s)};
-  const Index lanes = s.blocking.lanes;
-  // At each cut in a column of C a stream starts anew, and the threads' prefetchers take lines from
-  // one another. That is paid on every pass over C, so it weighs most where a pass is shallow.
-  // A triangle's many regions would lose more by packing A again, unless k is very short.
-  const Index depth = min(s.k, s.blocking.kc);
-  const Index restart = depth <= 32 ? 256 : s.triangular() ? 16 : 8192 / depth;
-  // Each part across packs its A again, which costs most if that transposes it.
-  const Grid overhead{(plan.b == Packing::kNone ? 1 : 6) * lanes + restart, plan.a == Packing::kNone
-                                                                                ? 6
-                                                                            : s.a.along_k ? 36
-                                                                                          : 12};
-  const Grid grid = choose_grid(s.m, s.n, parts, unit, overhead);
+  const Grid grid = choose_grid(s.m, s.n, ceil_div(threads * each, plan.summation.slices), unit,
+                                overhead_of(plan, s));
   // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
   const auto cut = [](Index size, Index& most, Index count, Index by) {
     count = round_up(ceil_div(size, most), count);
@@ -71,7 +81,14 @@ Plan make_plan(const Shape& given, const Summation& summation, const Resources& 
   const Shape s = summation.swapped ? given.swapped() : given;
   Plan plan = choose_blocks(s, summation, resources.caches);
   plan.demand = {resources.threads, summation.cycles};
-  if (resources.threads > 1) share_among_threads(plan, s, resources);
+  if (resources.threads > 1 && deserves_teams(plan, s, resources.threads)) {
+    plan.teams = static_cast<int>(min(resources.l3_groups, resources.threads));
+  } else if (resources.threads > 1) {
+    cut_for_threads(plan, s, resources.threads);
+  }
+  KERF_INVARIANT(0 < plan.mc && plan.mc <= plan.region_rows && plan.region_rows <= s.m);
+  KERF_INVARIANT(0 < plan.region_columns && plan.region_columns <= s.n);
+  KERF_INVARIANT(footprint_of(plan, s).total() * s.element_bytes <= Scratch::kLeastBytes);
   return plan;
 }
 
@@ -108,9 +125,9 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
   constexpr Index kMostTasks = 4096;
   const Index threads = ceil_div(plan.demand.threads, plan.teams);
-  const Index tasks = round_up(
-      min(max(ceil_div(rows.size(), plan.mc), (s.triangular() ? 4 : 2) * threads), kMostTasks),
-      threads);
+  const Index least_tasks = (s.triangular() ? s.tuning->most_tasks_per_thread : 2) * threads;
+  const Index tasks =
+      round_up(min(max(ceil_div(rows.size(), plan.mc), least_tasks), kMostTasks), threads);
   const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
                                       {mr, nr}, {mr / 2, 2 * nr});
   return {Partition::into(rows, tasks_grid.down, mr),

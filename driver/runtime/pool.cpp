@@ -2,6 +2,7 @@
 
 #include "driver/runtime/cpus.h"
 #include "driver/runtime/host/borrowed.h"
+#include "driver/runtime/invariant.h"
 #include "driver/runtime/system.h"
 #include "driver/runtime/thread_count.h"
 
@@ -79,6 +80,7 @@ Demand demand_for(Index cycles) {
 void run_together(Demand demand, void (*work)(void*, int), void* context) {
   const int limit = demand.shared_limit != 0 ? demand.shared_limit : thread_limits().shared;
   Job job{work, context, {}, admit(demand.threads - 1, limit)};
+  KERF_INVARIANT(job.helpers < demand.threads && demand.threads <= kMostThreads);
   job.modes.capture();
   // Short jobs wake sleepers only when they come in a stream, whose later jobs will gain.
   job.is_long = demand.cycles >= kCyclesWorthWaking;

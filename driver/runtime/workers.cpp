@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "driver/runtime/cpus.h"
+#include "driver/runtime/invariant.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/system.h"
@@ -46,7 +47,11 @@ bool reserve(Worker& worker, Holder holder = Holder::kCaller) {
          worker.holder.compare_exchange_strong(nobody, holder, std::memory_order_acquire);
 }
 
-void release(Worker& worker) { worker.holder.store(Holder::kNobody, std::memory_order_release); }
+void release(Worker& worker) {
+  KERF_INVARIANT(worker.holder != Holder::kNobody);
+  KERF_INVARIANT(worker.state == kAsleep || worker.state == kSpinning);
+  worker.holder.store(Holder::kNobody, std::memory_order_release);
+}
 
 // False if the worker is to end.
 bool sleep_until_wanted(Worker& self) {
@@ -72,13 +77,17 @@ void* serve(void* argument) {
       // The caller may be slow to collect; until then, there is no going to sleep for good.
       wait_until([&] { return state() != kDone; });
       change(self, kSpinning, kAsleep);
-      if (!sleep_until_wanted(self)) return Scratch::release_stale(), nullptr;
+      if (!sleep_until_wanted(self)) {
+        Scratch::release_stale();
+        return nullptr;
+      }
     }
     if (state() == kDismissed) return nullptr;
     if (!change(self, kOffered, kWorking)) continue;
     self.job.modes.adopt();
     self.job.work(self.job.context, self.seat);
     self.flags_raised = FloatModes::raised();
+    KERF_INVARIANT(self.state == kWorking && self.holder == Holder::kCaller);
     self.state.store(kDone, std::memory_order_release);
   }
 }
@@ -161,7 +170,9 @@ Worker* recruit(const Job& job, int most_workers) {
     worker.seat = seat++;
     worker.next_of_caller = list;
     list = &worker;
-    if (worker.state.exchange(kOffered, std::memory_order_acq_rel) == kAsleep) wake(worker.state);
+    const int before = worker.state.exchange(kOffered, std::memory_order_acq_rel);
+    KERF_INVARIANT(before == kAsleep || before == kSpinning);
+    if (before == kAsleep) wake(worker.state);
   }
   return list;
 }

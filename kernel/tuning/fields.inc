@@ -25,6 +25,15 @@ KERF_TUNED(merge_element_cost, 10, kThin, 2, 40)
 KERF_TUNED(merge_start_cost, 400, kThin, 100, 1600)
 // What a product saves if it is one call of a kernel.
 KERF_TUNED(plan_cost, 3200, kThin, 800, 12800)
+// For a triangle of C, packing weighs so many times more.
+KERF_TUNED(triangle_packing_factor, 3, kRankK, 1, 6)
+// The passes over C that a streaming A needs cost one step of k in so many.
+KERF_TUNED(steps_per_pass_over_c, 12, kThin, 4, 48)
+// The transposed product must win by more than one part in so many.
+KERF_TUNED(near_tie, 32, kThin, 8, 128)
+// The most that one core moves, however little arithmetic there is. The second counts narrow words.
+KERF_TUNED(bytes_per_cycle, 32, kThreaded, 8, 64)
+KERF_TUNED(narrow_bytes_per_cycle, 16, kNarrow, 8, 64)
 
 // An operand above this size is taken to come from beyond L2. The real size of L2 must not count,
 // since a kernel set gives the same bits on every machine.
@@ -33,7 +42,8 @@ KERF_TUNED(near_bytes, 256 << 10, kThin, 64 << 10, 2 << 20)
 KERF_TUNED(l1_bytes, 48 << 10, kThin, 16 << 10, 1 << 20)
 // Above this, the pages of more than a few columns at once overflow the TLB's reach.
 KERF_TUNED(tlb_bytes, 8 << 20, kThin, 1 << 20, 32 << 20)
-// An A with no more rows than this many vectors, or than 64, stays in the cache while B streams.
+// An A with no more than so many rows, or vectors, stays in the cache while B streams.
+KERF_TUNED(few_rows, 64, kThin, 32, 128)
 KERF_TUNED(few_rows_vectors, 8, kThin, 4, 16)
 // The deepest block of such an A, and its depth if B is row-major and comes from beyond L2, or if
 // both are to stay in L1.
@@ -43,11 +53,25 @@ KERF_TUNED(few_rows_strided_depth, 96, kThin, 32, 256)
 KERF_TUNED(streaming_columns, 56, kThin, 16, 160)
 // and at most this many of its own columns at once. Each is a stream for the prefetchers.
 KERF_TUNED(streaming_depth, 64, kThin, 32, 256)
+// It takes half as many if it serves at most so many columns: within the TLB's reach, or beyond.
+KERF_TUNED(near_shallow_columns, 2, kThin, 1, 8)
+KERF_TUNED(far_shallow_columns, 24, kThin, 8, 64)
+// Beyond, it may take fewer still, down to this. So few do not evict one another from L1.
+KERF_TUNED(least_streaming_depth, 8, kThin, 4, 16)
+// How far down its columns it is prefetched.
+KERF_TUNED(a_bytes_ahead, 256, kThin, 64, 1024)
+// An A whose columns evict one another is packed if it serves more than so many tiles across.
+KERF_TUNED(aliased_tiles, 2, kThin, 1, 8)
+// With a short k, a C that is so many times as tall as wide is taken down its columns.
+KERF_TUNED(tall_aspect, 4, kThin, 1, 16)
 // The bytes of a row that the dot-product form takes at once: if A is packed, if it is not, and if
-// it also serves only a few columns.
+// it also serves at most long_dot_columns.
 KERF_TUNED(packed_dot_bytes, 2 << 10, kThin, 1 << 10, 4 << 10)
 KERF_TUNED(dot_bytes, 4 << 10, kThin, 2 << 10, 8 << 10)
 KERF_TUNED(long_dot_bytes, 16 << 10, kThin, 4 << 10, 16 << 10)
+KERF_TUNED(long_dot_columns, 8, kThin, 2, 32)
+// A region has at least so many columns for dot products, however small L2 is, to reuse A's rows.
+KERF_TUNED(least_dot_columns, 12, kThin, 4, 24)
 // A product that takes fewer cycles is one call of a kernel, if it can be.
 KERF_TUNED(cycles_worth_a_plan, 20'000, kThin, 5'000, 20'000)
 
@@ -59,29 +83,45 @@ KERF_TUNED(small_dot_depth_per_square, 16, kSmall, 4, 64)
 KERF_TUNED(idle_lanes_bytes, 24, kSmall, 8, 64)
 KERF_TUNED(idle_lanes_depth, 64, kSmall, 16, 256)
 KERF_TUNED(idle_lanes_b_elements, 1536, kSmall, 256, 8192)
+// A row-major B must be so many times larger, as its better form needs a plan as well.
+KERF_TUNED(idle_lanes_row_major_factor, 4, kSmall, 1, 8)
+// An A whose columns evict one another is copied if k and n exceed these.
+KERF_TUNED(small_aliased_depth, 16, kSmall, 4, 64)
+KERF_TUNED(small_aliased_columns, 12, kSmall, 4, 48)
+// A triangle of C within so many vectors is computed as a square: most of its tiles would be on the
+// diagonal. If a complex A must be transposed, that pays only up to the given order.
+KERF_TUNED(square_vectors, 3, kRankK, 1, 6)
+KERF_TUNED(transposed_complex_square_order, 11, kRankK, 4, 16)
 
 // A complex product takes the direct complex tiles up to this many rows, or this many columns.
 // Beyond both, it is packed for the real microkernel.
 KERF_TUNED(complex_tile_rows, 48, kComplex, 8, 256)
 KERF_TUNED(complex_tile_columns, 32, kComplex, 8, 128)
-// So it is up to this k, where finishing a complex tile is much of its work, if A serves many
-// columns or must be copied anyway.
+// So it is up to this k, where finishing a complex tile is much of its work, if A serves this
+// many columns or must be copied anyway.
 KERF_TUNED(complex_packed_depth, 12, kComplex, 1, 32)
+KERF_TUNED(complex_packed_columns, 16, kComplex, 4, 64)
 
 // For a narrow type, the cost of packing a vector of words.
 KERF_TUNED(narrow_packing_cost, 24, kNarrow, 8, 128)
 // It takes dot products for two columns, and one more for so many words of k, up to this many.
 KERF_TUNED(narrow_dot_depth_per_column, 48, kNarrow, 4, 256)
 KERF_TUNED(narrow_dot_columns, 24, kNarrow, 2, 48)
-// Its outer products widen A in registers up to this many columns, or three times as many for
-// packed weights.
+// Its outer products widen A in registers up to this many columns, or so many times more for
+// packed weights, which then need no pass of their own.
 KERF_TUNED(narrow_panel_columns, 6, kNarrow, 2, 128)
+KERF_TUNED(narrow_weights_factor, 3, kNarrow, 1, 6)
 
 // Nothing is packed up to this many columns, if A and B fit in so many sixteenths of L2.
 KERF_TUNED(columns_worth_packing, 160, kMedium, 32, 512)
 KERF_TUNED(in_place_l2_sixteenths, 12, kMedium, 4, 32)
 // The same if A's columns are not whole vectors apart.
 KERF_TUNED(columns_worth_aligning, 160, kMedium, 16, 512)
+// But for a triangle of C, A is packed beyond this k, if it serves at least so many tiles across.
+KERF_TUNED(reread_depth, 64, kRankK, 16, 256)
+KERF_TUNED(reread_tiles, 8, kRankK, 2, 32)
+// Packed weights are streamed a panel at a time, if they serve at most so many tiles across.
+KERF_TUNED(streamed_weights_tiles, 12, kNarrow, 2, 32)
 // Direct tiles prefetch a B of more than so many sixteenths of L2, and a C of more than so many.
 KERF_TUNED(prefetched_b_sixteenths, 1 << 20, kThin, 4, 1 << 20)
 KERF_TUNED(prefetched_c_sixteenths, 1 << 20, kMedium, 1, 1 << 20)
@@ -107,10 +147,27 @@ KERF_TUNED(b_bytes_from_memory, 6 << 20, kThin, 1 << 20, 32 << 20)
 KERF_TUNED(sliced_c_elements, 16 << 10, kThreaded, 1 << 10, 64 << 10)
 KERF_TUNED(slice_depth, 512, kThreaded, 128, 2048)
 KERF_TUNED(slice_cycles, 20'000, kThreaded, 4'000, 80'000)
+// And only if k is so many times C's longer side. Otherwise C itself is worth dividing.
+KERF_TUNED(sliced_aspect, 8, kThreaded, 2, 32)
 // From here on, threads pack B together. Two do so only for a triangle, so a fit needs three cores.
 KERF_TUNED(cycles_worth_a_team, 4'000'000, kThreaded, 500'000, 32'000'000)
+// Not if C is more than so many times as wide as tall, when regions would hardly share their B.
+KERF_TUNED(team_aspect, 4, kThreaded, 1, 16)
 // Spare tasks let the quick threads relieve the slow, where a task is long enough to bear them.
 KERF_TUNED(cycles_per_spare_task, 1'000'000, kThreaded, 100'000, 8'000'000)
+// The most tasks for a thread. In a triangle, whose tasks are unequal, it always gets so many.
+KERF_TUNED(most_tasks_per_thread, 4, kThreaded, 2, 8)
+// What one more region costs, as if it had more columns of C: to read its own A, to pack it, or to
+// transpose it. To pack its own B is as if it had more vectors of rows.
+KERF_TUNED(reading_a_columns, 6, kThreaded, 1, 24)
+KERF_TUNED(packing_a_columns, 12, kThreaded, 4, 48)
+KERF_TUNED(transposing_a_columns, 36, kThreaded, 8, 144)
+KERF_TUNED(packing_b_vectors, 6, kThreaded, 1, 24)
+// A cut in a column of C costs as much as so many multiply-adds, in a pass of at least this depth.
+// In a triangle with a deeper pass, it costs as much as so many rows.
+KERF_TUNED(restart_elements, 8 << 10, kThreaded, 1 << 10, 32 << 10)
+KERF_TUNED(shallow_depth, 32, kThreaded, 8, 64)
+KERF_TUNED(triangle_restart_rows, 16, kThreaded, 4, 64)
 
 // trsm and trmm halve a triangle until it has at most this order.
 KERF_TUNED(triangle_panel, 128, kTriangular, 16, kLargestTrianglePanel)
