@@ -5,6 +5,7 @@
 #include "driver/level2/level2.h"
 
 namespace kerf {
+// No path is inlined, or one would carry another's buffer on its stack.
 namespace paths {
 
 constexpr Plan kDirect{};
@@ -25,7 +26,7 @@ void scale(const Context& context, const Product<T>& p) {
 }
 
 template <class T>
-void gemv(const Context& context, const Product<T>& p) {
+[[gnu::noinline]] void gemv(const Context& context, const Product<T>& p) {
   // Not gemv itself, whose shortcut depends on the strides of x and y.
   const Product<T> q = is_column(p) ? p : p.transposed();
   gemv_in_blocks<T>(context, q.alpha, q.a, q.b.column(0).view(), q.beta, q.c.column(0).view());
@@ -51,7 +52,7 @@ void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form fo
 }
 
 template <class T>
-void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
+[[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
   StackBuffer<T> buffer;
   View<const T> a;
   if (form == Form::kOuter) {
@@ -67,7 +68,7 @@ void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swap
 }
 
 template <class T>
-void square(const Context& context, const Product<T>& p) {
+[[gnu::noinline]] void square(const Context& context, const Product<T>& p) {
   constexpr Index kLd = kLargestSquareOfC<T>;
   alignas(kCacheLine) T sums[kLd * kLd];
   const Matrix<T> square{sums, p.n(), p.n(), kLd};
@@ -81,7 +82,7 @@ void square(const Context& context, const Product<T>& p) {
         T column[kLd];
         for (Index j = 0; j < p.n(); ++j) {
           const Range rows = p.mask().rows_of(j, p.n());
-          multiply_out_of_line<T>(context, {factor,
+          multiply<T>(context, {factor,
                                             p.a.rows_in(rows),
                                             p.b.columns_in({j, j + 1}),
                                             0,
@@ -93,7 +94,7 @@ void square(const Context& context, const Product<T>& p) {
 }
 
 template <class T>
-void strips(const Context& context, const Product<T>& p) {
+[[gnu::noinline]] void strips(const Context& context, const Product<T>& p) {
   constexpr Index kWidth = 8;
   const T beta = p.real_beta();
   for (const Range own : Partition::by({0, p.n()}, kWidth, lanes_of<T>(context))) {
@@ -101,13 +102,13 @@ void strips(const Context& context, const Product<T>& p) {
     square<T>(context, {p.alpha, p.a.rows_in(own), b, beta, p.c.block(own, own), p.uplo});
     const Range beside = p.uplo == Uplo::kLower ? Range{own.end, p.n()} : Range{0, own.begin};
     if (beside.size() != 0)
-      multiply_out_of_line<T>(context,
+      multiply<T>(context,
                               {p.alpha, p.a.rows_in(beside), b, beta, p.c.block(beside, own)});
   }
 }
 
 template <class T>
-void on_stack(const Context& context, const Product<T>& p) {
+[[gnu::noinline]] void on_stack(const Context& context, const Product<T>& p) {
   using R = Real<T>;
   const Shape s = shape_of(p, context);
   const auto packing = [](Index size) { return size != 0 ? Packing::kOnePanel : Packing::kNone; };
@@ -126,28 +127,30 @@ void blocked(const Context& context, const Product<T>& p, Summation summation) {
   execute(context, p, plan_for(shape_of(p, context), summation));
 }
 
-#define KERF_INSTANTIATE(T)                                                            \
-  template void scale(const Context&, const Product<T>&);                              \
-  template void gemv(const Context&, const Product<T>&);                               \
-  template void in_place_on_threads(const Context&, const DirectGemm<T>&, Form, bool); \
-  template void copy_a(const Context&, const DirectGemm<T>&, Form, bool);              \
-  template void square(const Context&, const Product<T>&);                             \
-  template void on_stack(const Context&, const Product<T>&);                           \
-  template void blocked(const Context&, const Product<T>&, Summation);
-KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
-
-template void strips(const Context&, const Product<Complex<float>>&);
-template void strips(const Context&, const Product<Complex<double>>&);
-
 }  // namespace paths
 
 template <class T>
-void multiply_out_of_line(const Context& context, const Product<T>& p) {
-  multiply(context, p);
+void multiply_by_route(const Context& context, const Product<T>& p) {
+  const auto [path, summation, walk] = route_of(p, context);
+  if (path == Path::kScale) return paths::scale(context, p);
+  if (path == Path::kGemv) return paths::gemv(context, p);
+  if (imaginary(p.beta) != 0) paths::scale(context, p);
+  if (path == Path::kInPlace)
+    return paths::in_place(context, direct_gemm(p, walk), summation.form, summation.swapped);
+  if (path == Path::kCopyA)
+    return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
+  if (path == Path::kSquare) return paths::square(context, p);
+  if constexpr (kIsComplex<T>)
+    if (path == Path::kStrips) return paths::strips(context, p);
+  if (path == Path::kOnStack) return paths::on_stack(context, p);
+  paths::blocked(context, p, summation);
 }
 
-#undef KERF_INSTANTIATE
-#define KERF_INSTANTIATE(T) template void multiply_out_of_line(const Context&, const Product<T>&);
+#define KERF_INSTANTIATE(T)                                                            \
+  template void paths::scale(const Context&, const Product<T>&);                              \
+  template void paths::in_place_on_threads(const Context&, const DirectGemm<T>&, Form, bool); \
+  template void paths::blocked(const Context&, const Product<T>&, Summation); \
+  template void multiply_by_route(const Context&, const Product<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -9,17 +9,17 @@ namespace kerf {
 // The arguments of a direct kernel, for a general product. An imaginary beta has been applied.
 template <class T>
 KERF_INLINE DirectGemm<T> direct_gemm(const Product<T>& p, Walk walk = Walk::kAcross) {
-  return {p.m(),
-          p.n(),
-          p.k(),
-          p.alpha,
-          p.real_beta(),
-          p.a.view(),
-          p.b.view(),
-          {p.c.data, 1, p.c.ld},
-          walk,
-          kIsComplex<T> && p.a.conjugated,
-          kIsComplex<T> && p.b.conjugated};
+  return {.m = p.m(),
+          .n = p.n(),
+          .k = p.k(),
+          .alpha = p.alpha,
+          .beta = p.real_beta(),
+          .a = p.a.view(),
+          .b = p.b.view(),
+          .c = {p.c.data, 1, p.c.ld},
+          .walk = walk,
+          .conjugate_a = kIsComplex<T> && p.a.conjugated,
+          .conjugate_b = kIsComplex<T> && p.b.conjugated};
 }
 
 template <class T>
@@ -30,19 +30,16 @@ KERF_INLINE void call_direct_kernel(const Context& context, const DirectGemm<T>&
   context.gemm<T>().dot(direct.copy());
 }
 
-// The other paths of route.h. They are never inlined, or one would carry another's buffer on its
-// stack.
+// Two of the paths of route.h, which other drivers take too.
 namespace paths {
-// clang-format off
-template <class T> [[gnu::noinline]] void scale(const Context& context, const Product<T>& p);
-template <class T> [[gnu::noinline]] void gemv(const Context& context, const Product<T>& p);
-template <class T> [[gnu::noinline]] void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form form, bool swapped);
-template <class T> [[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped);
-template <class T> [[gnu::noinline]] void square(const Context& context, const Product<T>& p);
-template <class T> [[gnu::noinline]] void strips(const Context& context, const Product<T>& p);
-template <class T> [[gnu::noinline]] void on_stack(const Context& context, const Product<T>& p);
-template <class T> [[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
-// clang-format on
+template <class T>
+[[gnu::noinline]] void scale(const Context& context, const Product<T>& p);
+template <class T>
+[[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
+
+template <class T>
+[[gnu::noinline]] void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form form,
+                                           bool swapped);
 
 template <class T>
 KERF_INLINE void in_place(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
@@ -52,34 +49,19 @@ KERF_INLINE void in_place(const Context& context, const DirectGemm<T>& p, Form f
 }
 }  // namespace paths
 
-// C must be column-major. This is inline so that the product stays in registers, and each path gets
-// a copy of it.
+// Chooses a route, and takes it.
+template <class T>
+[[gnu::noinline]] void multiply_by_route(const Context& context, const Product<T>& p);
+
+// C must be column-major. A tiny product takes a few nanoseconds, and cannot spare the time to
+// choose a route. This is inline so that it stays in registers.
 template <class T>
 KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
-  // A tiny product takes a few nanoseconds, and cannot spare the time to choose a route.
   if ((p.m() | p.n() | p.k()) < kTiny && p.is_general() && !p.only_scales() && p.a.by_columns() &&
       imaginary(p.beta) == 0) [[likely]]
     return context.gemm<T>().outer(direct_gemm(p));
-
-  const auto [path, summation, walk] = route_of(p, context);
-  if (path == Path::kScale) return paths::scale(context, p.copy());
-  if (path == Path::kGemv) return paths::gemv(context, p.copy());
-  if (imaginary(p.beta) != 0) paths::scale(context, p.copy());
-  if (path == Path::kInPlace)
-    return paths::in_place(context, direct_gemm(p, walk), summation.form, summation.swapped);
-  if (path == Path::kCopyA)
-    return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
-  const Product<T> copy = p.copy();
-  if (path == Path::kSquare) return paths::square(context, copy);
-  if constexpr (kIsComplex<T>)
-    if (path == Path::kStrips) return paths::strips(context, copy);
-  if (path == Path::kOnStack) return paths::on_stack(context, copy);
-  paths::blocked(context, copy, summation);
+  multiply_by_route(context, p.copy());
 }
-
-// The same, in one copy for callers that can spare a few nanoseconds.
-template <class T>
-[[gnu::noinline]] void multiply_out_of_line(const Context& context, const Product<T>& p);
 
 // About how long one core takes for a general product.
 template <class T>

@@ -12,7 +12,7 @@ void update_by_terms(const Context& context, const Product<T>& p, Range rows, Ra
                      Uplo uplo) {
   for (const bool second : {false, true}) {
     const Product<T> term = p.term(second);
-    multiply_out_of_line<T>(context, {term.alpha, term.a.rows_in(rows), term.b.columns_in(columns),
+    multiply<T>(context, {term.alpha, term.a.rows_in(rows), term.b.columns_in(columns),
                                       second ? 1 : p.beta, p.c.block(rows, columns), uplo});
   }
 }
@@ -51,7 +51,7 @@ template <class T>
 [[gnu::noinline]] void update_from_square(const Context& context, const Product<T>& p) {
   SquareBuffer<T> buffer;
   const Matrix<T> square{buffer.data, p.n(), p.n(), p.n()};
-  multiply_out_of_line<T>(context, {p.alpha, p.a, p.b, 0, square});
+  multiply<T>(context, {p.alpha, p.a, p.b, 0, square});
   add_with_mirror_image<T>(context, p, square);
 }
 
@@ -71,7 +71,7 @@ void rank_2k_update(const Context& context, const Product<T>& p) {
     }
     return;
   }
-  if (p.k() * kParts<T> <= context.tuning.joined_depth) return multiply_out_of_line(context, p);
+  if (p.k() * kParts<T> <= context.tuning.joined_depth) return multiply(context, p);
   // A long k is cut into blocks anyway, and each is a pass over C.
   update_by_terms(context, p, all, all, p.uplo);
 }

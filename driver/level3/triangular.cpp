@@ -104,11 +104,11 @@ void trxm_by_halves(const Context& context, Operation operation, const Matrix<T>
   const Matrix<const T> a12 = a.matrix.block(one, two);
   if (operation == Operation::kSolve) {
     trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
-    multiply_out_of_line(context, Product<T>{-1, b1, a12, alpha, b2}.by_columns());
+    multiply(context, Product<T>{-1, b1, a12, alpha, b2}.by_columns());
     trxm_by_halves(context, operation, b2, a.diagonal_block(two), 1);
   } else {
     trxm_by_halves(context, operation, b2, a.diagonal_block(two), alpha);
-    multiply_out_of_line(context, Product<T>{alpha, b1, a12, 1, b2}.by_columns());
+    multiply(context, Product<T>{alpha, b1, a12, 1, b2}.by_columns());
     trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
   }
 }

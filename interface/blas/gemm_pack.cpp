@@ -32,7 +32,7 @@ template <class T>
   };
   KERF_CHECK(a_packed ? check_packed(a, open(Identifier::kA, p.a)) : nullptr);
   KERF_CHECK(b_packed ? check_packed(b, open(Identifier::kB, p.b)) : nullptr);
-  multiply_out_of_line(context, p.by_columns());
+  multiply(context, p.by_columns());
   return flops<T>(2, m, n, k);
 }
 

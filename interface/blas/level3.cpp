@@ -28,7 +28,7 @@ Outcome<> symm(const Context& context, LayoutFlag layout, SideFlag side, UploFla
   const Matrix<T> result = matrix_of(layout, c, m, n, ldc);
   KERF_CHECK(layout, side, uplo, m, n, holds(lda, square), holds(ldb, other), holds(ldc, result));
   const Product<T> p{alpha, left ? square : other, left ? other : square, beta, result};
-  multiply_out_of_line(context, p.by_columns());
+  multiply(context, p.by_columns());
   return flops<T>(2, m, n, order);
 }
 
