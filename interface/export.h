@@ -5,11 +5,9 @@
 //
 // defines all these. The Fortran ones take no layout, and are column-major.
 //
-// clang-format off
 //              32-bit integers                  64-bit integers
 //   C          cblas_dgemm, scipy_cblas_dgemm   cblas_dgemm_64, cblas_dgemm64_, scipy_cblas_dgemm64_
 //   Fortran    dgemm_, scipy_dgemm_             dgemm_64_, scipy_dgemm_64_
-// clang-format on
 #pragma once
 
 #include "driver/context.h"
@@ -33,8 +31,7 @@ enum class Language { kC, kFortran };
 template <Language kLanguage, class Int, class P, class V = typename ValueOf<P>::Type>
 struct Passing {
   static constexpr bool kFortran = kLanguage == Language::kFortran;
-  // Fortran's flags are letters. The hidden lengths that follow them may be absent, and are not
-  // read.
+  // Fortran's flags are letters. Their hidden lengths may be absent, and are not read.
   static constexpr bool kAsLetter = kFortran && std::is_enum_v<V>;
   static constexpr bool kByAddress = !std::is_pointer_v<V> && (kFortran || kIsComplex<V>);
   using Value =

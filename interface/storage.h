@@ -50,7 +50,10 @@ KERF_INLINE AtLeast<Ld> holds(Ld ld, const Matrix<T>& x) {
 template <class T>
 KERF_INLINE BandMatrix<T> band_of(Layout layout, T* a, Index m, Index n, Index kl, Index ku,
                                   Index lda) {
-  if (layout == Layout::kRowMajor) std::swap(m, n), std::swap(kl, ku);
+  if (layout == Layout::kRowMajor) {
+    std::swap(m, n);
+    std::swap(kl, ku);
+  }
   return {{a + ku, m, n, lda - 1, 0, min(kl, m - 1), min(ku, n - 1)}, layout};
 }
 
@@ -69,8 +72,8 @@ template <class T>
 KERF_INLINE BandMatrix<T> band_triangle(Layout layout, Uplo uplo, T* a, Index n, Index k, Index lda,
                                         Diag diag = Diag::kNonUnit) {
   const bool lower = uplo == Uplo::kLower;
-  return {band_of(layout, a, n, n, lower ? k : 0, lower ? 0 : k, lda).stored, layout, false,
-          stored_uplo(layout, uplo), diag};
+  return {band_of(layout, a, n, n, lower ? k : 0, lower ? 0 : k, lda).stored, layout,
+          /*conjugate=*/false, stored_uplo(layout, uplo), diag};
 }
 
 template <class T>
@@ -79,7 +82,7 @@ KERF_INLINE BandMatrix<T> packed_triangle(Layout layout, Uplo uplo, T* a, Index 
   const Uplo stored = stored_uplo(layout, uplo);
   return {stored == Uplo::kLower ? Banded<T>{a, n, n, n - 1, -1, n - 1, 0}
                                  : Banded<T>{a, n, n, 1, 1, 0, n - 1},
-          layout, false, stored, diag};
+          layout, /*conjugate=*/false, stored, diag};
 }
 
 }  // namespace kerf

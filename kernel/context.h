@@ -16,20 +16,17 @@ struct Context {
   using ForEachType =
       std::tuple<Table<float>, Table<double>, Table<Complex<float>>, Table<Complex<double>>>;
 
-  template <class T>
-  using GemmKernelsOf = GemmKernels<T>;
-
   const char* name;
   Tuning tuning;
-  ForEachType<GemmKernelsOf> gemm_tables;
+  ForEachType<GemmKernels> gemm_tables;
   ForEachType<CopyKernels> copy_tables;
   ForEachType<VectorKernels> vector_tables;
   ForEachType<PanelKernels> panel_tables;
   const NarrowTables* narrow;
 
-  template <class A, class B = A, class Sum = A>
-  const GemmKernels<A, B, Sum>& gemm() const {
-    return std::get<GemmKernels<A, B, Sum>>(gemm_tables);
+  template <class T>
+  const GemmKernels<T>& gemm() const {
+    return std::get<GemmKernels<T>>(gemm_tables);
   }
   template <class T>
   const CopyKernels<T>& copies() const {

@@ -17,13 +17,13 @@ enum class Walk : char { kAcross, kDown };
 
 // The arguments of a direct kernel, which takes any sizes and needs nothing packed:
 // C = alpha * A * B + beta * C, with A of m × k and B of k × n. No size is zero.
-template <class A, class B = A, class Sum = A>
+template <class T>
 struct DirectGemm {
   Index m, n, k;
-  Sum alpha, beta;
-  View<const A> a;
-  View<const B> b;
-  View<Sum> c;
+  T alpha, beta;
+  View<const T> a;
+  View<const T> b;
+  View<T> c;
   Walk walk = Walk::kAcross;
   bool conjugate_a = false, conjugate_b = false;
   // Whether the outer-product form prefetches the next tile's contiguous columns of B, and its C.
@@ -34,58 +34,56 @@ struct DirectGemm {
 
   // Field by field: a wide copy would stall on the narrow stores that have just made the original.
   KERF_INLINE DirectGemm copy() const {
-    return {m,
-            n,
-            k,
-            alpha,
-            beta,
-            a.from(0, 0),
-            b.from(0, 0),
-            c.from(0, 0),
-            walk,
-            conjugate_a,
-            conjugate_b,
-            prefetch_b,
-            prefetch_c,
-            a_drift,
-            a_ahead};
+    return {.m = m,
+            .n = n,
+            .k = k,
+            .alpha = alpha,
+            .beta = beta,
+            .a = a.from(0, 0),
+            .b = b.from(0, 0),
+            .c = c.from(0, 0),
+            .walk = walk,
+            .conjugate_a = conjugate_a,
+            .conjugate_b = conjugate_b,
+            .prefetch_b = prefetch_b,
+            .prefetch_c = prefetch_c,
+            .a_drift = a_drift,
+            .a_ahead = a_ahead};
   }
-  KERF_INLINE DirectGemm<B, A, Sum> transposed() const {
-    return {n,
-            m,
-            k,
-            alpha,
-            beta,
-            b.transposed(),
-            a.transposed(),
-            c.transposed(),
-            Walk::kAcross,
-            conjugate_b,
-            conjugate_a};
+  KERF_INLINE DirectGemm transposed() const {
+    return {.m = n,
+            .n = m,
+            .k = k,
+            .alpha = alpha,
+            .beta = beta,
+            .a = b.transposed(),
+            .b = a.transposed(),
+            .c = c.transposed(),
+            .conjugate_a = conjugate_b,
+            .conjugate_b = conjugate_a};
   }
 };
 
 // The arguments of a microkernel: a column of whole mr × nr tiles of C, from consecutive packed
 // panels of A and one panel of B. The assembly reads it at the offsets in x86/strip_fields.inc.
-template <class A, class B = A, class Sum = A>
+template <class T>
 struct Strip {
-  const A* a;
-  View<const B> b;
-  Sum* c;
+  const T* a;
+  View<const T> b;
+  T* c;
   Index ldc, k, tiles;
   // What to prefetch meanwhile: from `ahead` on, so many bytes further for every four steps of k,
   // and so many for every tile.
   const void* ahead;
   Index ahead_per_four_steps, ahead_per_tile;
-  Sum alpha;
-  alignas(8) Sum beta;
+  T alpha;
+  alignas(8) T beta;
 };
 
-// Keyed by the types of A, of B, and of their sums, which is also C's.
-template <class A, class B = A, class Sum = A>
+template <class T>
 struct GemmKernels {
-  using Microkernel = void(const Strip<A, B, Sum>&);
-  using Direct = DirectGemm<A, B, Sum>;
+  using Microkernel = void(const Strip<T>&);
+  using Direct = DirectGemm<T>;
 
   Blocking blocking;
 
@@ -103,8 +101,8 @@ struct GemmKernels {
 
   // C = alpha * sums + beta * C, within the mask. C has contiguous columns, and so do the sums,
   // unless the mask is all of C.
-  void (*merge)(const View<const Sum>& sums, Index rows, Index columns, Sum alpha, Sum beta,
-                const View<Sum>& c, const TriangleMask& mask);
+  void (*merge)(const View<const T>& sums, Index rows, Index columns, T alpha, T beta,
+                const View<T>& c, const TriangleMask& mask);
 };
 
 // For complex products that are too small or too thin to be worth packing, which makes real ones of

@@ -39,27 +39,28 @@ struct RowReflector {
   T tau;
 };
 
-// A Hermitian matrix, in one triangle, gets A -= v * adjoint(w) + w * adjoint(v), and then
-// y += A * x. A null v or x leaves that part out. A block adds to y_rows, and its mirror image to
-// y_columns. Every vector is indexed as the matrix is.
+// A Hermitian matrix, in one triangle, gets an update, A -= v * adjoint(w) + w * adjoint(v); or a
+// product, y += A * x; or the one and then the other.
+// A block adds to y_rows, and its mirror image to y_columns. Vectors are indexed as the matrix is.
 template <class T>
 struct TridiagonalPass {
   T* a;
   Index ld;
   Uplo uplo;
+  bool updates, multiplies;
   const T *v, *w, *x;
   T *y_rows, *y_columns;
 };
 
-// Three things are done to each column j in turn, unless their first vector is null.
-//   old_u:  column -= old_u * y[j] + x * old_row[j], only together with the next.
-//   u:      y[j] = conjugate(tau) * adjoint(u) * column, and row[j] = its first element - y[j].
-//   sums:   sums += column * (factor * conjugate(row[j])), without that first element if there is a
-//           u.
+// Up to three things are done to each column j in turn.
+//   updates:  column -= old_u * y[j] + x * old_row[j], only together with the next.
+//   dots:     y[j] = conjugate(tau) * adjoint(u) * column, and row[j] = its first element - y[j].
+//   adds:     sums += column * (factor * conjugate(row[j])), without that first element if it dots.
 template <class T>
 struct BidiagonalPass {
   T* a;
   Index ld;
+  bool updates, dots, adds;
   const T *old_u, *x;
   Strided<const T> old_row;
   const T* u;

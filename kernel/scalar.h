@@ -40,11 +40,15 @@ struct Complex {
     constexpr R kHuge = std::numeric_limits<R>::max() / 2,
                 kEpsilon = std::numeric_limits<R>::epsilon();
     constexpr R kTiny = std::numeric_limits<R>::min() / kEpsilon, kUp = 1 / (kEpsilon * kEpsilon);
-    if ((y.re < 0 ? -y.re : y.re) < (y.im < 0 ? -y.im : y.im)) x = {x.im, -x.re}, y = {y.im, -y.re};
+    if ((y.re < 0 ? -y.re : y.re) < (y.im < 0 ? -y.im : y.im)) {
+      x = {x.im, -x.re};
+      y = {y.im, -y.re};
+    }
     const R top = x.larger_part(), bottom = y.re < 0 ? -y.re : y.re;
     if (top > kHuge || bottom > kHuge || bottom < kTiny) [[unlikely]] {
       const R factor = bottom < kTiny ? (top < 1 ? kUp : 1) : R(0.5);
-      x = factor * x, y = factor * y;
+      x = factor * x;
+      y = factor * y;
     }
     const R ratio = y.im / y.re, size = y.re + y.im * ratio;
     return {(x.re + x.im * ratio) / size, (x.im - x.re * ratio) / size};

@@ -88,8 +88,10 @@ Plan<T> plan_for(const Products<T>& given, const Gpu& gpu) {
 
     const auto consider = [&](int sliced_tiles, int slices) {
       const Grid grid = make_grid(tiling, p.m, p.n, p.k, p.count, sliced_tiles, slices);
-      if (const double time = estimate.of(grid); time < least)
-        least = time, best = {&kernels, transposed, grid};
+      if (const double time = estimate.of(grid); time < least) {
+        least = time;
+        best = {&kernels, transposed, grid};
+      }
     };
     consider(0, 1);
     if (!gpu.has_memory_pools || estimate.least(tiles) + kSecondLaunch >= least) continue;

@@ -22,8 +22,10 @@ class Staging final : public host_allocator {
           mmap(nullptr, kBlockBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
       if (block == MAP_FAILED) throw std::bad_alloc();
       // Or a write after a fork would move this process to a copy, and leave the GPU the old page.
-      if (madvise(block, kBlockBytes, MADV_DONTFORK) != 0)
-        munmap(block, kBlockBytes), throw std::bad_alloc();
+      if (madvise(block, kBlockBytes, MADV_DONTFORK) != 0) {
+        munmap(block, kBlockBytes);
+        throw std::bad_alloc();
+      }
       idle_.push_back(block);
     }
     void* const block = idle_.back();

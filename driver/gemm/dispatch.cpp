@@ -44,15 +44,18 @@ void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form fo
     const Range rows = down ? parts[index] : Range{0, p.m},
                 columns = down ? Range{0, p.n} : parts[index];
     DirectGemm<T> part = p;
-    part.m = rows.size(), part.n = columns.size();
-    part.a = p.a.from(rows.begin, 0), part.b = p.b.from(0, columns.begin);
+    part.m = rows.size();
+    part.n = columns.size();
+    part.a = p.a.from(rows.begin, 0);
+    part.b = p.b.from(0, columns.begin);
     part.c = p.c.from(rows.begin, columns.begin);
     call_direct_kernel(context, part, form, swapped);
   });
 }
 
 template <class T>
-[[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
+[[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form,
+                              bool swapped) {
   StackBuffer<T> buffer;
   View<const T> a;
   if (form == Form::kOuter) {
@@ -83,10 +86,10 @@ template <class T>
         for (Index j = 0; j < p.n(); ++j) {
           const Range rows = p.mask().rows_of(j, p.n());
           multiply<T>(context, {factor,
-                                            p.a.rows_in(rows),
-                                            p.b.columns_in({j, j + 1}),
-                                            0,
-                                            {column, rows.size(), 1, kLd}});
+                                p.a.rows_in(rows),
+                                p.b.columns_in({j, j + 1}),
+                                0,
+                                {column, rows.size(), 1, kLd}});
         }
       });
   context.gemm<Real<T>>().merge(parts_of(square).read_only(), p.real_m(), p.n(), p.real_alpha(),
@@ -102,8 +105,7 @@ template <class T>
     square<T>(context, {p.alpha, p.a.rows_in(own), b, beta, p.c.block(own, own), p.uplo});
     const Range beside = p.uplo == Uplo::kLower ? Range{own.end, p.n()} : Range{0, own.begin};
     if (beside.size() != 0)
-      multiply<T>(context,
-                              {p.alpha, p.a.rows_in(beside), b, beta, p.c.block(beside, own)});
+      multiply<T>(context, {p.alpha, p.a.rows_in(beside), b, beta, p.c.block(beside, own)});
   }
 }
 
@@ -146,10 +148,10 @@ void multiply_by_route(const Context& context, const Product<T>& p) {
   paths::blocked(context, p, summation);
 }
 
-#define KERF_INSTANTIATE(T)                                                            \
+#define KERF_INSTANTIATE(T)                                                                   \
   template void paths::scale(const Context&, const Product<T>&);                              \
   template void paths::in_place_on_threads(const Context&, const DirectGemm<T>&, Form, bool); \
-  template void paths::blocked(const Context&, const Product<T>&, Summation); \
+  template void paths::blocked(const Context&, const Product<T>&, Summation);                 \
   template void multiply_by_route(const Context&, const Product<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 

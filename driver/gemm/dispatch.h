@@ -38,8 +38,8 @@ template <class T>
 [[gnu::noinline]] void blocked(const Context& context, const Product<T>& p, Summation summation);
 
 template <class T>
-[[gnu::noinline]] void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form form,
-                                           bool swapped);
+[[gnu::noinline]] void in_place_on_threads(const Context& context, const DirectGemm<T>& p,
+                                           Form form, bool swapped);
 
 template <class T>
 KERF_INLINE void in_place(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {

@@ -13,8 +13,8 @@ struct BlockProduct {
   T alpha, beta;
   Block<T> a, b;
   View<T> c;
-  View<const T>
-      next_a{};  // If it is not null, a block as large, with contiguous columns, to prefetch.
+  // If there is one to prefetch: a block as large, with contiguous columns.
+  View<const T> next_a{};
 
   // The part of C at (i, j), which must lie within one panel of each block.
   DirectGemm<T> part(Index i, Index rows, Index j, Index columns) const {
@@ -119,7 +119,8 @@ void multiply_block(const BlockProduct<T>& p, const Plan& plan, const GemmKernel
   for (Index j = 0; j < p.n; j += width) {
     DirectGemm<T> part = p.part(0, p.m, j, min(width, p.n - j));
     part.walk = plan.walk;
-    part.prefetch_b = plan.prefetch_b, part.prefetch_c = plan.prefetch_c;
+    part.prefetch_b = plan.prefetch_b;
+    part.prefetch_c = plan.prefetch_c;
     part.a_ahead = plan.rows_ahead;
     (plan.summation.form == Form::kDot ? kernels.dot : kernels.outer)(part);
   }

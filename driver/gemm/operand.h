@@ -73,11 +73,12 @@ template <Factor kFactor, class T, class R>
                                         Packing packing, Range rows, Range depth, Index tile,
                                         R* space) {
   if constexpr (kFactor == Factor::kB)
-    return fetch(context, p.b.transposed(), {false, {1, false, false}}, packing, rows, depth, tile,
-                 space);
-  const T alpha = imaginary(p.alpha) != 0 ? p.alpha : T(1);
-  return fetch(context, p.a, {kIsComplex<T>, {alpha, p.a.conjugated, p.b.conjugated}}, packing,
-               rows, depth, tile, space);
+    return fetch(context, p.b.transposed(), PackFormat<R>{}, packing, rows, depth, tile, space);
+  const PackFormat<R> format{.expanded = kIsComplex<T>,
+                             .expansion = {.alpha = imaginary(p.alpha) != 0 ? p.alpha : T(1),
+                                           .conjugate = p.a.conjugated,
+                                           .conjugate_b = p.b.conjugated}};
+  return fetch(context, p.a, format, packing, rows, depth, tile, space);
 }
 
 // Each panel holds a part of the first term's factor, and then a part of its mirror image's.

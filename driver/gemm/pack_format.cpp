@@ -14,7 +14,7 @@ class Packer {
         format_(format),
         source_(operand.view()),
         structure_(operand.structure),
-        lower_(operand.uplo == Uplo::kLower),
+        stored_(operand.uplo),
         width_(width),
         doubling_(format.expanded ? 1 : 0) {}
 
@@ -23,8 +23,8 @@ class Packer {
     const Range depth{real_depth.begin / kParts<T>, real_depth.end / kParts<T>};
     if constexpr (!kIsComplex<T>) {
       if (const bool below = rows.begin >= depth.end; below || rows.end <= depth.begin)
-        return copies_.pack(side(below).from(rows.begin, depth.begin), rows.size(), depth.size(),
-                            width_, to);
+        return copies_.pack(side(below ? Uplo::kLower : Uplo::kUpper).from(rows.begin, depth.begin),
+                            rows.size(), depth.size(), width_, to);
     }
     const Index height = width_ >> doubling_;
     if (structure_ == Structure::kGeneral) {
@@ -35,8 +35,8 @@ class Packer {
         R* panel = to + (j - depth.begin) * kParts<T> * width_;
         for (Index top = rows.begin; top < rows.end;
              top += height, panel += width_ * real_depth.size())
-          place(source_.from(top, j), min(height, rows.end - top), min(group, depth.end - j), false,
-                panel);
+          place(source_.from(top, j), min(height, rows.end - top), min(group, depth.end - j),
+                /*conjugated=*/false, panel);
       }
       return;
     }
@@ -51,9 +51,11 @@ class Packer {
   static constexpr Index kStrip = 16;
 
   // The view that gives the elements below the diagonal, or those above it.
-  View<const T> side(bool below) const { return below == lower_ ? source_ : source_.transposed(); }
-  bool is_conjugated(bool below) const {
-    return structure_ == Structure::kHermitian && below != lower_;
+  View<const T> side(Uplo wanted) const {
+    return wanted == stored_ ? source_ : source_.transposed();
+  }
+  bool is_conjugated(Uplo wanted) const {
+    return structure_ == Structure::kHermitian && wanted != stored_;
   }
 
   // Left and right of the diagonal, a strip of rows is a plain matrix. Its square on the diagonal
@@ -66,19 +68,20 @@ class Packer {
         place(from, rows.size(), columns.size(), conjugated,
               to + (columns.begin - depth.begin) * kParts<T> * width_);
     };
-    const View<const T> left = side(true), right = side(false);
+    const View<const T> left = side(Uplo::kLower), right = side(Uplo::kUpper);
     T dense[kStrip * kStrip];
     for (Index j = square.begin; j < square.end; ++j) {
       T* column = dense + (j - square.begin) * kStrip;
       for (Index i = rows.begin; i < j; ++i)
-        *column++ = conjugate(right(i, j), is_conjugated(false));
+        *column++ = conjugate(right(i, j), is_conjugated(Uplo::kUpper));
       *column++ = structure_ == Structure::kHermitian ? T(real(source_(j, j))) : source_(j, j);
       for (Index i = j + 1; i < rows.end; ++i)
-        *column++ = conjugate(left(i, j), is_conjugated(true));
+        *column++ = conjugate(left(i, j), is_conjugated(Uplo::kLower));
     }
-    put(left.from(rows.begin, depth.begin), {depth.begin, square.begin}, is_conjugated(true));
-    put(right.from(rows.begin, square.end), {square.end, depth.end}, is_conjugated(false));
-    put({dense, 1, kStrip}, square, false);
+    put(left.from(rows.begin, depth.begin), {depth.begin, square.begin},
+        is_conjugated(Uplo::kLower));
+    put(right.from(rows.begin, square.end), {square.end, depth.end}, is_conjugated(Uplo::kUpper));
+    put({dense, 1, kStrip}, square, /*conjugated=*/false);
   }
 
   void place(const View<const T>& from, Index rows, Index columns, [[maybe_unused]] bool conjugated,
@@ -97,7 +100,7 @@ class Packer {
   const PackFormat<R>& format_;
   View<const T> source_;
   Structure structure_;
-  bool lower_;
+  Uplo stored_;
   Index width_;
   int doubling_;  // The shift from rows of the source to packed rows.
 };

@@ -10,8 +10,8 @@ namespace kerf {
 // How complex elements become real ones (kernel/generic/gemm/pack_complex.h).
 template <class R>
 struct PackFormat {
-  bool expanded;  // As A is, to twice the rows. B is split instead, and keeps its rows.
-  Expansion<R> expansion;
+  bool expanded = false;  // As A is, to twice the rows. B is split instead, and keeps its rows.
+  Expansion<R> expansion{.alpha = 1};
 };
 
 // Packs A, or the transpose of B, into panels of `width`. The ranges count real numbers.

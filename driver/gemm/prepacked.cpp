@@ -64,8 +64,10 @@ void pack_blocks(Index all_rows, Index k, Index mr, Index kc, Pack pack) {
 
 std::size_t prepacked_bytes(Index rows, Index k, Index element_bytes) {
   // Narrow elements go in words, and each row has one more for its sum.
-  if (element_bytes < kBytes<Word>)
-    k = k / (kBytes<Word> / element_bytes) + 2, element_bytes = kBytes<Word>;
+  if (element_bytes < kBytes<Word>) {
+    k = k / (kBytes<Word> / element_bytes) + 2;
+    element_bytes = kBytes<Word>;
+  }
   const Index panels =
       saturating_product(saturating_product(rows, element_bytes) + kWidestPanelBytes, k);
   return panels < kSaturated ? sizeof(Header) + kCacheLine + panels : std::size_t{1} << 63;

@@ -37,7 +37,12 @@ class Reduction {
         a_(a),
         x_(x),
         row_(row),
-        pass_{.a = a.data, .ld = a.ld, .x = x, .y = y, .factor = factor_for_sums(context, a)} {}
+        pass_{.a = a.data,
+              .ld = a.ld,
+              .dots = true,
+              .x = x,
+              .y = y,
+              .factor = factor_for_sums(context, a)} {}
 
   static Index space_for(const Context& context, const Matrix<T>& a) {
     return a.rows * (slices_for(context, a.rows, a.columns) + 1);
@@ -56,7 +61,8 @@ class Reduction {
         a_(j, j + 1) = e[j] = g.beta;
       }
       a_(j, j) = d[j] = h.beta;
-      tauq[j] = h.tau, taup[j] = conjugate(g.tau);
+      tauq[j] = h.tau;
+      taup[j] = conjugate(g.tau);
     }
   }
 
@@ -73,7 +79,9 @@ class Reduction {
     const Range below{j + 1, a_.rows}, beyond{j + 2, a_.columns};
     const Vector<T> row = row_ != nullptr ? Vector<T>{row_, a_.columns} : a_.row(j);
     const auto kernel = context_.panels<T>().bidiagonal;
-    pass_.u = &a_(0, j), pass_.tau = tauq, pass_.row = row.view();
+    pass_.u = &a_(0, j);
+    pass_.tau = tauq;
+    pass_.row = row.view();
     kernel(pass_, {j, a_.rows}, {j + 1, j + 2});
 
     const Index slices = slices_for(context_, below.size(), beyond.size());
@@ -98,7 +106,7 @@ class Reduction {
     // x = taup * (first column + scale * sums - u * (adjoint(y) * v))
     const T taup = conjugate(g.tau);
     const Vector<T> y = Vector<T>{pass_.y, a_.columns}.part(beyond);
-    const T along = pass_.y[j + 1] + dot<T>(context_, row.part(beyond), y, true);
+    const T along = pass_.y[j + 1] + dot<T>(context_, row.part(beyond), y, /*conjugate_x=*/true);
     if (x.size != 0) {
       const VectorKernels<T>& vectors = context_.vectors<T>();
       T *u = &a_(j + 1, j), *first = u + a_.ld;
@@ -111,7 +119,9 @@ class Reduction {
     }
     if (row_ != nullptr)
       for (Index c = beyond.begin; c < beyond.end; ++c) a_.data[c * a_.ld + j] = row_[c];
-    pass_.old_u = pass_.u, pass_.old_row = {row.data, row.stride};
+    pass_.updates = true;
+    pass_.old_u = pass_.u;
+    pass_.old_row = {row.data, row.stride};
     return g;
   }
 
@@ -121,6 +131,7 @@ class Reduction {
     const auto add = [&](Index slice, int /*seat*/) {
       BidiagonalPass<T> own = pass_;
       __builtin_memset(static_cast<void*>(space + slice * count), 0, count * sizeof(T));
+      own.adds = true;
       own.sums = space + slice * count - (j + 1);
       context_.panels<T>().bidiagonal(own, {j, a_.rows}, parts[slice]);
     };
@@ -142,6 +153,7 @@ class Reduction {
         scale_by_beta<T>(context_, 0, {sums, own.size});
         context_.panels<T>().bidiagonal({.a = a_.data,
                                          .ld = a_.ld,
+                                         .adds = true,
                                          .row = pass_.row,
                                          .factor = factor,
                                          .sums = sums - band.begin},

@@ -90,7 +90,7 @@ template <class T>
       w[j] = tau * conjugate(w[j], turned);
       top[j] = top[j] - w[j];
     }
-    const OuterProduct<T> term{-1, v, h.v.conjugated, sums, false};
+    const OuterProduct<T> term{.alpha = -1, .x = v, .conjugate_x = h.v.conjugated, .y = sums};
     if (!rest.empty()) ger_in_blocks(context, &term, 1, BandMatrix<T>(rest).stored);
   }
 }

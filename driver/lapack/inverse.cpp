@@ -171,7 +171,10 @@ template <class T>
 Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots, T* work) {
   const Index zero = first_zero_on_diagonal(upper(lu));
   if (zero != 0 || lu.empty()) return zero;
-  if (lu.rows <= tiny::kLargestInverse<T>) return tiny::getri(lu, pivots), 0;
+  if (lu.rows <= tiny::kLargestInverse<T>) {
+    tiny::getri(lu, pivots);
+    return 0;
+  }
   if (lu.rows <= largest_square<T>(context)) {
     invert_factors_on_stack(context, lu);
   } else {

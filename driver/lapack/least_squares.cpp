@@ -53,7 +53,10 @@ Real<T> bring_into_range(const Context& context, const Matrix<T>& a) {
 //   For the least norm with its adjoint, X = Q * inverse(adjoint(R)) * B.
 template <class T>
 Index gels(const Context& context, const Matrix<T>& a, bool adjoint, const Matrix<T>& b, T* tau) {
-  if (b.columns == 0 || is_zero(a)) return scale_by_beta(context, 0, b), 0;
+  if (b.columns == 0 || is_zero(a)) {
+    scale_by_beta(context, 0, b);
+    return 0;
+  }
   const bool is_tall = a.rows >= a.columns, least_squares = is_tall != adjoint;
   const Matrix<T> tall = is_tall ? a : a.adjoint(), top = b.rows_in({0, tall.columns});
   const Real<T> a_factor = bring_into_range(context, a);

@@ -31,7 +31,8 @@ class Pivots {
   // For the block that begins at this row.
   Pivots from(Index row) const {
     Pivots lower = *this;
-    lower.offset_ += row * stride_, lower.first_ += row;
+    lower.offset_ += row * stride_;
+    lower.first_ += row;
     return lower;
   }
   // For an array in which row 0 has this index.

@@ -43,12 +43,14 @@ void qr_by_halves(const Context& context, Matrix<T> a, T* tau) {
     const Matrix<T> left = a.columns_in({0, half});
     if (half == 1) {
       const Reflector<T> h = make_reflector(context, a(0, 0), a.column(0).part({1, a.rows}));
-      a(0, 0) = h.beta, *tau = h.tau;
+      a(0, 0) = h.beta;
+      *tau = h.tau;
     } else {
       qr_by_halves(context, left, tau);
     }
     reflect(context, Reflectors<T>{left, tau}.adjoint(), a.columns_in({half, a.columns}));
-    a = a.split(half).a22, tau += half;
+    a = a.split(half).a22;
+    tau += half;
   }
 }
 

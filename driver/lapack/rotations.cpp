@@ -16,7 +16,8 @@ KERF_INLINE void rotate_neighbors(const Real<T>* cosines, const Real<T>* sines, 
     if (c == 1 && s == 0) continue;
     for (Index j = 0; j < a.columns; ++j) {
       const T x = view(i, j), y = view(i + 1, j);
-      view(i, j) = c * x + s * y, view(i + 1, j) = c * y - s * x;
+      view(i, j) = c * x + s * y;
+      view(i + 1, j) = c * y - s * x;
     }
   }
 }

@@ -12,7 +12,7 @@
   [&] {                                                                       \
     static constexpr auto kTable =                                            \
         table_by_size<most>([]<int kSize>() { return &function<T, kSize>; }); \
-    return kTable.entries[(size)-1];                                          \
+    return kTable.entries[Index{size} - 1];                                   \
   }()
 
 // Each does what its namesake in lapack.h or householder.h does. No size is zero.

@@ -32,7 +32,8 @@ Index eliminate(T* column, Index ld, Index right) {
   Index row = 0;
   find_pivot<T, kRows>(column, [&](int found) { row = found; });
   const T pivot = column[row];
-  column[row] = column[0], column[0] = pivot;
+  column[row] = column[0];
+  column[0] = pivot;
   T inverse = 1, multipliers[kRows];
   if (has_safe_inverse(pivot)) [[likely]] {
     inverse = inverse_of(pivot);
@@ -44,7 +45,8 @@ Index eliminate(T* column, Index ld, Index right) {
   for (; right > 0; --right) {
     column += ld;
     const T u = column[row];
-    column[row] = column[0], column[0] = u;
+    column[row] = column[0];
+    column[0] = u;
     KERF_UNROLL
     for (int i = 1; i < kRows; ++i) column[i] = column[i] - multipliers[i] * u;
   }
@@ -137,8 +139,9 @@ template <class T>
 KERF_INLINE Real<T> reduce_column(const Context& context, const Matrix<T>& a, T& tau) {
   const Vector<T> v = a.column(0);
   const Reflector<T> h = make_reflector(context, v[0], v.part({1, v.size}));
-  v[0] = h.beta, tau = h.tau;
-  reflect_by<T>(v, false, conjugate(h.tau), a.columns_in({1, a.columns}));
+  v[0] = h.beta;
+  tau = h.tau;
+  reflect_by<T>(v, /*conjugated=*/false, conjugate(h.tau), a.columns_in({1, a.columns}));
   return h.beta;
 }
 
@@ -174,10 +177,13 @@ Index potrf(const Matrix<T>& a) {
       stored(i, j) = l[i][j] = x = inverses[j] * x;
       pivot -= real(x * conjugate(x));
     }
-    if (!__builtin_isgreater(pivot, 0)) [[unlikely]]
-      return stored(i, i) = pivot, i + 1;
+    if (!__builtin_isgreater(pivot, 0)) [[unlikely]] {
+      stored(i, i) = pivot;
+      return i + 1;
+    }
     const Real<T> root = square_root(pivot);
-    stored(i, i) = root, inverses[i] = 1 / root;
+    stored(i, i) = root;
+    inverses[i] = 1 / root;
   }
   return 0;
 }
@@ -195,7 +201,8 @@ void gebrd(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T
   T *const down = is_tall ? tauq : taup, *const across = is_tall ? taup : tauq;
   for (Index j = 0; j < tall.columns; ++j) {
     const Matrix<T> rest = tall.split(j).a22;
-    d[j] = reduce_column(context, rest, down[j]), across[j] = 0;
+    d[j] = reduce_column(context, rest, down[j]);
+    across[j] = 0;
     if (rest.columns > 1)
       e[j] = reduce_column(context, rest.columns_in({1, rest.columns}).transposed(), across[j]);
     taup[j] = conjugate(taup[j]);

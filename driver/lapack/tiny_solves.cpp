@@ -53,7 +53,10 @@ bool solve(const T* lu, Index ld, const Pivots& pivots, T* b, Index ldb, Index c
     for (int i = 0; i < kOrder; ++i) b[i] = x[i];
   };
   if constexpr (!kIsComplex<T>)
-    if (columns == 1) return substitute([=](T x, int i) { return x / lu[i * (ld + 1)]; }), true;
+    if (columns == 1) {
+      substitute([=](T x, int i) { return x / lu[i * (ld + 1)]; });
+      return true;
+    }
   T inverses[kOrder];
   KERF_UNROLL
   for (int i = 0; i < kOrder; ++i) {

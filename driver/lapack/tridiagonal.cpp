@@ -1,8 +1,9 @@
 // The reduction of a Hermitian matrix to tridiagonal form. Each step makes a reflector of one
 // column, and applies it to both sides of the rest of the matrix:
 //
-//   y = tau * A * v,   w = y - (tau / 2) * (adjoint(y) * v) * v,   A -= v * adjoint(w) + w *
-//   adjoint(v)
+//   y = tau * A * v
+//   w = y - (tau / 2) * (adjoint(y) * v) * v
+//   A -= v * adjoint(w) + w * adjoint(v)
 //
 // That update is put off, and done in the same pass as the next step's product, which takes room
 // for two vectors. Without memory, tau holds one, and each step takes two passes.
@@ -18,7 +19,7 @@ template <class T>
 void run_pass(const Context& context, const TridiagonalPass<T>& pass, Range all) {
   const auto kernel = context.panels<T>().tridiagonal;
   const Index bytes = all.size() * all.size() * kBytes<T> / 2;
-  if (pass.x == nullptr || bytes < context.tuning.reduction_slice_bytes)
+  if (!pass.multiplies || bytes < context.tuning.reduction_slice_bytes)
     return kernel(pass, all, all);
   const bool lower = pass.uplo == Uplo::kLower;
   const Partition blocks =
@@ -28,29 +29,43 @@ void run_pass(const Context& context, const TridiagonalPass<T>& pass, Range all)
       const Range rows = blocks[lower ? i : j], columns = blocks[lower ? j : i];
       const Index own_bytes = rows.size() * columns.size() * kBytes<T> / (i == j ? 2 : 1);
       const Index slices = slices_of(own_bytes, context.tuning.reduction_slice_bytes);
-      add_slices<T>(context, 3 * own_bytes, slices, {pass.y_rows + rows.begin, rows.size()},
-                    [&](Index slice, T* sums) {
-                      TridiagonalPass<T> own = pass;
-                      own.y_rows = sums - rows.begin;
-                      if (i != j)
-                        return kernel(own, rows,
-                                      Partition::into(columns, slices, 8).part_or_empty(slice));
-                      own.y_columns = own.y_rows;
-                      // Counted from the triangle's point, where the kernel's groups begin.
-                      const Range part = part_of_triangle(rows.size(), false, slice, slices, 8);
-                      kernel(own, rows,
-                             lower ? Range{rows.end - part.end, rows.end - part.begin}
-                                   : Range{rows.begin + part.begin, rows.begin + part.end});
-                    });
+      add_slices<T>(
+          context, 3 * own_bytes, slices, {pass.y_rows + rows.begin, rows.size()},
+          [&](Index slice, T* sums) {
+            TridiagonalPass<T> own = pass;
+            own.y_rows = sums - rows.begin;
+            if (i != j)
+              return kernel(own, rows, Partition::into(columns, slices, 8).part_or_empty(slice));
+            own.y_columns = own.y_rows;
+            // Counted from the triangle's point, where the kernel's groups begin.
+            const Range part = part_of_triangle(rows.size(), /*lower=*/false, slice, slices, 8);
+            kernel(own, rows,
+                   lower ? Range{rows.end - part.end, rows.end - part.begin}
+                         : Range{rows.begin + part.begin, rows.begin + part.end});
+          });
     }
   }
 }
 
-// An upper triangle is reduced from its last column backwards. `spare` is null, or room for two
-// columns that are `apart`.
+// Where each step keeps its y, which is indexed as a column is.
+template <class T>
+struct Room {
+  T* by_turns[2];
+
+  bool holds_two() const { return by_turns[0] != by_turns[1]; }
+};
+
+template <class T>
+Room<T> room_in_tau(Uplo uplo, T* tau) {
+  // The y of a lower triangle has no first element, and that of an upper one no last.
+  T* const y = uplo == Uplo::kLower ? tau - 1 : tau;
+  return {{y, y}};
+}
+
+// An upper triangle is reduced from its last column backwards.
 template <class T>
 void reduce(const Context& context, const Triangle<T>& triangle, Real<T>* d, Real<T>* e, T* tau,
-            T* spare, Index apart) {
+            Room<T> room) {
   const Matrix<T>& a = triangle.matrix;
   const bool lower = triangle.uplo == Uplo::kLower;
   const Index n = a.rows;
@@ -59,31 +74,43 @@ void reduce(const Context& context, const Triangle<T>& triangle, Real<T>* d, Rea
     const Index j = lower ? step : n - 1 - step, next = lower ? j + 1 : j - 1;
     const Range rest = lower ? Range{next, n} : Range{0, j};
     const Range beyond = lower ? Range{next + 1, n} : Range{0, next};
-    d[j] = real(a(j, j)), a(j, j) = d[j];
+    d[j] = real(a(j, j));
+    a(j, j) = d[j];
     const Reflector<T> h = make_reflector(context, a(next, j), a.column(j).part(beyond));
     if (step == 0 && h.tau == T(0)) {  // As in every real matrix of order 2.
-      e[min(j, next)] = h.beta, tau[min(j, next)] = 0;
+      e[min(j, next)] = h.beta;
+      tau[min(j, next)] = 0;
       continue;
     }
     a(next, j) = 1;
 
-    T* const y = spare != nullptr ? spare + step % 2 * apart : lower ? tau - 1 : tau;
+    T* const y = room.by_turns[step % 2];
     const Vector<T> v = a.column(j).part(rest), w{y + rest.begin, rest.size()};
     __builtin_memset(static_cast<void*>(w.data), 0, w.size * sizeof(T));
-    pass.x = &a(0, j), pass.y_rows = pass.y_columns = y;
+    pass.multiplies = true;
+    pass.x = &a(0, j);
+    pass.y_rows = pass.y_columns = y;
     run_pass(context, pass, rest);
-    const T along = Real<T>(-0.5) * h.tau * conjugate(h.tau) * dot<T>(context, w, v, true);
+    const T along =
+        Real<T>(-0.5) * h.tau * conjugate(h.tau) * dot<T>(context, w, v, /*conjugate_x=*/true);
     context.vectors<T>().axpby(w.size, along, v.data, h.tau, w.data);
 
     // The next column cannot wait.
-    pass.v = pass.x, pass.w = y, pass.x = nullptr;
+    pass.v = pass.x;
+    pass.w = y;
+    pass.updates = true;
+    pass.multiplies = false;
     context.panels<T>().tridiagonal(pass, rest, {next, next + 1});
-    if (spare == nullptr) run_pass(context, pass, beyond), pass.v = nullptr;
+    if (!room.holds_two()) {
+      run_pass(context, pass, beyond);
+      pass.updates = false;
+    }
     a(next, j) = e[min(j, next)] = h.beta;
     tau[min(j, next)] = h.tau;
   }
   const Index last = lower ? n - 1 : 0;
-  d[last] = real(a(last, last)), a(last, last) = d[last];
+  d[last] = real(a(last, last));
+  a(last, last) = d[last];
 }
 
 }  // namespace
@@ -95,13 +122,14 @@ void sytrd(const Context& context, const Triangle<T>& a, Real<T>* d, Real<T>* e,
   // The vectors are aligned at the end where the kernel's are.
   const Index apart = round_up(a.order(), kLine);
   const Index offset = a.uplo == Uplo::kLower ? apart - a.order() : 0;
+  const auto room_in = [=](T* spare) { return Room<T>{{spare + offset, spare + offset + apart}}; };
   if (apart <= kLongestOnStack) {
     alignas(kCacheLine) T spare[2 * kLongestOnStack];
-    return reduce(context, a, d, e, tau, spare + offset, apart);
+    return reduce(context, a, d, e, tau, room_in(spare));
   }
   const Scratch scratch(2 * apart * kBytes<T>, kMostThreads);
   T* const spare = scratch.data<T>();
-  reduce(context, a, d, e, tau, spare == nullptr ? spare : spare + offset, apart);
+  reduce(context, a, d, e, tau, spare != nullptr ? room_in(spare) : room_in_tau(a.uplo, tau));
 }
 
 #define KERF_INSTANTIATE(T) \

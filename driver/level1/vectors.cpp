@@ -77,8 +77,12 @@ double sum_of(Index n, Term term) {
   const auto run = [=](Range range) {
     double a = 0, b = 0, c = 0, d = 0;
     Index i = range.begin;
-    for (; i + 4 <= range.end; i += 4)
-      a += term(i), b += term(i + 1), c += term(i + 2), d += term(i + 3);
+    for (; i + 4 <= range.end; i += 4) {
+      a += term(i);
+      b += term(i + 1);
+      c += term(i + 2);
+      d += term(i + 3);
+    }
     for (; i < range.end; ++i) a += term(i);
     return (a + b) + (c + d);
   };

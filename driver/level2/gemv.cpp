@@ -7,8 +7,8 @@
 namespace kerf {
 namespace {
 
-// The most columns to add straight to y. More would be lost in the rounding of
-// a large sum. The kernel adds short columns one at a time, and longer ones in groups.
+// The most columns to add straight to y. More would be lost in the rounding of a large sum.
+// The kernel adds short columns one at a time, and longer ones in groups.
 template <class T>
 Index longest_run(const Banded<const T>& a) {
   return a.m * kBytes<T> <= 8 * kCacheLine ? 2048 : 16384;
@@ -19,7 +19,7 @@ template <class T>
 [[gnu::noinline]] void gemv_n_in_runs(const Context& context, T alpha, const Banded<const T>& a,
                                       bool conjugated, Strided<const T> x, T* y, Index run) {
   alignas(kCacheLine) T sums[kCopiedBlock<T>];
-  for (const Range rows : blocks_of<T>({0, a.m}, true)) {
+  for (const Range rows : blocks_of<T>({0, a.m}, /*copied=*/true)) {
     for (const Range columns : Partition::by(a.block(rows, {0, a.n}).columns_with_rows(), run, 8)) {
       scale_by_beta<T>(context, 0, {sums, rows.size()});
       context.vectors<T>().gemv_n(a.block(rows, columns), conjugated, alpha, x.from(columns.begin),
@@ -70,7 +70,7 @@ template <class T>
     add_in_runs({0, a.m}, kRun, sums, [&](Range rows) {
       Contiguous<const T, kRun> input(context, x, rows);
       context.vectors<T>().gemv_t(a.block(rows, columns), conjugated, alpha, input.data(), 1,
-                                  {sums[0].elements, 1}, true);
+                                  {sums[0].elements, 1}, /*beyond_l2=*/true);
     });
     add_sums<T>(context, sums[0].elements, {&y[columns.begin], columns.size(), y.stride});
   }
@@ -125,7 +125,8 @@ template <class T>
   const Range rows{0, a.stored.m};
   if (!a.by_columns())
     return kernels.gemv_t(a.stored, a.conjugated, alpha,
-                          Contiguous<const T>(context, x, rows).data(), beta, y, false);
+                          Contiguous<const T>(context, x, rows).data(), beta, y,
+                          /*beyond_l2=*/false);
   Contiguous<T> sums(context, y, rows);
   scale_by_beta<T>(context, beta, {sums.data(), rows.size()});
   kernels.gemv_n(a.stored, a.conjugated, alpha, x, sums.data());

@@ -44,7 +44,7 @@ KERF_INLINE void gemv(const Context& context, In<T> alpha, const In<BandMatrix<c
     return gemv_in_blocks(context, alpha, a, x.view(), beta, y.view());
   if (!a.by_columns())
     return context.vectors<T>().gemv_t(a.stored, a.conjugated, alpha, x.data, beta, y.view(),
-                                       false);
+                                       /*beyond_l2=*/false);
   scale_by_beta(context, beta, y);
   context.vectors<T>().gemv_n(a.stored, a.conjugated, alpha, x.view(), y.data);
 }
@@ -64,7 +64,7 @@ template <class T>
 KERF_INLINE void ger(const Context& context, T alpha, In<Vector<const T>> x, In<Vector<const T>> y,
                      bool conjugate_y, const In<BandMatrix<T>>& a) {
   if (a.empty() || alpha == T(0)) return;
-  const OuterProduct<T> given{alpha, x, false, y, conjugate_y};
+  const OuterProduct<T> given{.alpha = alpha, .x = x, .y = y, .conjugate_y = conjugate_y};
   const OuterProduct<T> term = a.by_columns() ? given : given.transposed();
   if (!is_small(a.stored) || term.x.stride != 1 || term.conjugate_x)
     return ger_in_blocks(context, &term, 1, a.stored);
@@ -92,8 +92,9 @@ template <class T>
 KERF_INLINE void syr2(const Context& context, T alpha, In<Vector<const T>> x, In<Vector<const T>> y,
                       const In<BandMatrix<T>>& a) {
   if (a.empty() || alpha == T(0)) return;
-  OuterProduct<T> terms[] = {{alpha, x, false, y, kIsComplex<T>},
-                             {conjugate(alpha), y, false, x, kIsComplex<T>}};
+  OuterProduct<T> terms[] = {
+      {.alpha = alpha, .x = x, .y = y, .conjugate_y = kIsComplex<T>},
+      {.alpha = conjugate(alpha), .x = y, .y = x, .conjugate_y = kIsComplex<T>}};
   if (!a.by_columns())
     for (OuterProduct<T>& term : terms) term = term.transposed();
   if (is_small(a.stored) && x.stride == 1 && y.stride == 1 && !(kIsComplex<T> && !a.by_columns())) {

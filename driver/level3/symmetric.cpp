@@ -13,7 +13,7 @@ void update_by_terms(const Context& context, const Product<T>& p, Range rows, Ra
   for (const bool second : {false, true}) {
     const Product<T> term = p.term(second);
     multiply<T>(context, {term.alpha, term.a.rows_in(rows), term.b.columns_in(columns),
-                                      second ? 1 : p.beta, p.c.block(rows, columns), uplo});
+                          second ? 1 : p.beta, p.c.block(rows, columns), uplo});
   }
 }
 

@@ -55,9 +55,9 @@ Groups find_groups(const CpuSet& cpus) {
   if (cpus.count() <= 1) return {1, 1, 1, 1};
   const Groups groups = find_groups(cpus);
   const int quota = cpu_quota();
-  const auto narrow = [](Index count) { return static_cast<std::uint16_t>(count); };
-  return {narrow(cpus.count()), narrow(quota != 0 ? min(groups.cores, quota) : groups.cores),
-          narrow(affinity_of_main().count()), narrow(groups.l3)};
+  const auto shortened = [](Index count) { return static_cast<std::uint16_t>(count); };
+  return {shortened(cpus.count()), shortened(quota != 0 ? min(groups.cores, quota) : groups.cores),
+          shortened(affinity_of_main().count()), shortened(groups.l3)};
 }
 
 }  // namespace

@@ -57,12 +57,19 @@ struct alignas(kCacheLine) Scratch::Slot {
     unmap();
     bytes = round_up(max(bytes, kLeastBytes), kHugePage);
     memory = map_on_huge_pages(bytes);
-    if (memory != nullptr) capacity = bytes, is_mapped = true, ++usage.buffers;
+    if (memory != nullptr) {
+      capacity = bytes;
+      is_mapped = true;
+      ++usage.buffers;
+    }
   }
 
   void unmap() {
     allow_only(capacity);
-    if (memory != nullptr) munmap(memory, capacity), --usage.buffers;
+    if (memory != nullptr) {
+      munmap(memory, capacity);
+      --usage.buffers;
+    }
     memory = nullptr;
     capacity = 0;
     is_mapped = false;
@@ -95,7 +102,10 @@ Scratch::Scratch(Index bytes, int seat) {
 
 Scratch::~Scratch() {
   const std::int64_t now = nanoseconds_now();
-  if (slot_ != nullptr) slot_->last_used = now, slot_->give_back();
+  if (slot_ != nullptr) {
+    slot_->last_used = now;
+    slot_->give_back();
+  }
   if (usage.next_sweep.load(std::memory_order_relaxed) < now) {
     usage.next_sweep.store(now + kStaleNanoseconds, std::memory_order_relaxed);
     release_stale();

@@ -34,7 +34,8 @@ Matrix<const T> rows_by_k(Layout layout, Identifier identifier, Trans trans, Ind
 template <class Transposition, class Dimension>
 bool take_packed_flag(Transposition& trans, Dimension& ld, Index rows, Index k) {
   if (trans != kPacked) return false;
-  trans = {Trans::kNo}, ld = {max(1, max(rows, k))};
+  trans = {Trans::kNo};
+  ld = {max(1, max(rows, k))};
   return true;
 }
 

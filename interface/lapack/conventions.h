@@ -25,8 +25,10 @@ template <class Int, auto& kFunction, class... P>
 struct WithInfo<Int, kFunction, Info(const Context&, P...)> {
   KERF_INLINE static Outcome<> call(const Context& context, P... arguments, Int* info) {
     const Info outcome = kFunction(context, arguments...);
-    if (outcome.fault == nullptr) [[likely]]
-      return *info = static_cast<Int>(outcome.value), outcome.done;
+    if (outcome.fault == nullptr) [[likely]] {
+      *info = static_cast<Int>(outcome.value);
+      return outcome.done;
+    }
     *info = -position_of(kNamesOf<P...>.data(), outcome.fault);
     return outcome.fault;
   }

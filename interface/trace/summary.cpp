@@ -34,7 +34,9 @@ class Tally {
       } else if (holder != key) {
         continue;
       }
-      ++entry.calls, entry.flops += flops, entry.nanoseconds += nanoseconds;
+      ++entry.calls;
+      entry.flops += flops;
+      entry.nanoseconds += nanoseconds;
       return;
     }
   }
@@ -67,8 +69,10 @@ class Tally {
   }
 
   void clear() {
-    for (Entry& entry : entries_)
-      entry.routine = nullptr, entry.key = entry.calls = entry.flops = entry.nanoseconds = 0;
+    for (Entry& entry : entries_) {
+      entry.routine = nullptr;
+      entry.key = entry.calls = entry.flops = entry.nanoseconds = 0;
+    }
   }
 
  private:

@@ -36,10 +36,16 @@ template <class P>
   if constexpr (std::is_pointer_v<V>) {
     return {};
   } else if constexpr (std::is_enum_v<V>) {
-    if (!is_valid(value)) return {P::kName, Argument::kInteger, static_cast<Index>(value), true};
-    return {P::kName, Argument::kLetter, FlagTraits<V>::kLetters[ordinal(value)], true};
+    const bool valid = is_valid(value);
+    return {.name = P::kName,
+            .kind = valid ? Argument::kLetter : Argument::kInteger,
+            .integer = valid ? FlagTraits<V>::kLetters[ordinal(value)] : static_cast<Index>(value),
+            .is_in_shape = true};
   } else if constexpr (std::is_integral_v<V>) {
-    return {P::kName, Argument::kInteger, value, std::is_base_of_v<Size, P>};
+    return {.name = P::kName,
+            .kind = Argument::kInteger,
+            .integer = value,
+            .is_in_shape = std::is_base_of_v<Size, P>};
   } else {
     Argument shown{.name = P::kName,
                    .kind = sizeof(Real<V>) == sizeof(float) ? Argument::kSingle : Argument::kDouble,

@@ -75,7 +75,9 @@ struct Tile {
       add_row(x, even);
       add_row(x + kTileVectors, odd);
       __builtin_prefetch(ahead, 0, 2);
-      ahead += ahead_step, even += 2 * b.row_stride, odd += 2 * b.row_stride;
+      ahead += ahead_step;
+      even += 2 * b.row_stride;
+      odd += 2 * b.row_stride;
       keep_in_one_register(odd);
     }
   }
@@ -83,8 +85,10 @@ struct Tile {
   KERF_INLINE void add_by_columns(const T* a, View<const T> b, Index depth) {
     const T* columns[kTileColumns];
     KERF_UNROLL
-    for (int j = 0; j < kTileColumns; ++j)
-      columns[j] = b.at(0, j), keep_in_one_register(columns[j]);
+    for (int j = 0; j < kTileColumns; ++j) {
+      columns[j] = b.at(0, j);
+      keep_in_one_register(columns[j]);
+    }
     for (Index at = 0; at != depth * kBytes<T>; at += 2 * kBytes<T>, a += 2 * kMr) {
       V x[2 * kTileVectors];
       load_two_steps(a, x);

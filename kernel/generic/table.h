@@ -13,8 +13,8 @@
 #include "kernel/generic/panel/rotations.h"
 #include "kernel/generic/panel/small_lu.h"
 #include "kernel/generic/panel/triangular.h"
-#include "kernel/generic/vector/level2.h"
 #include "kernel/generic/vector/rank_update.h"
+#include "kernel/generic/vector/trxv.h"
 #include "kernel/limits.h"
 
 namespace kerf::KERF_SET {

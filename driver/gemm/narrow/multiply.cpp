@@ -23,7 +23,10 @@ bool has_seven_bits(const NarrowOperand& x) {
     const char* bytes = by_rows ? x.view.at(line, 0) : x.view.at(0, line);
     std::uint64_t seen = 0, eight = 0;
     Index at = 0;
-    for (; at + 8 <= length; at += 8) std::memcpy(&eight, bytes + at, 8), seen |= eight;
+    for (; at + 8 <= length; at += 8) {
+      std::memcpy(&eight, bytes + at, 8);
+      seen |= eight;
+    }
     for (; at < length; ++at) seen |= static_cast<unsigned char>(bytes[at]);
     if ((seen & 0x8080808080808080) != 0) return false;
   }
@@ -94,7 +97,8 @@ View<const std::int32_t> terms_of(const Context& context, const NarrowOperand& x
 }  // namespace
 
 void multiply_narrow_floats(const Context& context, const Product<Narrow>& p) {
-  if (!p.c.empty() && p.a.k != 0 && p.alpha != 0) return plan_and_execute(context, p, false);
+  if (!p.c.empty() && p.a.k != 0 && p.alpha != 0)
+    return plan_and_execute(context, p, /*gathers=*/false);
   paths::scale<float>(context, {0, Matrix<float>{}, Matrix<float>{}, p.beta, p.c});
 }
 
@@ -115,7 +119,11 @@ void sum_rows(const Context& context, const NarrowOperand& x, std::int32_t* sums
   static constexpr char kOne = 1;
   const NarrowType other =
       x.type == NarrowType::kSigned ? NarrowType::kUnsigned : NarrowType::kSigned;
-  const NarrowOperand ones{other, &context.narrow->of(other), {&kOne, 0, 0}, 1, x.k, false};
+  const NarrowOperand ones{.type = other,
+                           .kernels = &context.narrow->of(other),
+                           .view = {&kOne, 0, 0},
+                           .rows = 1,
+                           .k = x.k};
   multiply_with_terms(context, {1, x, ones, 0, {reinterpret_cast<Word*>(sums), x.rows, 1, x.rows}},
                       kZeros, kZeros, kZeros);
 }

@@ -65,7 +65,7 @@ inline const GemmKernels<Word>& kernels_of(const Context& /*context*/, const Pro
 
 inline Shape shape_of(const Product<Narrow>& p, const Context& context) {
   const auto storage = [](const NarrowOperand& x) {
-    return Storage{x.along_k && !x.is_prepacked(), 0, x.is_prepacked()};
+    return Storage{.along_k = x.along_k && !x.is_prepacked(), .prepacked = x.is_prepacked()};
   };
   return {.m = p.a.rows,
           .n = p.b.rows,

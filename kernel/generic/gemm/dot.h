@@ -151,7 +151,7 @@ KERF_INLINE void dot_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c) 
     KERF_UNROLL
     for (int i = 0; i < kRows; ++i) {
       V a_part = get_a(i);
-      if constexpr (kColumns * kParts < T >> 1) a_part = in_register(a_part);
+      if constexpr (kColumns * kParts<T> != 1) a_part = in_register(a_part);
       KERF_UNROLL
       for (int j = 0; j < kColumns * kParts<T>; ++j) {
         V& sum = sums[j / kParts<T>][i * kParts<T> + j % kParts<T>];

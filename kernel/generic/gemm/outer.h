@@ -273,7 +273,7 @@ KERF_INLINE void outer_in_vectors(const DirectGemm<T>& p) {
 }
 
 template <class T>
-[[gnu::noinline]] void outer_with_narrow_edge(const DirectGemm<T>& p) {
+[[gnu::noinline]] void outer_with_half_edge(const DirectGemm<T>& p) {
   const Index edge = round_down(p.m, kLanes<T>);
   DirectGemm<T> top = p.copy();
   top.m = edge;
@@ -288,7 +288,7 @@ void outer(const DirectGemm<T>& p) {
   if constexpr (kVectorBytes == 64) {
     if (p.m > kLanes<T> && (p.m - 1) % kLanes<T> < kLanes<T> / 2 && p.n * kParts<T> >= 6 &&
         p.k >= 4 && halves_wide_vectors())
-      return outer_with_narrow_edge(p);
+      return outer_with_half_edge(p);
   }
   outer_in_vectors(p);
 }

@@ -46,7 +46,10 @@ KERF_INLINE void transpose_rows(Rows rows, const T* from, Index stride, Index co
     }
     if (from == last) return;
     from += kPiece;
-    if (from > last) from = last, to = last_to;  // The last columns overlap backwards.
+    if (from > last) {  // The last columns overlap backwards.
+      from = last;
+      to = last_to;
+    }
   }
 }
 

@@ -85,7 +85,10 @@ void pack_columns_in_words(NarrowView from, Index rows, Index words, Index width
     Word* panel = to + first * F::kWidening * width;
     const Index count = min(kGroup, words - first);
     for (Index i = 0, within = 0; i < rows; i += kRows, within += kRows, top += kRows * F::kEach) {
-      if (within == width) within = 0, panel += width * depth;
+      if (within == width) {
+        within = 0;
+        panel += width * depth;
+      }
       // Each vector fetches its share of the next columns.
       constexpr Index kShare = ceil_div(8 * kRows * F::kEach, kCacheLine);
       KERF_UNROLL
@@ -143,7 +146,10 @@ void pack_in_vectors(NarrowView from, Index rows, Index k, Index width, Word* to
   const Index zipped = by_columns ? round_down(rows, kRows) : 0, words = k / F::kPerWord;
   if (by_columns) pack_columns_in_words<F, kRows>(from, zipped, words, width, depth, to);
   for (Index i = 0, within = 0; i < rows; i += kRows, within += kRows) {
-    if (within == width) within = 0, to += width * depth;
+    if (within == width) {
+      within = 0;
+      to += width * depth;
+    }
     const Index done = i < zipped ? words : 0, j = done * F::kPerWord;
     if (j < k)
       pack_vector<F, kRows>(from.from(i, j), min(kRows, rows - i), k - j, width,

@@ -69,7 +69,8 @@ void word_tile(const DirectGemm<Word>& p, const Word* a, Index i, Index j, Ahead
       // Or the compiler would keep the narrow words for the second part, and spill sums.
       keep_in_one_register(a);
     }
-    a += a_step, ahead.first += ahead.step;
+    a += a_step;
+    ahead.first += ahead.step;
   } while (--steps != 0);
 
   // Other scalars and ragged rows go by way of the stack. Without the branch on beta, GCC 12 keeps
@@ -97,13 +98,14 @@ void word_tile(const DirectGemm<Word>& p, const Word* a, Index i, Index j, Ahead
     finish_columns<Sums>(p, {aside, 1, kHeight}, min(kHeight, p.m - i), kColumns, p.c.from(i, j));
 }
 
-// The rows from `first` on, in tiles of nearly one width, as a narrow one would wait on its own
+// The rows from `first` on, in tiles of nearly one width, as a thin one would wait on its own
 // sums. `apart` is the distance between A's panels, for each of their rows.
 template <class F, int kEach, int kNr>
 void word_tiles(const DirectGemm<Word>& p, Index first, Index apart) {
-  static constexpr auto kTiles = table_by_size<2 * kNr>([]<int kNumber>() {
-    return &word_tile < F, kEach, kNumber <= kNr ? 1 : kEach, (kNumber - 1) % kNr + 1 > ;
-  });
+  static constexpr auto kOneVector =
+      table_by_size<kNr>([]<int kColumns>() { return &word_tile<F, kEach, 1, kColumns>; });
+  static constexpr auto kWholePanel =
+      table_by_size<kNr>([]<int kColumns>() { return &word_tile<F, kEach, kEach, kColumns>; });
   constexpr Index kMr = Index{kEach} * kLanes<Word>;
   const Index tiles = ceil_div(p.n, kNr), depth = p.k / F::kWidening;
   const Index width = tiles == 1 ? p.n : p.n / tiles, wider = p.n - width * tiles;
@@ -117,8 +119,9 @@ void word_tiles(const DirectGemm<Word>& p, Index first, Index apart) {
     Ahead ahead{a + (shares ? kMr * depth : p.a_ahead), step};
     for (Index tile = 0, j = 0; tile < tiles; ++tile) {
       const Index own = width + (tile < wider ? 1 : 0);
-      kTiles.entries[(is_whole ? kNr : 0) + own - 1](p, a, i, j, ahead);
-      j += own, ahead.first += shares ? step * depth : 0;
+      (is_whole ? kWholePanel : kOneVector).entries[own - 1](p, a, i, j, ahead);
+      j += own;
+      ahead.first += shares ? step * depth : 0;
     }
     i += is_whole ? kMr : kLanes<Word>;
   }

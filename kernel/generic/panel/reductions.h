@@ -8,6 +8,10 @@
 
 namespace kerf::KERF_SET {
 
+struct Steps {
+  bool updates, dots, adds;
+};
+
 // A few columns, and what a sweep does to each column c of them.
 template <class T, int kCount>
 struct ReducedColumns {
@@ -18,8 +22,9 @@ struct ReducedColumns {
   T* y;            // Add: y += column * h[c].
   T f[kCount], g[kCount], h[kCount], dots[kCount];
 
-  template <bool kUpdates, bool kDots, bool kAdds>
+  template <Steps kSteps>
   KERF_INLINE void pass(Range rows, Anchor anchor = Anchor::kBottom) {
+    constexpr bool kUpdates = kSteps.updates, kDots = kSteps.dots, kAdds = kSteps.adds;
     Real<T> totals[kCount * kParts<T>];
     const auto step = KERF_STEP(Index i, [[maybe_unused]] auto& sums) {
       using V = typename E::V;
@@ -61,21 +66,25 @@ struct ReducedColumns {
   }
 };
 
-template <class T, bool kUpdates, bool kMultiplies>
+template <class T, Steps kSteps>
 [[gnu::noinline]] void tridiagonal_columns(const TridiagonalPass<T>& s, Range rows, Range columns) {
+  constexpr bool kUpdates = kSteps.updates, kMultiplies = kSteps.dots;
   const bool lower = s.uplo == Uplo::kLower,
              on_diagonal = rows.begin < columns.end && columns.begin < rows.end;
   const auto group = KERF_GROUP(Index j) {
     ReducedColumns<T, kCount> r{s.a + j * s.ld, s.ld, s.v, s.w, s.x, s.y_rows};
     KERF_UNROLL
     for (int c = 0; c < kCount; ++c) {
-      if constexpr (kUpdates) r.f[c] = conjugate(s.w[j + c]), r.g[c] = conjugate(s.v[j + c]);
+      if constexpr (kUpdates) {
+        r.f[c] = conjugate(s.w[j + c]);
+        r.g[c] = conjugate(s.v[j + c]);
+      }
       if constexpr (kMultiplies) r.h[c] = s.x[j + c];
     }
-    r.template pass<kUpdates, kMultiplies, kMultiplies>(!on_diagonal ? rows
-                                                        : lower      ? Range{j + kCount, rows.end}
-                                                                     : Range{rows.begin, j},
-                                                        lower ? Anchor::kBottom : Anchor::kTop);
+    r.template pass<kSteps>(!on_diagonal ? rows
+                            : lower      ? Range{j + kCount, rows.end}
+                                         : Range{rows.begin, j},
+                            lower ? Anchor::kBottom : Anchor::kTop);
     const auto element = [&](int i, int c) __attribute__((always_inline)) {
       T& stored = r.first[c * r.ld + j + i];
       T a = i == c ? T(real(stored)) : stored;
@@ -109,9 +118,10 @@ template <class T, bool kUpdates, bool kMultiplies>
 
 template <class T>
 void tridiagonal_pass(const TridiagonalPass<T>& s, Range rows, Range columns) {
-  if (s.x == nullptr) return tridiagonal_columns<T, true, false>(s, rows, columns);
-  if (s.v == nullptr) return tridiagonal_columns<T, false, true>(s, rows, columns);
-  tridiagonal_columns<T, true, true>(s, rows, columns);
+  if (!s.multiplies) return tridiagonal_columns<T, Steps{.updates = true}>(s, rows, columns);
+  if (!s.updates)
+    return tridiagonal_columns<T, Steps{.dots = true, .adds = true}>(s, rows, columns);
+  tridiagonal_columns<T, Steps{.updates = true, .dots = true, .adds = true}>(s, rows, columns);
 }
 
 // A group of columns is still in the cache when its elements of the new row are known, and are
@@ -121,13 +131,16 @@ void bidiagonal_pass(const BidiagonalPass<T>& s, Range rows, Range columns) {
   for_each_group<kTerms<T>, 1>(
       columns, KERF_GROUP(Index j) {
         ReducedColumns<T, kCount> r{s.a + j * s.ld, s.ld, s.old_u, s.x, s.u, s.sums};
-        if (s.u != nullptr) {
-          if (s.old_u != nullptr) {
+        if (s.dots) {
+          if (s.updates) {
             KERF_UNROLL
-            for (int c = 0; c < kCount; ++c) r.f[c] = s.y[j + c], r.g[c] = s.old_row[j + c];
-            r.template pass<true, true, false>(rows);
+            for (int c = 0; c < kCount; ++c) {
+              r.f[c] = s.y[j + c];
+              r.g[c] = s.old_row[j + c];
+            }
+            r.template pass<Steps{.updates = true, .dots = true}>(rows);
           } else {
-            r.template pass<false, true, false>(rows);
+            r.template pass<Steps{.dots = true}>(rows);
           }
           KERF_UNROLL
           for (int c = 0; c < kCount; ++c) {
@@ -136,10 +149,10 @@ void bidiagonal_pass(const BidiagonalPass<T>& s, Range rows, Range columns) {
             s.row[j + c] = r.first[c * r.ld + rows.begin] - y;
           }
         }
-        if (s.sums == nullptr) return;
+        if (!s.adds) return;
         KERF_UNROLL
         for (int c = 0; c < kCount; ++c) r.h[c] = s.factor * conjugate(s.row[j + c]);
-        r.template pass<false, false, true>({rows.begin + (s.u != nullptr), rows.end});
+        r.template pass<Steps{.adds = true}>({rows.begin + (s.dots ? 1 : 0), rows.end});
       });
 }
 

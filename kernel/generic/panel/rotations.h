@@ -44,8 +44,10 @@ KERF_INLINE void rotate_part(const Rotations<T>& r, Index first, Index apart) {
     }
     if (identity) [[unlikely]] {
       KERF_UNROLL
-      for (int i = 0; i < kCount; ++i)
-        E::put(shared + i * apart, carried[i]), carried[i] = others[i];
+      for (int i = 0; i < kCount; ++i) {
+        E::put(shared + i * apart, carried[i]);
+        carried[i] = others[i];
+      }
     } else {
       advance(shared);
     }
@@ -63,10 +65,15 @@ template <class R>
         rotate_part<R, Wide<R>, kCount>(r, vector * kLanes<R>, kLanes<R>);
       });
   Index i = whole * kLanes<R>;
-  if constexpr (kLanes < R >> 2 * kPieceLanes<R>)
-    if (length - i >= kLanes<R> / 2)
-      rotate_part<R, Elements<R, kLanes<R> / 2>, 1>(r, i, 0), i += kLanes<R> / 2;
-  if (length - i >= kPieceLanes<R>) rotate_part<R, Narrow<R>, 1>(r, i, 0), i += kPieceLanes<R>;
+  if constexpr (kLanes<R> >= 4 * kPieceLanes<R>)
+    if (length - i >= kLanes<R> / 2) {
+      rotate_part<R, Elements<R, kLanes<R> / 2>, 1>(r, i, 0);
+      i += kLanes<R> / 2;
+    }
+  if (length - i >= kPieceLanes<R>) {
+    rotate_part<R, Piece<R>, 1>(r, i, 0);
+    i += kPieceLanes<R>;
+  }
   for_each_group<3, 2, 1>(
       {i, length}, KERF_GROUP(Index j) { rotate_part<R, Single<R>, kCount>(r, j, 1); });
 }

@@ -46,7 +46,7 @@ class SmallLu {
   KERF_INLINE static R largest_lane(V sizes) {
     V known[1] = {sizes};
     R largest[1];
-    sweep_narrower<T, E>(
+    sweep_in_halves<T, E>(
         {0, 0}, known, largest, [](auto...) {}, kLarger);
     return largest[0];
   }

@@ -54,15 +54,15 @@ KERF_INLINE T from_parts(const Real<T>* parts, int index) {
 enum class Anchor { kBottom, kTop };
 
 template <class T, class E, int kSums, class Step, class Combine>
-KERF_INLINE void sweep_narrower(Range rest, typename E::V (&sums)[kSums], Real<T> (&totals)[kSums],
-                                Step step, Combine combine) {
+KERF_INLINE void sweep_in_halves(Range rest, typename E::V (&sums)[kSums], Real<T> (&totals)[kSums],
+                                 Step step, Combine combine) {
   if constexpr (E::kSize > kPieceLanes<T>) {
     using Next = Elements<T, E::kSize / 2>;
     typename Next::V halves[kSums];
     KERF_UNROLL
     for (int s = 0; s < kSums; ++s) halves[s] = combine(low_half(sums[s]), high_half(sums[s]));
     if (rest.size() >= Next::kSize) step(Next(), rest.end -= Next::kSize, halves);
-    sweep_narrower<T, Next>(rest, halves, totals, step, combine);
+    sweep_in_halves<T, Next>(rest, halves, totals, step, combine);
   } else {
     typename Single<T>::V singles[kSums];
     KERF_UNROLL
@@ -103,7 +103,7 @@ KERF_INLINE void sweep(Range rows, Real<T> (&totals)[kSums], Step step, Combine 
     for (auto& sum : sums) sum = typename Wide<T>::V{};
     run({first, end});
   }
-  sweep_narrower<T, Wide<T>>(
+  sweep_in_halves<T, Wide<T>>(
       anchor == Anchor::kBottom ? Range{rows.begin, first} : Range{end, rows.end}, sums, totals,
       step, combine);
 }

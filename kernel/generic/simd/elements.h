@@ -34,7 +34,7 @@ struct Elements {
 template <class T>
 using Wide = Elements<T, kLanes<T>>;
 template <class T>
-using Narrow = Elements<T, kPieceLanes<T>>;
+using Piece = Elements<T, kPieceLanes<T>>;
 template <class T>
 using Single = Elements<T, 1>;
 
@@ -165,11 +165,18 @@ KERF_INLINE void for_each_element(Index n, const T* output, Step step) {
     for (Index u = 0; u < kUnroll; ++u) step(Wide<T>(), i + u * kWide);
   }
   // What is left is less than the last step, so each smaller one is taken at most once.
-  if (i + 2 * kWide <= n) step(Wide<T>(), i), step(Wide<T>(), i + kWide), i += 2 * kWide;
-  if (i + kWide <= n) step(Wide<T>(), i), i += kWide;
+  if (i + 2 * kWide <= n) {
+    step(Wide<T>(), i);
+    step(Wide<T>(), i + kWide);
+    i += 2 * kWide;
+  }
+  if (i + kWide <= n) {
+    step(Wide<T>(), i);
+    i += kWide;
+  }
   if (i == n) return;
   if constexpr (kWide > kPieceLanes<T> && 1 < kPieceLanes<T>)
-    for (; i + kPieceLanes<T> <= n; i += kPieceLanes<T>) step(Narrow<T>(), i);
+    for (; i + kPieceLanes<T> <= n; i += kPieceLanes<T>) step(Piece<T>(), i);
   for (; i < n; ++i) step(Single<T>(), i);
 }
 

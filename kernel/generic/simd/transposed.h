@@ -32,7 +32,8 @@ KERF_INLINE void transpose_elements(V (&v)[kPieceLanes<T>]) {
     transpose_pieces(v);
   } else if constexpr (kPieceLanes<T> == 2) {
     const V low = interleave<2, false>(v[0], v[1]), high = interleave<2, true>(v[0], v[1]);
-    v[0] = low, v[1] = high;
+    v[0] = low;
+    v[1] = high;
   }
 }
 

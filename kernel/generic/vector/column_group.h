@@ -7,6 +7,8 @@
 
 namespace kerf::KERF_SET {
 
+enum class ColumnWork { kAdding, kDotting, kBoth };
+
 template <class T, int kCount>
 KERF_INLINE void find_columns(const Banded<T>& a, Index j, T* (&columns)[kCount]) {
   Index distance = a.ld + j * a.growth;
@@ -67,6 +69,12 @@ struct MaskedLanes {
 template <class Added, class Dotted>
 MaskedLanes(unsigned, Added, Dotted) -> MaskedLanes<Added, Dotted>;
 
+template <class T>
+KERF_INLINE unsigned first_lanes(Index elements) {
+  const Index lanes = elements * kParts<T>;
+  return (1U << lanes) - 1;
+}
+
 // The mask of these elements of a vector, and of any beyond it that 32 bits reach.
 template <class T>
 KERF_INLINE unsigned lanes_between(Index begin, Index end) {
@@ -76,8 +84,9 @@ KERF_INLINE unsigned lanes_between(Index begin, Index end) {
   return static_cast<unsigned>(below(end) & ~below(begin));
 }
 
-template <class T, int kCount, bool kAdds, bool kDots>
+template <class T, int kCount, ColumnWork kWork>
 struct ColumnGroup {
+  static constexpr bool kAdds = kWork != ColumnWork::kDotting, kDots = kWork != ColumnWork::kAdding;
   using Columns = const T* const (&)[kCount];
 
   const T* x;
@@ -88,7 +97,7 @@ struct ColumnGroup {
   Index shortest_realigned = 14 * kLanes<T>;  // For a triangle, whose short columns are in L1.
 
   // Over the same rows of every column.
-  template <bool kMasksLastRows = kHasMasks&& kDots>
+  template <bool kMasksLastRows = (kHasMasks && kDots)>
   KERF_INLINE void pass(Columns columns, Range rows) {
     Sums<Wide<T>> wide;
     clear(wide);
@@ -98,7 +107,7 @@ struct ColumnGroup {
       add_up(wide);
     } else {
       Sums<Single<T>> single;
-      narrow_down<Wide<T>>(columns, rows.begin, rows.end, wide, single);
+      pass_in_halves<Wide<T>>(columns, rows.begin, rows.end, wide, single);
       KERF_UNROLL
       for (int c = 0; c < (kDots ? kCount : 0); ++c) {
         if constexpr (kIsComplex<T>) {
@@ -166,11 +175,11 @@ struct ColumnGroup {
     clear(sums);
     const Index crossed = j & -kLanes<T>;
     Index i = kUplo == Uplo::kLower ? crossed + kLanes<T> : 0;
-    const unsigned rows = (1U << min(order - crossed, kLanes<T>) * kParts<T>)-1;
+    const unsigned rows = first_lanes<T>(min(order - crossed, kLanes<T>));
     const unsigned first = 1U << (j - crossed) * kParts<T>;
     const auto added = [=](int c) {
-      return kUplo == Uplo::kLower ? -(first << (c + 1) * kParts<T>)&rows
-                                   : (first << c * kParts<T>)-1;
+      const unsigned edge = first << (kUplo == Uplo::kLower ? c + 1 : c) * kParts<T>;
+      return kUplo == Uplo::kLower ? -edge & rows : edge - 1;
     };
     const auto dotted = [=](int c) {
       return kIsComplex<T> ? added(c) | first << 2 * c
@@ -218,15 +227,18 @@ struct ColumnGroup {
 
   // Passes the rows that are left, and the sums, on to the next width.
   template <class E>
-  KERF_INLINE void narrow_down(Columns columns, Index i, Index end, Sums<E>& sums,
-                               Sums<Single<T>>& totals) const {
+  KERF_INLINE void pass_in_halves(Columns columns, Index i, Index end, Sums<E>& sums,
+                                  Sums<Single<T>>& totals) const {
     if constexpr (E::kSize > kPieceLanes<T>) {
       using Next = Elements<T, E::kSize / 2>;
       Sums<Next> halves;
       KERF_UNROLL
       for (int s = 0; s < kSums; ++s) halves[s] = low_half(sums[s]) + high_half(sums[s]);
-      if (i + Next::kSize <= end) step<Next>(i, halves, AllLanes(), columns), i += Next::kSize;
-      narrow_down<Next>(columns, i, end, halves, totals);
+      if (i + Next::kSize <= end) {
+        step<Next>(i, halves, AllLanes(), columns);
+        i += Next::kSize;
+      }
+      pass_in_halves<Next>(columns, i, end, halves, totals);
     } else {
       KERF_UNROLL
       for (int s = 0; s < kSums; ++s) totals[s] = fold_to_element<T>(sums[s], kAdd);
@@ -282,7 +294,7 @@ struct ColumnGroup {
   // Fewer rows than a vector.
   KERF_INLINE void run_last(Columns columns, Index i, Index end, Sums<Wide<T>>& sums) const {
     if (i >= end) return;
-    const unsigned rows = (1U << (end - i) * kParts<T>)-1;
+    const unsigned rows = first_lanes<T>(end - i);
     const auto all = [rows](int) { return rows; };
     step<Wide<T>>(i, sums, MaskedLanes{rows, all, all}, columns);
   }

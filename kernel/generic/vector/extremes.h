@@ -57,8 +57,10 @@ KERF_INLINE Index search_by_elements(Index n, Vector x) {
   auto largest = kNoKey<decltype(magnitude(x[0]))>;
   Index where = -1;
   for (Index i = 0; i < n; ++i)
-    if (const auto key = signed_for<kExtreme>(magnitude(x[i])); key > largest)
-      largest = key, where = i;
+    if (const auto key = signed_for<kExtreme>(magnitude(x[i])); key > largest) {
+      largest = key;
+      where = i;
+    }
   return where;
 }
 

@@ -204,7 +204,10 @@ double dot_in_double(Index n, const R* x, const R* y) {
       store(wide_x + i, __builtin_convertvector(load<From>(x + first + i), Simd<double>));
       store(wide_y + i, __builtin_convertvector(load<From>(y + first + i), Simd<double>));
     }
-    for (; i < count; ++i) wide_x[i] = x[first + i], wide_y[i] = y[first + i];
+    for (; i < count; ++i) {
+      wide_x[i] = x[first + i];
+      wide_y[i] = y[first + i];
+    }
     return vector_dot<double, Pointer>(count, wide_x, wide_y, false);
   });
 }

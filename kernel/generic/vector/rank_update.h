@@ -45,8 +45,11 @@ KERF_INLINE bool update_group(const Banded<T>& a, const RankOne<T> (&terms)[kTer
   Index i = last.begin + lower;
   const Index end = first.end - !lower;
   for (; i + kLanes<T> <= end; i += kLanes<T>) update(Wide<T>(), i, 0, kCount);
-  if constexpr (kLanes < T >> 4)
-    if (i + 4 <= end) update(Elements<T, 4>(), i, 0, kCount), i += 4;
+  if constexpr (kLanes<T> >= 8)
+    if (i + 4 <= end) {
+      update(Elements<T, 4>(), i, 0, kCount);
+      i += 4;
+    }
   for (; i < end; ++i) update(Single<T>(), i, 0, kCount);
   return true;
 }

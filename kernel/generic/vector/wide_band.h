@@ -2,7 +2,8 @@
 // each is taken alone, and its last vector overlaps the one before it.
 #pragma once
 
-#include "kernel/generic/vector/narrow_band.h"
+#include "kernel/generic/vector/column_group.h"
+#include "kernel/generic/vector/thin_band.h"
 
 namespace kerf::KERF_SET {
 
@@ -22,8 +23,10 @@ KERF_INLINE Index rows_in_last_vector(Index rows) {
 }
 
 // Over these rows, y += factor * column, or the dot product of the column and x, or both.
-template <class T, bool kAdds, bool kDots>
+template <class T, ColumnWork kWork>
 struct BandColumn {
+  static constexpr bool kAdds = kWork != ColumnWork::kDotting, kDots = kWork != ColumnWork::kAdding;
+
   const T* x;
   T* y;
   bool conjugate_added, conjugate_dotted;
@@ -91,7 +94,7 @@ template <class T>
 [[gnu::noinline]] void wide_gemv_n(const Banded<const T>& given, bool conjugate_a, T alpha,
                                    Strided<const T> x, T* y) {
   const Banded<const T> a = given.block({0, given.m}, {0, given.n});
-  const BandColumn<T, true, false> column{.y = y, .conjugate_added = conjugate_a};
+  const BandColumn<T, ColumnWork::kAdding> column{.y = y, .conjugate_added = conjugate_a};
   for_each_column_apart(
       a, a.columns_with_rows(), [&](Index j) __attribute__((always_inline)) {
         column.pass(a.column(j), a.rows_of(j), scaled(alpha, x[j]));
@@ -132,7 +135,7 @@ template <class T>
                                    const T* x, T beta, Strided<T> y) {
   constexpr int kCount = 4;
   const Banded<const T> a = given.block({0, given.m}, {0, given.n});
-  const BandColumn<T, false, true> column{.x = x, .conjugate_dotted = conjugate_a};
+  const BandColumn<T, ColumnWork::kDotting> column{.x = x, .conjugate_dotted = conjugate_a};
   const Index length = a.below + a.above + 1;
   const Range whole{a.above, a.growth == 0 && length >= kLanes<T> ? min(a.n, a.m - a.below) : 0};
   const auto finish = [&](Index j, T dot) __attribute__((always_inline)) {
@@ -179,7 +182,7 @@ template <class T>
                                  const SymvVectors<T>& p) {
   const Banded<const T> a = given.block({0, given.m}, {0, given.n});
   const T alpha = p.alpha;
-  const BandColumn<T, true, true> column{p.x_rows, p.y_rows, p.conjugated, !p.conjugated};
+  const BandColumn<T, ColumnWork::kBoth> column{p.x_rows, p.y_rows, p.conjugated, !p.conjugated};
   for_each_column_apart(
       a, columns, [&](Index j) __attribute__((always_inline)) {
         const Range stored = a.rows_of(j);

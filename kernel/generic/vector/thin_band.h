@@ -1,4 +1,4 @@
-// Level 2 on narrow bands, whose columns are too short for vectors. These run along the diagonals.
+// Level 2 on thin bands, whose columns are too short for vectors. These run along the diagonals.
 #pragma once
 
 #include "kernel/generic/vector/level1.h"
@@ -17,7 +17,7 @@ constexpr Index kMostDiagonalsUsedTwice = 9, kMostDiagonalsInASolve = kHasMasks 
 // A short band has too few whole diagonals, and a rectangle must round the same whatever x's
 // stride.
 template <class T>
-KERF_INLINE bool is_narrow(const Banded<const T>& a, Index most) {
+KERF_INLINE bool is_thin(const Banded<const T>& a, Index most) {
   const Index diagonals = a.below + a.above + 1;
   return diagonals <= most && a.growth == 0 && min(a.m, a.n) >= diagonals + 8;
 }
@@ -98,8 +98,7 @@ template <class T>
 
 // y = alpha * A * x + beta * y
 template <class T>
-[[gnu::noinline]] void narrow_gemv(const Diagonals<T>& a, T alpha, const T* x, T beta,
-                                   Strided<T> y) {
+[[gnu::noinline]] void thin_gemv(const Diagonals<T>& a, T alpha, const T* x, T beta, Strided<T> y) {
   for_each_chunk<T>(a.rows, false, [&](Range rows, T* sums) {
     add_diagonals(a, rows, x, sums);
     merge_chunk(rows.size(), alpha, sums, beta, y.from(rows.begin));
@@ -108,7 +107,7 @@ template <class T>
 
 // For a block on the diagonal.
 template <class T>
-[[gnu::noinline]] void narrow_symv(const Banded<const T>& a, const SymvVectors<T>& p) {
+[[gnu::noinline]] void thin_symv(const Banded<const T>& a, const SymvVectors<T>& p) {
   Diagonals<T> stored(a, false, p.conjugated), mirrored(a, true, !p.conjugated);
   mirrored.drop_main_diagonal();
   if constexpr (kIsComplex<T>) stored.drop_main_diagonal();
@@ -123,7 +122,7 @@ template <class T>
 
 // A chunk of x is overwritten only when no later one needs it.
 template <class T>
-[[gnu::noinline]] void narrow_trmv(const Banded<const T>& a, TriangularForm form, T* x) {
+[[gnu::noinline]] void thin_trmv(const Banded<const T>& a, TriangularForm form, T* x) {
   Diagonals<T> band(a, form.transposed, form.conjugated);
   if (form.unit) band.drop_main_diagonal();
   for_each_chunk<T>(a.n, form.lower != form.transposed, [&](Range rows, T* sums) {
@@ -134,7 +133,7 @@ template <class T>
 
 // Each element waits for the one before it, which therefore stays in a register and comes last.
 template <class T>
-[[gnu::noinline]] void narrow_trsv(const Banded<const T>& a, TriangularForm form, T* x) {
+[[gnu::noinline]] void thin_trsv(const Banded<const T>& a, TriangularForm form, T* x) {
   const View<const T> view = Diagonals<T>(a, form.transposed, false).view;
   const Index band = a.below + a.above, n = a.n, step = form.lower != form.transposed ? 1 : -1;
   const Index across = step * view.column_stride, down = step * view.row_stride + across;
