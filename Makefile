@@ -10,12 +10,14 @@ MAKEFLAGS += --no-print-directory
 CONFIGURE = cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" -DKERF_CUDA=$(CUDA) \
   -DKERF_PORTABLE_ONLY=$(PORTABLE_ONLY) -DKERF_WERROR=$(WERROR) --log-level=NOTICE
 COMPILE = cmake --build $(BUILD) -j $(JOBS)
+CTEST = ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+BEST_SET = $(shell grep -owE 'avx|avx2|avx512vl' /proc/cpuinfo | sort | tail -n 1 | cut -c 1-6)
 DEMO_PYTHON = $(BUILD)/demo/venv/bin/python -B
 TOOLS = g++ cmake libhwloc-dev $(if $(filter ON aarch64,$(PORTABLE_ONLY) $(shell uname -m)),,nasm)
 BENCH_TOOLS = libbenchmark-dev nlohmann-json3-dev
 TEST_TOOLS = $(TOOLS) $(BENCH_TOOLS) libgtest-dev libgmock-dev libboost-context-dev libtbb-dev python3-venv
 
-.PHONY: all install deb wheel demo demo-pytorch demo-inference test test-applications gpu-check compare bench fit lint format clean
+.PHONY: all install deb wheel demo demo-pytorch demo-inference test-build test quick test-packaging test-applications gpu-check compare bench fit lint format clean
 
 all:
 	$(CONFIGURE)
@@ -39,13 +41,12 @@ wheel:
 
 # It installs Kerf as a user would, but compiles only the kernel set that this CPU runs best.
 .PHONY: demo-venv
-demo-venv: SET = $(shell grep -owE 'avx|avx2|avx512vl' /proc/cpuinfo | sort | tail -n 1 | cut -c 1-6)
 demo-venv:
 	@scripts/require $(TOOLS) python3-venv
 	@PIP_COMPILE=false scripts/venv $(BUILD)/demo/venv
 	@echo "Building Kerf, which takes two minutes on two cores."
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(BUILD)/demo/venv/bin/pip install --quiet . \
-	  --config-settings=build-dir=$(BUILD)/demo/wheel --config-settings=cmake.define.KERF_SETS=$(SET) \
+	  --config-settings=build-dir=$(BUILD)/demo/wheel --config-settings=cmake.define.KERF_SETS=$(BEST_SET) \
 	  --config-settings=cmake.define.KERF_PORTABLE_ONLY=$(PORTABLE_ONLY)
 
 demo: demo-venv
@@ -59,13 +60,29 @@ demo-inference: demo-venv
 	$(DEMO_PYTHON) -m pip install --quiet safetensors 'tokenizers==1.*' huggingface_hub
 	$(DEMO_PYTHON) docs/distilgpt2.py "$$($(DEMO_PYTHON) -c 'import kerf_blas; print(kerf_blas.get_library())')"
 
-test:
+test-build:
 	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test liblapack-dev pkgconf dpkg-dev file git \
 	  libomp5 libblas64-3 \
 	  python3-numpy python3-scipy python3-sklearn python3-pytest python3-hypothesis
 	$(CONFIGURE) -DKERF_TESTS=ON
 	$(COMPILE)
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+test: test-build
+	$(CTEST) --label-exclude packaging
+
+# Each way to install Kerf. Three of them compile it again.
+test-packaging: test-build
+	$(CTEST) --label-regex packaging
+
+# The unit tests, thinned out, on the set that this CPU runs best. For example: make quick ONLY='Gemm*'
+quick: override BUILD := $(BUILD)/quick
+quick: override CUDA = OFF
+quick: ONLY ?= *
+quick:
+	@scripts/require $(TOOLS) libgtest-dev
+	$(CONFIGURE) -DKERF_TESTS=ON -DKERF_BENCH=OFF -DKERF_SETS=$(BEST_SET)
+	$(COMPILE) --target kerf_test
+	KERF_TEST_LIGHT=1 $(BUILD)/test/kerf_test --gtest_brief=1 --gtest_filter='$(ONLY)$(if $(BEST_SET),-*/portable)'
 
 # Real programs on Kerf: Python's packages, R, Octave, ScaLAPACK and HPL; MKL if micromamba is there to
 # fetch it, and Julia if it is on the PATH. They take about ten gigabytes to install.

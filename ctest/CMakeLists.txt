@@ -115,6 +115,10 @@ foreach(way FromGit FromWheel OnDebians OnCondas)
 endforeach()
 set_tests_properties(pip.FromWheel pip.OnDebians pip.OnCondas PROPERTIES FIXTURES_REQUIRED wheel)
 
+# Each of these builds or installs Kerf again, so make test leaves them to make test-packaging.
+set_tests_properties(install.Installed install.Debian install.Fetched
+  pip.wheel pip.FromGit pip.FromWheel pip.OnDebians pip.OnCondas PROPERTIES LABELS packaging)
+
 add_test(NAME footprint
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)
 
