@@ -1,57 +1,48 @@
 #include "files.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <climits>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
-#include <memory>
+#include <iostream>
 
 #include "text.h"
 
 namespace kerf::bench {
 
+namespace fs = std::filesystem;
+
 std::string real_path(const std::string& path) {
-  char resolved[PATH_MAX];
-  if (realpath(path.c_str(), resolved) != nullptr) return resolved;
-  if (realpath(folder_of(path).c_str(), resolved) == nullptr) return path;
-  return resolved + ("/" + path.substr(path.rfind('/') + 1));
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : resolved.string();
 }
 
 std::string folder_of(const std::string& path) {
-  const auto slash = path.rfind('/');
-  return slash == path.npos ? "./" : path.substr(0, slash + 1);
+  const fs::path folder = fs::path(path).remove_filename();
+  return folder.empty() ? "./" : folder;
 }
 
 bool is_stream(const std::string& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+  std::error_code absent;
+  return fs::is_other(path, absent);
 }
 
 void for_each_line(const std::string& path, const std::function<void(std::string&)>& take) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(
-      path == "-" ? stdin : std::fopen(path.c_str(), "r"), std::fclose);
-  if (file == nullptr) fail_with_errno("cannot read " + path);
-  std::string line;
-  for (int letter = 0; letter != EOF;) {
-    letter = getc_unlocked(file.get());
-    if (letter != '\n' && letter != EOF) {
-      line += static_cast<char>(letter);
-    } else {
-      take(line);
-      line.clear();
-    }
-  }
-  if (std::ferror(file.get()) != 0) fail_with_errno("cannot read " + path);
+  std::ios::sync_with_stdio(false);  // Or std::cin would read a byte at a time.
+  std::ifstream file;
+  if (path != "-") file.open(path);
+  std::istream& input = path == "-" ? std::cin : file;
+  for (std::string line; std::getline(input, line);) take(line);
+  if (!input.eof()) fail_with_errno("cannot read " + path);
 }
 
 void require_writable(const std::string& path) {
-  struct stat status {};
-  const bool exists = stat(path.c_str(), &status) == 0;
-  if (S_ISDIR(status.st_mode)) fail("cannot write " + path + ": it is a folder");
-  if (access((exists ? path : folder_of(path)).c_str(), W_OK) != 0)
+  std::error_code absent;
+  if (fs::is_directory(path, absent)) fail("cannot write " + path + ": it is a folder");
+  if (access((fs::exists(path, absent) ? path : folder_of(path)).c_str(), W_OK) != 0)
     fail_with_errno("cannot write " + path);
 }
 

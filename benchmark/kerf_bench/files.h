@@ -6,7 +6,7 @@
 
 namespace kerf::bench {
 
-// Absolute and without symbolic links; or as it is, if there is no such folder.
+// Absolute and without symbolic links; or as it is, if that cannot be found out.
 std::string real_path(const std::string& path);
 std::string folder_of(const std::string& path);
 // Whether it is a pipe or a device.
