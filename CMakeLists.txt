@@ -81,12 +81,12 @@ target_sources(kerf_objects PRIVATE
   driver/gemm/narrow/multiply.cpp
   driver/gemm/narrow/operand.cpp
   driver/gemm/pack_format.cpp
-  driver/gemm/plan.cpp
+  driver/gemm/planner/plan.cpp
+  driver/gemm/planner/strategies.cpp
+  driver/gemm/planner/summation.cpp
+  driver/gemm/planner/threading.cpp
   driver/gemm/prepacked.cpp
-  driver/gemm/strategies.cpp
-  driver/gemm/summation.cpp
   driver/gemm/team.cpp
-  driver/gemm/threading.cpp
   driver/lapack/bidiagonal.cpp
   driver/lapack/block_reflector.cpp
   driver/lapack/cholesky.cpp

@@ -5,9 +5,9 @@
 //
 // defines all these. The Fortran ones take no layout, and are column-major.
 //
-//              32-bit integers                  64-bit integers
-//   C          cblas_dgemm, scipy_cblas_dgemm   cblas_dgemm_64, cblas_dgemm64_, scipy_cblas_dgemm64_
-//   Fortran    dgemm_, scipy_dgemm_             dgemm_64_, scipy_dgemm_64_
+//            32-bit integers                  64-bit integers
+//   C        cblas_dgemm, scipy_cblas_dgemm   cblas_dgemm_64, cblas_dgemm64_, scipy_cblas_dgemm64_
+//   Fortran  dgemm_, scipy_dgemm_             dgemm_64_, scipy_dgemm_64_
 #pragma once
 
 #include "driver/context.h"

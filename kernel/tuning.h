@@ -13,7 +13,7 @@ struct Blocking {
   Index kc;      // The depth of its packed panels.
 };
 
-// Each set overrides a few, in tuning/. Tests shrink them, so that small matrices reach every branch.
+// Each set overrides a few, in tuning/. Tests shrink them, so that small matrices reach each branch.
 struct Tuning {
 #define KERF_TUNED(name, usual, calls, least, most) Index name = usual;
 #include "kernel/tuning/fields.inc"

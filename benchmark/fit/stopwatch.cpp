@@ -4,8 +4,8 @@
 
 #include "benchmark/kerf_bench/statistics.h"
 #include "driver/context.h"
-#include "driver/gemm/route.h"
-#include "driver/gemm/threading.h"
+#include "driver/gemm/planner/route.h"
+#include "driver/gemm/planner/threading.h"
 #include "interface/trace/trace.h"
 
 namespace kerf::fit {

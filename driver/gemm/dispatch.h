@@ -1,7 +1,7 @@
 // The entrance to the gemm driver.
 #pragma once
 
-#include "driver/gemm/route.h"
+#include "driver/gemm/planner/route.h"
 #include "kernel/context.h"
 
 namespace kerf {

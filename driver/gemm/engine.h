@@ -1,7 +1,7 @@
 // The engine: carries out a plan, on as many threads as it names.
 #pragma once
 
-#include "driver/gemm/threading.h"
+#include "driver/gemm/planner/threading.h"
 #include "kernel/context.h"
 
 namespace kerf {

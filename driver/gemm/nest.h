@@ -3,12 +3,12 @@
 //
 // What differs is in a class of tiles (tiles.h), which has:
 //
-//   a_block(rows, depth, space)      a block of A as its kernels take it, packed if the plan says so
+//   a_block(rows, depth, space)      a block of A as its kernels take it, packed or not
 //   b_block(columns, depth, space)   the same of B
 //   multiply(part, a, b)             adds their product to C
 #pragma once
 
-#include "driver/gemm/plan.h"
+#include "driver/gemm/planner/plan.h"
 
 namespace kerf {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/gemm/pack_format.h"
-#include "driver/gemm/plan.h"
+#include "driver/gemm/planner/plan.h"
 
 namespace kerf {
 

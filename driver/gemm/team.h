@@ -2,7 +2,7 @@
 // a team pack each block of B once, together.
 #pragma once
 
-#include "driver/gemm/threading.h"
+#include "driver/gemm/planner/threading.h"
 #include "kernel/context.h"
 
 namespace kerf {

@@ -22,8 +22,14 @@ struct RealTiles {
     return fetch_b(context, p, plan.b, columns, depth, space);
   }
   void multiply(const Part<R>& part, const Block<R>& a, const Block<R>& b) const {
-    BlockProduct<R> blocks{
-        part.rows.size(), part.columns.size(), part.depth.size(), part.alpha, part.beta, a, b, part.c};
+    BlockProduct<R> blocks{part.rows.size(),
+                           part.columns.size(),
+                           part.depth.size(),
+                           part.alpha,
+                           part.beta,
+                           a,
+                           b,
+                           part.c};
     if constexpr (!kIsNarrow<T>)
       if (part.rows.end < prefetched_rows_end)
         blocks.next_a = parts_of(p.a).from(part.rows.end, part.depth.begin);
@@ -46,20 +52,21 @@ struct ComplexTiles {
     return fetch(b.transposed(), plan.b, reinterpret_cast<T*>(space)).transposed();
   }
   void multiply(const Part<R>& part, View<const T> a, View<const T> b) const {
-    const DirectGemm<T> direct{.m = part.rows.size() / 2,
-                               .n = part.columns.size(),
-                               .k = part.depth.size() / 2,
-                               .alpha = imaginary(p.alpha) != 0 ? p.alpha : T(part.alpha),
-                               .beta = part.beta,
-                               .a = a,
-                               .b = b,
-                               .c = {reinterpret_cast<T*>(part.c.data), 1, part.c.column_stride / 2},
-                               .walk = plan.walk,
-                               .conjugate_a = p.a.conjugated,
-                               .conjugate_b = p.b.conjugated,
-                               .prefetch_b = plan.prefetch_b,
-                               .prefetch_c = plan.prefetch_c,
-                               .a_ahead = plan.rows_ahead / 2};
+    const DirectGemm<T> direct{
+        .m = part.rows.size() / 2,
+        .n = part.columns.size(),
+        .k = part.depth.size() / 2,
+        .alpha = imaginary(p.alpha) != 0 ? p.alpha : T(part.alpha),
+        .beta = part.beta,
+        .a = a,
+        .b = b,
+        .c = {reinterpret_cast<T*>(part.c.data), 1, part.c.column_stride / 2},
+        .walk = plan.walk,
+        .conjugate_a = p.a.conjugated,
+        .conjugate_b = p.b.conjugated,
+        .prefetch_b = plan.prefetch_b,
+        .prefetch_c = plan.prefetch_c,
+        .a_ahead = plan.rows_ahead / 2};
     if (plan.summation.form == Form::kOuter) return context.gemm<T>().outer(direct);
     // The longer operand streams. A tile gives the same bits either way.
     context.gemm<T>().dot(direct.n > direct.m ? direct.transposed() : direct);

@@ -77,7 +77,7 @@ TEST_P(Batch, StridedProductsHaveTheBitsOfSingleCalls) {
         for (Index i = 0; i < count; ++i) CBLAS(gemm)
         (g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, T(0.7), a.read_only() + i * a.ld(), lda,
          b.read_only() + i * strideb, ldb, T(-1.3), singly.data() + i * singly.ld(), ldc);
-        kerf_set_num_threads(2 + g.form % 3);
+        kerf_set_num_threads(many_threads(g.m + g.form));
         CBLAS(gemm_batch_strided)
         (g.layout(), g.transa(), g.transb(), g.m, g.n, g.k, T(0.7), a.read_only(), lda, a.ld(),
          b.read_only(), ldb, strideb, T(-1.3), together.data(), ldc, together.ld(), count);

@@ -1,6 +1,6 @@
 // Promise 2: the same bits, whatever the threads, addresses, strides, caches or memory.
 #include "driver/gemm/engine.h"
-#include "driver/gemm/route.h"
+#include "driver/gemm/planner/route.h"
 #include "test/support/plan_kinds.h"
 
 namespace kerf::test {

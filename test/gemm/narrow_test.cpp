@@ -155,7 +155,7 @@ TEST_P(NarrowBits, AnyThreadCountAndPlacement) {
     const NarrowData data(g, Values::kRough);
     kerf_set_num_threads(1);
     const Dense<double> alone = run(g, data);
-    for (const int threads : {2, 7}) {
+    for (const int threads : {2, 7, 64}) {
       kerf_set_num_threads(threads);
       g.spare = threads == 2 ? 0 : 5;
       EXPECT_TRUE(same_bits(run(g, data), alone)) << g;
@@ -173,7 +173,7 @@ TEST_P(NarrowBits, ARowIsTheSameInAnyBatch) {
         const Dense<double> whole = run(g, all);
         for (const int rows : {1, 2, 3, 7, 20, 50}) {
           g.m = rows, g.form ^= 1;
-          kerf_set_num_threads(1 + rows % 3);
+          kerf_set_num_threads(rows % 3 == 0 ? 1 : many_threads(rows));
           NarrowData part = all;
           part.a = rows_of(all.a, 70, rows), part.c = rows_of(all.c, 70, rows);
           ASSERT_TRUE(same_bits(run(g, part), rows_of(whole, 70, rows))) << g;

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "driver/gemm/dispatch.h"
-#include "driver/gemm/route.h"
-#include "driver/gemm/threading.h"
+#include "driver/gemm/planner/route.h"
+#include "driver/gemm/planner/threading.h"
 #include "driver/runtime/scratch.h"
 #include "interface/blas/gemm.h"
 #include "test/support/plan_kinds.h"
@@ -141,12 +141,23 @@ TEST(Route, RoundingNeverDependsOnStrides) {
   EXPECT_GT(strides_of_one, 0);
 }
 
-TEST(Route, OneCallNeverForgoesAThread) {
+// A small product's route has no estimate, so this asks the model itself.
+TEST(Route, WhatDeservesManyThreadsGetsAPlan) {
   kerf_set_num_threads(64);
-  for_random_calls([]<class T>(const RandomCall& call, const Context& context) {
-    const Route route = route_of(call.product<T>(1), context);
-    ASSERT_TRUE(route.path == Path::kBlocked || demand_for(route.summation.cycles).threads == 1);
+  int unplanned = 0, deserving = 0;
+  for_random_calls([&]<class T>(const RandomCall& call, const Context& context) {
+    const Product<T> p = call.product<T>(1);
+    const Route route = route_of(p, context);
+    // These two pass their work on.
+    if (route.path == Path::kGemv || route.path == Path::kSquare) return;
+    const int threads = demand_for(choose_summation(shape_of(p, context)).cycles).threads;
+    unplanned += route.path != Path::kBlocked;
+    deserving += threads == 64;
+    if (route.path == Path::kBlocked) return;
+    const bool is_by_the_model = route.summation.kc != 0;
+    ASSERT_LE(threads, is_by_the_model ? 1 : 32);
   });
+  EXPECT_GT(min(unplanned, deserving), 0);
   kerf_set_num_threads(0);
 }
 

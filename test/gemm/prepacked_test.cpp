@@ -69,7 +69,7 @@ TEST_P(Prepacked, ARowIsTheSameInAnyBatch) {
       const Dense<T> whole = compute<T>(g, all, nullptr, packed.data());
       for (const int rows : {1, 2, 3, 4, 7, 20, 50}) {
         g.m = rows, g.form ^= 1;
-        kerf_set_num_threads(1 + rows % 3);
+        kerf_set_num_threads(rows % 3 == 0 ? 1 : many_threads(rows));
         GemmData<T> part = all;
         part.a = rows_of(all.a, 9, rows), part.c = rows_of(all.c, 9, rows);
         ASSERT_TRUE(same_bits(compute<T>(g, part, nullptr, packed.data()), rows_of(whole, 9, rows)))

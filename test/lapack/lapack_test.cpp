@@ -135,7 +135,7 @@ TEST_P(LapackBits, AnyLayoutWorkspaceOrSizeOfInteger) {
 
 TEST_P(LapackBits, AnyThreadCount) {
   const auto on_threads = [](LapackSetup& setup) {
-    setup.conditions = {{}, {.threads = 2 + static_cast<int>(setup.seed % 3)}};
+    setup.conditions = {{}, {.threads = many_threads(setup.seed)}};
   };
   run({{290}, 290, 1, 12}, on_threads);
   run({{450}, 450, 1, 24, "getrf potrf geqrf gelqf sytrd gebrd", false}, on_threads);
@@ -161,7 +161,8 @@ TEST_P(LapackBits, VeryTallOrWideOnAnyThreadCount) {
     return a;
   };
   const std::vector<float> alone = results(1);
-  for (const int threads : {2, 7}) EXPECT_TRUE(results(threads) == alone) << threads << " threads";
+  for (const int threads : {2, 7, 64})
+    EXPECT_TRUE(results(threads) == alone) << threads << " threads";
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "driver/gemm/threading.h"
+#include "driver/gemm/planner/threading.h"
 #include "driver/runtime/cpu_quota.h"
 #include "test/support/environment.h"
 

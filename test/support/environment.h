@@ -17,6 +17,12 @@ void use_context(const Context* context);
 // KERF_TEST_LIGHT thins out the sweeps, for emulators and instrumented builds.
 bool is_light();
 
+// From 2 to 64, by turns.
+inline int many_threads(Index turn) {
+  constexpr int kCounts[] = {2, 3, 4, 7, 12, 29, 64};
+  return kCounts[turn % std::ssize(kCounts)];
+}
+
 // Keeps every case at full effort, and about one in `one_in` of them otherwise.
 bool is_sampled(int one_in);
 

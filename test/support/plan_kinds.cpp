@@ -1,7 +1,7 @@
 #include "test/support/plan_kinds.h"
 
 #include "driver/gemm/dispatch.h"
-#include "driver/gemm/threading.h"
+#include "driver/gemm/planner/threading.h"
 #include "interface/blas/gemm.h"
 
 namespace kerf::test {

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "driver/gemm/plan.h"
+#include "driver/gemm/planner/plan.h"
 #include "test/support/gemm_call.h"
 
 namespace kerf::test {

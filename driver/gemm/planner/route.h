@@ -1,7 +1,7 @@
 // The route of a product: the one place that chooses which code computes it.
 #pragma once
 
-#include "driver/gemm/plan.h"
+#include "driver/gemm/planner/plan.h"
 
 namespace kerf {
 

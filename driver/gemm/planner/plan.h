@@ -2,7 +2,7 @@
 // caches and the thread count, and so may hold nothing that changes a result's bits.
 #pragma once
 
-#include "driver/gemm/summation.h"
+#include "driver/gemm/planner/summation.h"
 #include "driver/partition.h"
 #include "driver/runtime/pool.h"
 #include "kernel/limits.h"

@@ -1,6 +1,6 @@
-#include "driver/gemm/plan.h"
+#include "driver/gemm/planner/plan.h"
 
-#include "driver/gemm/strategies.h"
+#include "driver/gemm/planner/strategies.h"
 
 namespace kerf {
 namespace {

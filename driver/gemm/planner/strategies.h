@@ -2,7 +2,7 @@
 // columns that the caches allow.
 #pragma once
 
-#include "driver/gemm/plan.h"
+#include "driver/gemm/planner/plan.h"
 
 namespace kerf {
 

@@ -1,7 +1,7 @@
 // The order in which a product's terms are added, which is all that decides how it rounds.
 #pragma once
 
-#include "driver/gemm/shape.h"
+#include "driver/gemm/planner/shape.h"
 #include "kernel/limits.h"
 
 namespace kerf {

@@ -1,7 +1,7 @@
 // Who computes what: regions of C for single threads, or shares of it for teams.
 #pragma once
 
-#include "driver/gemm/plan.h"
+#include "driver/gemm/planner/plan.h"
 
 namespace kerf {
 

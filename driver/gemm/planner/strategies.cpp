@@ -1,4 +1,4 @@
-#include "driver/gemm/strategies.h"
+#include "driver/gemm/planner/strategies.h"
 
 namespace kerf {
 namespace {

@@ -1,4 +1,4 @@
-#include "driver/gemm/threading.h"
+#include "driver/gemm/planner/threading.h"
 
 #include "driver/context.h"
 #include "driver/runtime/cpus.h"

@@ -1,6 +1,6 @@
 // Chooses how a product is summed, from a model of its cost on a core with two multiply-add pipes.
 // Integers only: planning must not raise a floating-point flag.
-#include "driver/gemm/summation.h"
+#include "driver/gemm/planner/summation.h"
 
 #include <initializer_list>
 
