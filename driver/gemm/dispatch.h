@@ -57,8 +57,7 @@ template <class T>
 // choose a route. This is inline so that it stays in registers.
 template <class T>
 KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
-  if ((p.m() | p.n() | p.k()) < kTiny && p.is_general() && !p.only_scales() && p.a.by_columns() &&
-      imaginary(p.beta) == 0) [[likely]]
+  if (takes_shortcut(p)) [[likely]]
     return context.gemm<T>().outer(direct_gemm(p));
   multiply_by_route(context, p.copy());
 }

@@ -81,7 +81,7 @@ KERF_TUNED(small_dot_depth_per_column, 4, kSmall, 1, 16)
 KERF_TUNED(small_dot_depth_per_square, 16, kSmall, 4, 64)
 // The model pays after all if a column of A has at most so many bytes, and k and B are this large.
 KERF_TUNED(idle_lanes_bytes, 24, kSmall, 8, 64)
-KERF_TUNED(idle_lanes_depth, 64, kSmall, 16, 256)
+KERF_TUNED(idle_lanes_depth, 64, kSmall, 32, 256)
 KERF_TUNED(idle_lanes_b_elements, 1536, kSmall, 256, 8192)
 // A row-major B must be so many times larger, as its better form needs a plan as well.
 KERF_TUNED(idle_lanes_row_major_factor, 4, kSmall, 1, 8)

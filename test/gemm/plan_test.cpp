@@ -141,6 +141,19 @@ TEST(Route, RoundingNeverDependsOnStrides) {
   EXPECT_GT(strides_of_one, 0);
 }
 
+TEST(Route, TheShortcutThatStridesCanCloseRoundsAsTheRoute) {
+  int closed = 0;
+  for_random_calls([&]<class T>(const RandomCall& call, const Context& context) {
+    const Product<T> tight = call.product<T>(1), aliased = call.product<T>(1024);
+    if (takes_shortcut(tight) == takes_shortcut(aliased)) return;
+    ++closed;
+    const Route shortcut{Path::kInPlace, {.complex_tiles = kIsComplex<T>}};
+    ASSERT_EQ(rounding_of(route_of(aliased, context), tight.real_k()),
+              rounding_of(shortcut, tight.real_k()));
+  });
+  EXPECT_GT(closed, 0);
+}
+
 // A small product's route has no estimate, so this asks the model itself.
 TEST(Route, WhatDeservesManyThreadsGetsAPlan) {
   kerf_set_num_threads(64);

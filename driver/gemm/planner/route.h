@@ -26,6 +26,17 @@ struct Route {
 // A size under this is tiny.
 constexpr Index kTiny = 16;
 
+// Whether it goes straight to a direct kernel, with no route. Beyond tiny sizes, a vector or an A
+// whose columns evict one another has a better one.
+template <class T>
+KERF_INLINE bool takes_shortcut(const Product<T>& p) {
+  const Index sizes = p.m() | p.n() | p.k();
+  const bool is_short =
+      sizes < kTiny || (sizes < 2 * kTiny && min(p.m(), p.n()) > 1 && !aliases(p.a.ld * kBytes<T>));
+  return is_short && p.is_general() && !p.only_scales() && p.a.by_columns() &&
+         imaginary(p.beta) == 0;
+}
+
 // The most for Path::kSquare.
 template <class T>
 constexpr Index kLargestSquareOfC = kIsComplex<T> ? 16 : 24;
@@ -58,7 +69,7 @@ inline Index whole_b_size(const Shape& s) {
 
 // Symmetric, triangular and prepacked products need more than a direct kernel.
 template <class T>
-KERF_INLINE Route route_of_structured(const Product<T>& p, const Context& context) {
+[[gnu::noinline]] Route route_of_structured(const Product<T>& p, const Context& context) {
   const Tuning& tuning = context.tuning;
   if (p.uplo != Uplo::kAll && p.mirror == Mirror::kNone) {
     const Index largest = kIsComplex<T> && !p.a.by_columns()
@@ -79,7 +90,7 @@ KERF_INLINE Route route_of_structured(const Product<T>& p, const Context& contex
 // A plan takes several hundred cycles to make and follow. One call of a direct kernel is as good
 // if k needs no cutting, and the work is little.
 template <class T>
-KERF_INLINE Route route_by_model(const Product<T>& p, const Context& context) {
+[[gnu::noinline]] Route route_by_model(const Product<T>& p, const Context& context) {
   const Shape s = shape_of(p, context);
   const Summation summation = choose_summation(s);
   if (summation.cycles < context.tuning.cycles_worth_a_plan && summation.kc >= s.k &&

@@ -6,14 +6,6 @@
 
 namespace kerf::KERF_SET {
 
-KERF_INLINE float quotient(float x, float y) { return x / y; }
-KERF_INLINE double quotient(double x, double y) { return x / y; }
-// A complex division is long, and a tile has many.
-template <class R>
-[[gnu::noinline]] Complex<R> quotient(Complex<R> x, Complex<R> y) {
-  return x / y;
-}
-
 // Within a small block on the diagonal, x = op(A) * x or its inverse. kForward says that op(A) is
 // lower triangular, so that an element depends on those before it.
 template <int kCount, bool kTransposed, bool kForward, bool kSolve, class T>
@@ -33,7 +25,7 @@ KERF_INLINE void diagonal_block(const T* const (&columns)[kCount], Index band, T
       x[i] = plus_product(x[i], kSolve ? -element(i, other) : element(i, other), x[other]);
     }
     // As in the reference, a zero stays zero here even over a zero pivot.
-    if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = quotient(x[i], element(i, i));
+    if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = x[i] / element(i, i);
   }
 }
 
