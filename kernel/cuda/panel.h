@@ -71,8 +71,7 @@ class PanelStream {
 
   // Copies one of so many parts of the next panel, which is plain. They must go in order.
   KERF_ON_GPU void copy_plain(T* panel, int part, int parts) {
-    copy < P::kTurned ? 1 : kWidest<T>;
-    true > (panel, P::kDepth, part, parts);
+    copy<P::kTurned ? 1 : kWidest<T>, true>(panel, P::kDepth, part, parts);
     if (part == parts - 1) advance();
   }
 
