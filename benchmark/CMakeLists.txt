@@ -1,7 +1,8 @@
 find_package(benchmark REQUIRED)
 add_executable(kerf_benchmark benchmark.cpp)
-# Static, so that none of Kerf's names can stand in for a peer's own.
-target_link_libraries(kerf_benchmark PRIVATE kerf_static benchmark::benchmark ${CMAKE_DL_LIBS})
+target_link_libraries(kerf_benchmark PRIVATE kerf_bench_parts benchmark::benchmark ${CMAKE_DL_LIBS})
+target_compile_definitions(kerf_benchmark PRIVATE KERF_LIBRARY="$<TARGET_FILE:kerf>")
+add_dependencies(kerf_benchmark kerf)
 
 add_executable(first_call first_call.c)
 target_include_directories(first_call PRIVATE ${PROJECT_SOURCE_DIR}/include)

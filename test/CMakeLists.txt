@@ -14,7 +14,7 @@ list(FILTER sources EXCLUDE REGEX "${KERF_TESTS_LEFT_OUT}")
 add_executable(kerf_test ${sources})
 target_include_directories(kerf_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(kerf_test PRIVATE -O1 -ftree-vectorize)
-target_link_libraries(kerf_test PRIVATE kerf_static GTest::gtest_main)
+target_link_libraries(kerf_test PRIVATE kerf_calls kerf_static GTest::gtest_main)
 if(KERF_HAS_HWLOC)
   # The static library's references to hwloc are weak, and would not keep it in the link.
   target_link_libraries(kerf_test PRIVATE -Wl,--push-state,--no-as-needed hwloc -Wl,--pop-state)

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "benchmark/kerf_bench/rounds.h"
 #include "benchmark/kerf_bench/statistics.h"
 #include "driver/context.h"
 #include "driver/gemm/planner/route.h"
@@ -11,18 +12,13 @@
 namespace kerf::fit {
 namespace {
 
-constexpr Index kPage = 4096;
-constexpr double kSecondsInATurn = 50e-6;
-constexpr int kTurns = 3;
+constexpr double kSecondsInABlock = 50e-6;
+constexpr int kRounds = 3;
 
 // The entry points remember the context, and look it up again only if they find none.
 void use(const Context& context) {
   chosen_context = &context;
   untraced_context = nullptr;
-}
-
-std::byte* first_page_of(std::vector<std::byte>& memory) {
-  return memory.data() + (-reinterpret_cast<Index>(memory.data()) & (kPage - 1));
 }
 
 bool is_product(const bench::Call& call) { return call.routine->has("transb"); }
@@ -59,43 +55,38 @@ bool may_differ(const bench::Call& call, const Context& one, const Context& othe
 
 }  // namespace
 
-Stopwatch::Ready::Ready(const bench::Case& drawn, std::vector<std::byte>& zeros)
-    : operands(drawn.call, drawn.misalignment),
-      own_memory(is_product(drawn.call) ? 0 : operands.bytes + kPage),
-      binding(RTLD_DEFAULT, operands, first_page_of(own_memory.empty() ? zeros : own_memory),
-              bench::Purpose::kTiming) {
-  if (!own_memory.empty()) fill(operands, first_page_of(own_memory), bench::Purpose::kTiming);
-  binding.time(1);
-  while (binding.time(calls_in_a_turn) < kSecondsInATurn) calls_in_a_turn *= 2;
-}
-
 Stopwatch::Stopwatch(const std::vector<bench::Case>& cases) {
   Index most_bytes = 0;
+  for (const bench::Case& drawn : cases) most_bytes = max(most_bytes, Ready::bytes_for(drawn));
+  zeros_.resize(most_bytes);
   for (const bench::Case& drawn : cases)
-    most_bytes = max(most_bytes, bench::Operands(drawn.call, drawn.misalignment).bytes);
-  zeros_.resize(most_bytes + kPage);
-  for (const bench::Case& drawn : cases) calls_.emplace_back(drawn, zeros_);
+    calls_.emplace_back(RTLD_DEFAULT, drawn, is_product(drawn.call) ? zeros_.data() : nullptr);
 }
 
 Speedups Stopwatch::race(const Tuning& from, const Tuning& to) {
   const Context& original = current_context();
   Context one = original, other = original, tuned = original;
   use(tuned);
-  one.tuning = from, other.tuning = to;
+  one.tuning = from;
+  other.tuning = to;
   Speedups speedups;
   for (Ready& ready : calls_) {
-    if (!may_differ(ready.operands.call, one, other)) continue;
+    if (!may_differ(ready.call(), one, other)) continue;
     // Each is timed once it has the caches as it leaves them.
-    const auto seconds_with = [&](const Tuning& tuning) {
-      tuned.tuning = tuning;
-      ready.binding.time(1);
-      return ready.binding.time(ready.calls_in_a_turn);
+    const auto under = [&](const Tuning& tuning) {
+      const auto timer = [&](Index calls) {
+        tuned.tuning = tuning;
+        ready.time(1);
+        return ready.time(calls);
+      };
+      return bench::Contestant{timer, ready.calls_in_a_block};
     };
-    seconds_with(to);
-    std::vector<double> ratios(kTurns);
+    // This also brings the operands into the caches.
+    ready.calls_in_a_block = bench::run_round({under(to)}, kSecondsInABlock)[0].calls;
+    std::vector<double> ratios(kRounds);
     for (double& ratio : ratios) {
-      ratio = seconds_with(from);
-      ratio /= seconds_with(to);
+      const auto blocks = bench::run_round({under(from), under(to)}, kSecondsInABlock);
+      ratio = blocks[0].seconds / blocks[1].seconds;
     }
     speedups.push_back(bench::quantile(ratios, 0.5));
   }

@@ -4,8 +4,7 @@
 #include <list>
 
 #include "benchmark/fit/search.h"
-#include "benchmark/kerf_bench/binding.h"
-#include "benchmark/kerf_bench/cases.h"
+#include "benchmark/kerf_bench/ready_call.h"
 
 namespace kerf::fit {
 
@@ -17,13 +16,9 @@ class Stopwatch {
   Speedups race(const Tuning& from, const Tuning& to);
 
  private:
-  struct Ready {
-    Ready(const bench::Case& drawn, std::vector<std::byte>& zeros);
-
-    bench::Operands operands;
-    std::vector<std::byte> own_memory;
-    bench::Binding binding;
-    Index calls_in_a_turn = 1;
+  struct Ready : bench::ReadyCall {
+    using ReadyCall::ReadyCall;
+    Index calls_in_a_block = 0;  // Until the first round finds it.
   };
 
   // Thousands of products share their memory. Zeros stay zeros, and take as long as any number.

@@ -19,13 +19,12 @@ set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS
   KERF_VERSION="${PROJECT_VERSION}")
 
 add_library(kerf_bench_parts STATIC
-  binding.cpp call.cpp cases.cpp check.cpp compare.cpp data.cpp field.cpp files.cpp fuzzer.cpp json.cpp
-  machine.cpp operands.cpp options.cpp plot.cpp race.cpp routines.cpp serve.cpp statistics.cpp
-  suites.cpp table.cpp text.cpp trace.cpp worker.cpp
-  lapack/calling.cpp lapack/inputs.cpp lapack/maps.cpp lapack/residuals.cpp lapack/signatures.cpp)
+  binding.cpp cases.cpp check.cpp compare.cpp data.cpp field.cpp files.cpp fuzzer.cpp json.cpp
+  machine.cpp operands.cpp options.cpp plot.cpp race.cpp ready_call.cpp rounds.cpp serve.cpp statistics.cpp
+  suites.cpp table.cpp trace.cpp worker.cpp lapack/calling.cpp lapack/inputs.cpp lapack/residuals.cpp)
 target_include_directories(kerf_bench_parts PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(kerf_bench_parts PRIVATE
-  benchmark::benchmark nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  kerf_calls benchmark::benchmark nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 add_executable(kerf-bench main.cpp)
 target_link_libraries(kerf-bench PRIVATE kerf_bench_parts)

@@ -130,8 +130,10 @@ bool Binding::pack_operands(void* library) {
     Call call{find_routine(pack_name)};
     for (const Parameter& parameter : call.routine->parameters)
       call.values.push_back(call_.get(parameter.name));
-    call.set("identifier", std::toupper(name[0])), call.set("trans", 'N');
-    call.set("alpha", 1), call.set("ld", matrix.ld);
+    call.set("identifier", std::toupper(name[0]));
+    call.set("trans", 'N');
+    call.set("alpha", 1);
+    call.set("ld", matrix.ld);
     Operands packing(call);
     packing.arrays[0].start = matrix.start;
     Binding packer(library, packing, memory_, Purpose::kCheck);

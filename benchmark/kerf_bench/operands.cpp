@@ -46,10 +46,8 @@ Operand operand_of(const Call& call, const OperandForm& form) {
   const bool is_a = form.name == "a" || call.get("identifier") == 'A';
   if (form.narrow == Element::kInt8 && is_a != (call.get("layout") == 'C'))
     operand.element.narrow = Element::kUint8;
-  std::string capitals(form.name);
-  for (char& letter : capitals) letter = static_cast<char>(std::toupper(letter));
-  operand.is_output =
-      form.name == "r" || std::ranges::count(split(call.routine->formula), capitals) != 0;
+  operand.is_output = form.name == "r" ||
+                      std::ranges::count(split(call.routine->formula), in_capitals(form.name)) != 0;
   operand.is_number = form.arguments.empty();
   if (form.arguments.size() == 1) {
     const Index increment = call.get("inc" + std::string(form.name), 1);

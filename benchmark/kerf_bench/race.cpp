@@ -1,8 +1,6 @@
-// Google Benchmark finds each library's block size, and runs each round of trials in a random
-// order. The clock is read in the library's process, around nothing but its calls.
+// Checks each library's result, and then times them all in rounds. The clock is read in the
+// library's process, around nothing but its calls.
 #include "race.h"
-
-#include <benchmark/benchmark.h>
 
 #include <cstdio>
 #include <memory>
@@ -10,6 +8,7 @@
 #include "check.h"
 #include "lapack/lapack.h"
 #include "machine.h"
+#include "rounds.h"
 #include "statistics.h"
 
 namespace kerf::bench {
@@ -24,29 +23,6 @@ constexpr std::size_t kLeastTrials = 9;
 constexpr double kOverrun = 30;
 constexpr std::size_t kLeastSlowTrials = 3;
 constexpr int kMostAttempts = 3;
-
-// Collects a round: for each benchmark in the order of registration, its calls and their time.
-struct RoundReporter : benchmark::BenchmarkReporter {
-  bool ReportContext(const Context& /*context*/) override { return true; }
-  void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs)
-      blocks[std::stoul(run.run_name.function_name)] = {run.iterations, run.real_accumulated_time};
-  }
-
-  std::map<std::size_t, std::pair<Index, double>> blocks;
-};
-
-// Explicit flags also override the BENCHMARK_ variables that a user may have set.
-bool configure_google_benchmark() {
-  static std::string flags[] = {"kerf-bench", "--benchmark_enable_random_interleaving=true",
-                                "--benchmark_list_tests=false",
-                                "--benchmark_out=", "--benchmark_min_warmup_time=0"};
-  std::vector<char*> arguments;
-  for (std::string& flag : flags) arguments.push_back(flag.data());
-  int count = int(arguments.size());
-  benchmark::Initialize(&count, arguments.data());
-  return true;
-}
 
 double worst_spread(const Row& row) {
   double worst = 0;
@@ -144,17 +120,14 @@ class Race {
     }
   }
 
-  void time_block(std::size_t library, benchmark::State& state) {
-    const Index calls = state.max_iterations;
+  std::optional<double> time_calls(std::size_t library, Index calls) {
     if (calls_since_fill_ >= kSteadyCalls) {
       fill(operands_, memory_, Purpose::kTiming);
       calls_since_fill_ = 0;
     }
     const Index warm_up = call_seconds_[library] < kNeedsNoWarmUp ? calls / 4 + 1 : 0;
     calls_since_fill_ += warm_up + calls;
-    const std::optional<double> seconds = turn(library, Purpose::kTiming, warm_up, calls);
-    if (!seconds) return state.SkipWithError("the library failed");
-    while (state.KeepRunningBatch(calls)) state.SetIterationTime(*seconds);
+    return turn(library, Purpose::kTiming, warm_up, calls);
   }
 
   bool needs_trial(const Measurement& measurement, bool time_is_left) const {
@@ -173,30 +146,24 @@ class Race {
     for (double spent = 0;;) {
       yardstick.push_back(time_yardstick());
       const auto running = std::ranges::count_if(row_.measurements, &Measurement::ok);
-      benchmark::ClearRegisteredBenchmarks();
-      bool any = false;
-      for (std::size_t library = 0; library < row_.measurements.size(); ++library)
-        if (needs_trial(row_.measurements[library], spent < seconds_ * double(running)))
-          any = true, register_trial(library);
-      if (!any) break;
-      RoundReporter round;
-      benchmark::RunSpecifiedBenchmarks(&round, ".");
-      for (const auto& [library, block] : round.blocks) {
-        record(row_.measurements[library], block.first, block.second);
-        spent += block.second;
+      std::vector<Measurement*> entered;
+      std::vector<Contestant> contestants;
+      for (std::size_t library = 0; library < row_.measurements.size(); ++library) {
+        Measurement& measurement = row_.measurements[library];
+        if (!needs_trial(measurement, spent < seconds_ * double(running))) continue;
+        entered.push_back(&measurement);
+        contestants.push_back(
+            {std::bind_front(&Race::time_calls, this, library), measurement.block});
+      }
+      if (entered.empty()) break;
+      const std::vector<Block> blocks = run_round(contestants, block_seconds_);
+      for (std::size_t at = 0; at < blocks.size(); ++at) {
+        record(*entered[at], blocks[at].calls, blocks[at].seconds);
+        spent += blocks[at].seconds;
       }
     }
     row_.yardstick_low = quantile(yardstick, 0.25);
     row_.yardstick_high = quantile(yardstick, 0.75);
-  }
-
-  void register_trial(std::size_t library) {
-    auto* trial = benchmark::RegisterBenchmark(
-        std::to_string(library).c_str(),
-        [this, library](benchmark::State& state) { time_block(library, state); });
-    trial->UseManualTime()->Repetitions(1);
-    const Index block = row_.measurements[library].block;
-    block == 0 ? trial->MinTime(block_seconds_) : trial->Iterations(block);
   }
 
   void record(Measurement& measurement, Index calls, double seconds) const {
@@ -223,7 +190,6 @@ class Race {
 }  // namespace
 
 Row race(const Case& which, Field& field, double seconds) {
-  [[maybe_unused]] static const bool configured = configure_google_benchmark();
   return Race(which, field, seconds).run();
 }
 

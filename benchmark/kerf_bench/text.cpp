@@ -23,6 +23,12 @@ void fail(const std::string& message) { throw std::runtime_error(message); }
 
 void fail_with_errno(const std::string& what) { fail(what + ": " + std::strerror(errno)); }
 
+std::string in_capitals(std::string_view text) {
+  std::string capitals(text);
+  for (char& letter : capitals) letter = static_cast<char>(std::toupper(letter));
+  return capitals;
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
   for (auto begin = text.find_first_not_of(separators); begin != text.npos;) {

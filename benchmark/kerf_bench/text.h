@@ -13,6 +13,8 @@ namespace kerf::bench {
 [[noreturn]] void fail(const std::string& message);
 [[noreturn]] void fail_with_errno(const std::string& what);
 
+std::string in_capitals(std::string_view text);
+
 // The pieces between any of the separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
 

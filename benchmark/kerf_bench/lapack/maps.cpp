@@ -1,5 +1,8 @@
 #include "maps.h"
 
+#include <algorithm>
+#include <random>
+
 #include "../text.h"
 
 namespace kerf::bench {
@@ -21,6 +24,18 @@ Vector mixed(Vector x) {
   double squares = 0;
   for (const Component& one : x) squares += std::norm(one.value);
   for (Component& one : x) one.squares += squares;
+  return x;
+}
+
+// No component is so small that its column would not count.
+Vector random_vector(Index size) {
+  std::mt19937 random;
+  std::uniform_real_distribution<double> magnitude(0.5, 1);
+  Vector x(size);
+  for (Component& one : x) {
+    const double sign = random() % 2 == 0 ? 1 : -1;
+    one = {sign * magnitude(random), 1};
+  }
   return x;
 }
 
@@ -126,8 +141,7 @@ Map swaps(Index order, const std::vector<std::pair<Index, Index>>& steps) {
 }
 
 std::string difference(const Map& left, const Map& right, double units) {
-  Vector x(left.columns);
-  for (Index j = 0; j < left.columns; ++j) x[j] = {random_at(j + 1, {}), 1};
+  const Vector x = random_vector(left.columns);
   const Vector ours = left.apply(x, false), theirs = right.apply(x, false);
   const auto size = [](const Vector& y) {
     double squares = 0;

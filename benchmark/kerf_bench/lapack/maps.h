@@ -2,11 +2,14 @@
 // tested on a random vector, to which every element contributes, without a matrix product.
 #pragma once
 
+#include <complex>
 #include <functional>
 
-#include "../data.h"
+#include "../routines.h"
 
 namespace kerf::bench {
+
+using Number = std::complex<double>;
 
 struct Component {
   Number value;

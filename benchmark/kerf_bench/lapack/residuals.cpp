@@ -1,304 +1,51 @@
-// The equations that each routine's outputs must satisfy. A capital is the new value of an array.
+// Judges what a library's LAPACK routine left in the operands' memory.
 #include <cfloat>
 #include <cstring>
-#include <map>
 
 #include "../text.h"
+#include "equations.h"
 #include "lapack.h"
-#include "maps.h"
 
 namespace kerf::bench {
 namespace {
 
-// The rounding that is allowed, in units of the terms' size: so many, and so many more for the root
-// of the longest sum.
-constexpr double kRoundingUnits = 8, kUnitsPerRoot = 2;
-
-Elements adjoint_of(const Elements& a) {
-  return [=](Index i, Index j) { return std::conj(a(j, i)); };
+Array array_at(const Operand& operand, const std::byte* base) {
+  return {operand.rows, operand.columns, [&operand, base](Index i, Index j) {
+            return load(base + operand.byte_of(0, i, j), operand.element);
+          }};
 }
 
-// Ones on the diagonal that lies so far below the main one.
-Elements with_ones(const Elements& a, Index shift = 0) {
-  return [=](Index i, Index j) { return i == j + shift ? 1 : a(i, j); };
+// Whether all that the routine may not write is as it was.
+bool is_kept(const Operands& operands, const Operand& array, const std::byte* memory) {
+  if (array.name == "work" || (array.is_output && !array.is_triangle)) return true;
+  const bool has_unit_diagonal = operands.call.get("diag") == 'U';
+  bool is_same = true;
+  array.for_each_stored([&](Index /*copy*/, Index i, Index j) {
+    if (array.is_output && array.holds(i, j) && !(i == j && has_unit_diagonal)) return;
+    const std::byte* now = memory + array.byte_of(0, i, j);
+    is_same = is_same && std::memcmp(now, now + operands.originals, array.element.bytes()) == 0;
+  });
+  return is_same;
 }
-
-// Householder vectors, each of which begins, or ends, at its one.
-Elements below_ones(const Elements& a, Index shift = 0) {
-  return with_ones([=](Index i, Index j) { return i < j + shift ? 0 : a(i, j); }, shift);
-}
-Elements above_ones(const Elements& a, Index shift) {
-  return with_ones([=](Index i, Index j) { return i > j + shift ? 0 : a(i, j); }, shift);
-}
-
-class Residuals {
- public:
-  Residuals(const Operands& operands, const std::byte* memory)
-      : operands_(operands), call_(operands.call), memory_(memory) {}
-
-  std::string fault() {
-    // clang-format off
-    static const std::map<std::string, void (Residuals::*)()> kEquations = {
-      {"getrf", &Residuals::getrf}, {"getrs", &Residuals::getrs}, {"gesv", &Residuals::gesv},
-      {"getri", &Residuals::getri}, {"laswp", &Residuals::laswp}, {"potrf", &Residuals::potrf},
-      {"potrs", &Residuals::potrs}, {"posv", &Residuals::posv},   {"potri", &Residuals::potri},
-      {"lauum", &Residuals::lauum}, {"trtri", &Residuals::trtri}, {"trtrs", &Residuals::trtrs},
-      {"geqrf", &Residuals::geqrf}, {"gelqf", &Residuals::gelqf}, {"gels", &Residuals::gels},
-      {"orgqr", &Residuals::orgqr}, {"orglq", &Residuals::orglq}, {"ormqr", &Residuals::ormqr},
-      {"ungqr", &Residuals::orgqr}, {"unglq", &Residuals::orglq}, {"unmqr", &Residuals::ormqr},
-      {"ormlq", &Residuals::ormlq}, {"sytrd", &Residuals::sytrd}, {"gebrd", &Residuals::gebrd},
-      {"unmlq", &Residuals::ormlq}, {"hetrd", &Residuals::sytrd}, {"larfb", &Residuals::larfb},
-      {"ormbr", &Residuals::ormbr}, {"unmbr", &Residuals::ormbr}, {"lasr", &Residuals::lasr},
-      {"lange", &Residuals::lange}, {"lansy", &Residuals::lange}, {"lanhe", &Residuals::lange}};
-    // clang-format on
-    if (call_.routine->has("info") && at("INFO")(0, 0) != 0.0)
-      return format("info is %.0f", at("INFO")(0, 0).real());
-    if (m_ == 0 || n_ == 0) return "";
-    for (const Operand& array : operands_.arrays) require_untouched(array);
-    (this->*kEquations.at(call_.routine->name.substr(1)))();
-    return fault_;
-  }
-
- private:
-  void getrf() {
-    for (Index j = 0; j < least_; ++j) {
-      const double pivot = at("IPIV")(0, j).real();
-      if (!(pivot > double(j) && pivot <= double(m_)))
-        return require(false, format("pivot %ld is %.0f", j + 1, pivot));
-    }
-    // A complex pivot has the greatest sum of parts, which is not always the greatest magnitude.
-    const double limit = call_.routine->element.is_complex ? 2.001 : 1.001;
-    const Elements l = at("A");
-    for (Index j = 0; j < least_; ++j)
-      for (Index i = j + 1; i < m_; ++i)
-        if (std::norm(l(i, j)) > limit) return require(false, "a pivot is not the largest");
-    equal("P L U = A", lu("A", "IPIV"), whole("a"));
-  }
-  void getrs() { equal("A X = B", op(lu("a", "ipiv")) * whole("B"), whole("b")); }
-  void gesv() {
-    getrf();
-    if (fault_.empty()) equal("A X = B", lu("A", "IPIV") * whole("B"), whole("b"));
-  }
-  void getri() { equal("X A = I", whole("A") * lu("a", "ipiv"), identity(n_, n_)); }
-  void laswp() { equal("X = P A", whole("A"), exchanges("ipiv", call_.get("k2")) * whole("a")); }
-
-  void potrf() {
-    for (Index j = 0; j < n_; ++j) {
-      const Number pivot = at("A")(j, j);
-      require(pivot.real() > 0 && pivot.imag() == 0, "the factor's diagonal is not positive");
-    }
-    equal("L L^ = A", gram("A"), hermitian("a"));
-  }
-  void potrs() { equal("A X = B", gram("a") * whole("B"), whole("b")); }
-  void posv() { potrf(), equal("A X = B", hermitian("a") * whole("B"), whole("b")); }
-  void potri() { equal("X A = I", hermitian("A") * gram("a"), identity(n_, n_)); }
-  void lauum() { equal("X = L^ L", hermitian("A"), cholesky("a").adjoint() * cholesky("a")); }
-  void trtri() { equal("X A = I", triangle("A") * triangle("a"), identity(n_, n_)); }
-  void trtrs() { equal("A X = B", op(triangle("a")) * whole("B"), whole("b")); }
-
-  void geqrf() {
-    const Map q = unitary(reflectors(m_, least_, below_ones(at("A")), at("TAU")));
-    equal("Q R = A", q * matrix(m_, n_, at("A"), 0), whole("a"));
-  }
-  void gelqf() {
-    const Map q = unitary(reflectors(n_, least_, below_ones(adjoint_of(at("A"))), at("TAU")));
-    equal("L Q = A", matrix(m_, n_, at("A"), kAllDiagonals, 0) * q.adjoint(), whole("a"));
-  }
-  void orgqr() { equal("X = Q", whole("A"), q_of_columns(m_) * identity(m_, n_)); }
-  void orglq() { equal("X = Q", whole("A"), identity(m_, n_) * q_of_rows(n_)); }
-  void ormqr() { applied("C", op(q_of_columns(order_)), "c"); }
-  void ormlq() { applied("C", op(q_of_rows(order_)), "c"); }
-
-  // T is A or its adjoint, whichever is tall, and R is its triangular factor. The scales of the
-  // reflectors are not returned, so Q cannot be checked but through X.
-  void gels() {
-    const bool is_tall = m_ >= n_;
-    const Index nrhs = call_.get("nrhs");
-    const Map t = is_tall ? whole("a") : whole("a").adjoint();
-    const Elements factor = is_tall ? at("A") : adjoint_of(at("A"));
-    const Map r = matrix(least_, least_, factor, 0), solve = inverse(least_, factor);
-    equal("R^ R = A^ A", r.adjoint() * r, t.adjoint() * t);
-    if (is_tall == (call_.get("trans") == 'N')) {
-      equal("A^ A X = A^ B", t.adjoint() * t * matrix(least_, nrhs, at("B")),
-            t.adjoint() * whole("b"));
-    } else {
-      equal("X = A^ (A A^)^-1 B", whole("B"),
-            t * solve * solve.adjoint() * matrix(least_, nrhs, at("b")));
-    }
-  }
-
-  void sytrd() {
-    const Elements a = at("A"), tau = at("TAU");
-    // Above the diagonal, the reflectors are multiplied from the last to the first.
-    const Elements vectors = above_ones([=](Index i, Index j) { return a(i, j + 1); }, 0);
-    const auto backwards = [last = n_ - 2](const Elements& of) {
-      return [=](Index i, Index j) { return of(i, last - j); };
-    };
-    const Map q = unitary(is_lower_ ? reflectors(n_, n_ - 1, below_ones(a, 1), tau)
-                                    : reflectors(n_, n_ - 1, backwards(vectors), backwards(tau)));
-    const Map t = condensed(1, 1);
-    equal("Q T Q^ = A", q * t * q.adjoint(), hermitian("a"));
-    equal("the copy of T in A", hermitian("A", 1), t);
-  }
-  void gebrd() {
-    const Index below = m_ < n_ ? 1 : 0, above = 1 - below;
-    const Map q = reflectors(m_, least_ - below, below_ones(at("A"), below), at("TAUQ"));
-    const Map p =
-        reflectors(n_, least_ - above, below_ones(adjoint_of(at("A")), above), at("TAUP"));
-    const Map b = condensed(below, above);
-    equal("Q B P^ = A", unitary(q) * b * unitary(p).adjoint(), whole("a"));
-    equal("the copy of B in A", matrix(m_, n_, at("A"), below, above), b);
-  }
-  void ormbr() {
-    const Index shift = shift_of_reflectors(call_);
-    const Elements vectors = call_.get("vect") == 'Q' ? at("a") : adjoint_of(at("a"));
-    applied(
-        "C",
-        op(reflectors(order_, call_.size("lines") - shift, below_ones(vectors, shift), at("tau"))),
-        "c");
-  }
-  void lange() {
-    const Index letter = call_.get("norm");
-    const Elements a = call_.routine->has("uplo") ? mirrored("a") : at("a");
-    std::vector<double> rows(m_), columns(n_);
-    double largest = 0, squares = 0;
-    for (Index j = 0; j < n_; ++j)
-      for (Index i = 0; i < m_; ++i) {
-        const double size = std::abs(a(i, j));
-        rows[i] += size, columns[j] += size, squares += size * size,
-            largest = std::max(largest, size);
-      }
-    const double norm = letter == 'M'                    ? largest
-                        : letter == 'I'                  ? std::ranges::max(rows)
-                        : letter == 'O' || letter == '1' ? std::ranges::max(columns)
-                                                         : std::sqrt(squares);
-    // The reference sums all the squares in one chain.
-    require(std::abs(at("R")(0, 0) - norm) <= norm * epsilon_ * (kRoundingUnits + double(m_ + n_)),
-            "the norm is wrong");
-  }
-  void larfb() {
-    const Elements stored = call_.get("storev") == 'C' ? at("v") : adjoint_of(at("v"));
-    const Map v =
-        matrix(order_, k_, is_forward_ ? below_ones(stored) : above_ones(stored, order_ - k_));
-    const Map t = matrix(k_, k_, at("t"), is_forward_ ? 0 : k_, is_forward_ ? k_ : 0);
-    applied("C", op(identity(order_, order_) - v * t * v.adjoint()), "c");
-  }
-  void lasr() {
-    const Index pivot = call_.get("pivot");
-    const Elements c = at("c"), s = at("s");
-    std::vector<Rotation> steps(order_ - 1);
-    for (Index j = 0; j < order_ - 1; ++j)
-      steps[j] = {pivot == 'T' ? 0 : j, pivot == 'B' ? order_ - 1 : j + 1, c(0, j).real(),
-                  s(0, j).real()};
-    if (!is_forward_) std::ranges::reverse(steps);
-    const Map p = rotations(order_, steps);
-    applied("A", is_left_ ? p : p.adjoint(), "a");
-  }
-
-  const Operand& array_named(std::string name) const {
-    for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
-    return *operands_.find(name);
-  }
-  Elements at(const char* name) const {
-    const Operand& array = array_named(name);
-    const std::byte* base = memory_ + (std::isupper(name[0]) != 0 ? 0 : operands_.originals);
-    return [&array, base](Index i, Index j) {
-      return load(base + array.byte_of(0, i, j), array.element);
-    };
-  }
-
-  Map op(const Map& map) const { return map.transposed(call_.get("trans")); }
-  Map whole(const char* name) const {
-    return matrix(array_named(name).rows, array_named(name).columns, at(name));
-  }
-  Map triangle(const char* name) const {
-    return matrix(n_, n_, call_.get("diag") == 'U' ? with_ones(at(name)) : at(name),
-                  is_lower_ ? n_ : 0, is_lower_ ? 0 : n_);
-  }
-  Elements mirrored(const char* name) const {
-    return [a = at(name), is_lower = is_lower_](Index i, Index j) {
-      return i == j || (i > j) == is_lower ? a(i, j) : std::conj(a(j, i));
-    };
-  }
-  Map hermitian(const char* name, Index diagonals = kAllDiagonals) const {
-    return matrix(n_, n_, mirrored(name), diagonals, diagonals);
-  }
-  Map cholesky(const char* name) const {
-    return is_lower_ ? triangle(name) : triangle(name).adjoint();
-  }
-  Map gram(const char* name) const { return cholesky(name) * cholesky(name).adjoint(); }
-  Map exchanges(const char* name, Index end) const {
-    const Index first = call_.get("k1", 1) - 1, increment = call_.get("incx", 1);
-    const Elements pivots = at(name);
-    std::vector<std::pair<Index, Index>> steps;
-    for (Index i = first; i < end; ++i)
-      steps.emplace_back(i, Index(pivots(0, first + (i - first) * std::abs(increment)).real()) - 1);
-    if (increment < 0) std::ranges::reverse(steps);
-    return swaps(array_named("a").rows, steps);
-  }
-  Map lu(const char* name, const char* pivots) const {
-    return exchanges(pivots, least_).adjoint() * matrix(m_, least_, with_ones(at(name)), m_, 0) *
-           matrix(least_, n_, at(name), 0);
-  }
-  Map q_of_columns(Index order) const {
-    return reflectors(order, k_, below_ones(at("a")), at("tau"));
-  }
-  Map q_of_rows(Index order) const {
-    return reflectors(order, k_, below_ones(adjoint_of(at("a"))), at("tau")).adjoint();
-  }
-  Map condensed(Index below, Index above) const {
-    const auto either = [d = at("D"), e = at("E"), least = least_](Index i, Index j) {
-      return std::max(i, j) >= least ? 0 : i == j ? d(0, j) : e(0, std::min(i, j));
-    };
-    return matrix(m_, n_, either, below, above);
-  }
-
-  void require(bool holds, std::string_view otherwise) {
-    if (!holds && fault_.empty()) fault_ = otherwise;
-  }
-  void equal(const std::string& what, const Map& left, const Map& right) {
-    if (!fault_.empty()) return;
-    // The check's own sums run along each row, and so over all the right-hand sides.
-    const Index longest = std::max({m_, n_, left.columns});
-    const double units = kRoundingUnits + kUnitsPerRoot * std::sqrt(double(longest));
-    const std::string found = difference(left, right, units * epsilon_);
-    require(found.empty(), what + " is " + found);
-  }
-  Map unitary(const Map& q) {
-    equal("Q^ Q = I", q.adjoint() * q, identity(q.rows, q.rows));
-    return q;
-  }
-  void applied(const char* result, const Map& q, const char* start) {
-    equal("the product", whole(result), is_left_ ? q * whole(start) : whole(start) * q);
-  }
-  void require_untouched(const Operand& array) {
-    if (array.name == "work" || (array.is_output && !array.is_triangle)) return;
-    const bool has_unit_diagonal = call_.get("diag") == 'U';
-    bool is_same = true;
-    array.for_each_stored([&](Index /*copy*/, Index i, Index j) {
-      if (array.is_output && array.holds(i, j) && !(i == j && has_unit_diagonal)) return;
-      const std::byte* now = memory_ + array.byte_of(0, i, j);
-      is_same = is_same && std::memcmp(now, now + operands_.originals, array.element.bytes()) == 0;
-    });
-    require(is_same, array.is_output ? "it writes outside the triangle"
-                                     : "it changes its input " + std::string(array.name));
-  }
-
-  const Operands& operands_;
-  const Call& call_;
-  const std::byte* const memory_;
-  const Index n_ = call_.get("n"), m_ = call_.get("m", n_), k_ = call_.get("k");
-  const Index least_ = std::min(m_, n_), order_ = call_.size("order");
-  const bool is_lower_ = call_.get("uplo") == 'L', is_left_ = call_.get("side") == 'L';
-  const bool is_forward_ = call_.get("direct") == 'F';
-  const double epsilon_ = call_.routine->element.is_double ? DBL_EPSILON : FLT_EPSILON;
-  std::string fault_;  // The first.
-};
 
 }  // namespace
 
 std::string fault_in_lapack(const Operands& operands, const std::byte* memory) {
-  return Residuals(operands, memory).fault();
+  const Routine& routine = *operands.call.routine;
+  Arrays arrays;
+  for (const Operand& array : operands.arrays) {
+    arrays[std::string(array.name)] = array_at(array, memory + operands.originals);
+    arrays[in_capitals(array.name)] = array_at(array, memory);
+  }
+  if (routine.has("info"))
+    if (const Number info = arrays["INFO"].elements(0, 0); info != 0.0)
+      return format("info is %.0f", info.real());
+  for (const Operand& array : operands.arrays)
+    if (!is_kept(operands, array, memory))
+      return array.is_output ? "it writes outside the triangle"
+                             : "it changes its input " + std::string(array.name);
+  return fault_in_equations(routine.name.substr(1), operands.call, arrays,
+                            routine.element.is_double ? DBL_EPSILON : FLT_EPSILON);
 }
 
 }  // namespace kerf::bench

@@ -10,7 +10,7 @@ namespace {
 // As for the BLAS, but for these. inputs.cpp knows the structures.
 //
 // parameters  As in Fortran.
-// formula     Only the outputs. Their equations are in residuals.cpp.
+// formula     Only the outputs. Their equations are in equations.cpp.
 // lwork       The least that is valid, as a sum of sizes.
 // ascending   Sizes of which none may exceed the next.
 // clang-format off

@@ -1,4 +1,4 @@
-// Plain linear algebra, for judging LAPACK. Products are the BLAS's, which has tests of its own.
+// Plain linear algebra, for LAPACK's inputs. Products are the BLAS's, which has tests of its own.
 #pragma once
 
 #include <algorithm>
@@ -22,10 +22,6 @@ Wide tabulate(Index rows, Index columns, Element element) {
   return x;
 }
 
-inline Wide identity(Index rows, Index columns) {
-  return tabulate(rows, columns, [](Index i, Index j) { return i == j ? 1 : 0; });
-}
-
 // The top left corner, continued with `fill`, which also replaces what is outside `part`.
 inline Wide cut(const Wide& x, Index rows, Index columns, const Part& part = everywhere,
                 Z fill = 0) {
@@ -36,13 +32,10 @@ inline Wide cut(const Wide& x, Index rows, Index columns, const Part& part = eve
 
 inline Wide only(const Part& part, const Wide& x) { return cut(x, x.rows, x.columns, part); }
 
-inline Wide op(char trans, const Wide& x) {
-  if (trans == 'N') return x;
-  return tabulate(x.columns, x.rows,
-                  [&](Index i, Index j) { return trans == 'C' ? conj(x(j, i)) : x(j, i); });
+inline Wide adjoint(const Wide& x, bool wanted = true) {
+  if (!wanted) return x;
+  return tabulate(x.columns, x.rows, [&](Index i, Index j) { return conj(x(j, i)); });
 }
-
-inline Wide adjoint(const Wide& x, bool wanted = true) { return op(wanted ? 'C' : 'N', x); }
 
 // The last row and column first.
 inline Wide reversed(Wide x, bool wanted) {
@@ -83,34 +76,6 @@ inline Wide hermitian(const Wide& x) {
   return tabulate(x.rows, x.rows, [&](Index i, Index j) {
     return i == j ? x(i, j).real() : i > j ? x(i, j) : conj(x(j, i));
   });
-}
-
-inline void swap_rows(Wide& x, Index first, Index second) {
-  for (Index j = 0; j < x.columns; ++j) std::swap(x(first, j), x(second, j));
-}
-
-inline Index row_of(const Wide& pivots, Index at) {
-  return static_cast<Index>(pivots(at, 0).real()) - 1;
-}
-
-// P L U, from getrf's results.
-inline Wide from_lu(const Wide& lu, const Wide& pivots) {
-  Wide a = times(unit_lower(lu, pivots.rows), cut(lu, pivots.rows, lu.columns, in_upper));
-  for (Index i = pivots.rows - 1; i >= 0; --i) swap_rows(a, i, row_of(pivots, i));
-  return a;
-}
-
-// H(1) H(2) ... C, where H(j) = I - tau(j) v v' and v is column j.
-inline Wide reflected(const Wide& v, const Wide& tau, Wide c) {
-  for (Index j = v.columns - 1; j >= 0 && !c.elements.empty(); --j) {
-    const Z one = 1, zero = 0, factor = -tau(j, 0);
-    std::vector<Z> w(c.columns);
-    cblas_zgemv_64(CblasColMajor, CblasConjTrans, c.rows - j, c.columns, &one, &c(j, 0), c.rows,
-                   &v(j, j), 1, &zero, w.data(), 1);
-    cblas_zgerc_64(CblasColMajor, c.rows - j, c.columns, &factor, &v(j, j), 1, w.data(), 1,
-                   &c(j, 0), c.rows);
-  }
-  return c;
 }
 
 inline double squares(const Wide& x, Index column, Index from = 0) {

@@ -29,13 +29,12 @@ void potrf(LapackTrial& t) {
   }
   if (!t.is_judged()) return;
   t.expect(info == (bad < n ? bad + 1 : 0), "info is the first minor that is not positive", info);
-  l = scaled(cut(triangle.lower(l), bad, bad), -t.exponent / 2);
+  l = scaled(l, -t.exponent / 2);
+  if (info == 0 && kSolves) return t.expect_equations({{"a", a}, {"A", l}, {"b", b}});
+  if (info == 0) return t.expect_equations({{"a", a}, {"A", l}});
+  l = cut(triangle.lower(l), bad, bad);
   t.expect_close("L L' = A, as far as it goes", times(l, adjoint(l)), cut(a, bad, bad));
-  for (Index j = 0; j < bad; ++j)
-    t.expect(l(j, j).real() > 0 && l(j, j).imag() == 0, "the diagonal is positive", j);
-  if (kSolves)
-    t.expect_close("A X = B, or B is left alone", info == 0 ? times(a, x) : scaled(x, -t.exponent),
-                   b);
+  t.expect_close("B is left alone", scaled(x, -t.exponent), b);
 }
 
 void potrs(LapackTrial& t) {
@@ -45,7 +44,7 @@ void potrs(LapackTrial& t) {
   Wide a = scaled(triangle.stored(l), t.exponent / 2), x = scaled(b, t.exponent);
   t.expect(t.call(LAPACK(potrs), {triangle.uplo(), n, t.k, {a, triangle.part()}, x}) == 0,
            "info is 0");
-  if (t.is_judged()) t.expect_close("L L' X = B", times(l, times(adjoint(l), x)), b);
+  if (t.is_judged()) t.expect_equations({{"a", triangle.stored(l)}, {"b", b}});
 }
 
 enum class OfTriangle { kTrtri, kPotri, kLauum };
@@ -68,10 +67,9 @@ void of_triangle(LapackTrial& t) {
            "info is the first zero pivot", info);
   const Wide x = triangle.lower(a);
   if (info != 0) return t.expect_close("A is left alone", x, l);
-  if (kRoutine == kTrtri) return t.expect_close("L X = I", times(l, x), identity(n, n));
-  for (Index j = 0; j < n; ++j) t.expect(x(j, j).imag() == 0, "the diagonal is real", j);
-  if (kRoutine == kLauum) return t.expect_close("X = L' L", hermitian(x), times(adjoint(l), l));
-  t.expect_close("L L' X = I", times(l, times(adjoint(l), hermitian(x))), identity(n, n));
+  t.expect_equations();
+  for (Index j = 0; j < n && kRoutine != kTrtri; ++j)
+    t.expect(x(j, j).imag() == 0, "the diagonal is real", j);
 }
 
 void trtrs(LapackTrial& t) {
@@ -80,15 +78,15 @@ void trtrs(LapackTrial& t) {
   const char trans = t.pick({'N', 'T', 'C'});
   Wide a = dominant(t, n, n);
   const Index first_zero = zero_pivots(t, a);
-  const Wide full = triangle.stored(triangle.lower(a)), b = t.values(n, t.k);
+  const Wide unscaled = a, b = t.values(n, t.k);
   Wide x = scaled(b, t.exponent);
   a = scaled(a, t.exponent);
   const Index info = t.call(
       LAPACK(trtrs), {triangle.uplo(), trans, triangle.diag(), n, t.k, {a, triangle.part()}, x});
   if (!t.is_judged()) return;
   t.expect(info == (triangle.is_unit ? 0 : first_zero), "info is the first zero pivot", info);
-  t.expect_close("op(A) X = B, or B is left alone",
-                 info == 0 ? times(op(trans, full), x) : scaled(x, -t.exponent), b);
+  if (info != 0) return t.expect_close("B is left alone", scaled(x, -t.exponent), b);
+  t.expect_equations({{"a", unscaled}, {"b", b}});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// For the files that give each LAPACK routine its data, and check what its documentation promises.
+// For the files that give each LAPACK routine its data, and check what its equations leave open.
 #pragma once
 
 #include "kerf_lapack.h"

@@ -4,6 +4,16 @@
 namespace kerf::test::lapack {
 namespace {
 
+Index row_of(const Wide& pivots, Index at) { return static_cast<Index>(pivots(at, 0).real()) - 1; }
+
+// P L U
+Wide from_lu(const Wide& lu, const Wide& pivots) {
+  Wide a = times(unit_lower(lu, pivots.rows), cut(lu, pivots.rows, lu.columns, in_upper));
+  for (Index i = pivots.rows - 1; i >= 0; --i)
+    for (Index j = 0; j < a.columns; ++j) std::swap(a(i, j), a(row_of(pivots, i), j));
+  return a;
+}
+
 // Factors in which no step rounds. A multiplier ties with the pivot only in a row after it.
 std::pair<Wide, Wide> exact_lu(LapackTrial& t, Index m, Index n, Index first_zero) {
   Wide lu = t.values(m, n, Values::kExact), pivots(min(m, n), 1);
@@ -40,17 +50,17 @@ void getrf(LapackTrial& t) {
       return t.expect(false, "pivots are in range", j);
   if (!t.is_judged()) return;
   t.expect(info == first_zero, "info is the first zero pivot", info);
-  lu = scaled(lu, -t.exponent, in_upper);
   if (is_exact)
     t.expect(pivots.elements == exact_pivots.elements, "the first of equal pivots wins");
-  t.expect_close("P L U = A", from_lu(lu, pivots), a, largest(lu));
+  lu = scaled(lu, -t.exponent, in_upper);
   const auto size = [](Z z) { return std::abs(z.real()) + std::abs(z.imag()); };
   for (Index j = 0; j < count; ++j)
     for (Index i = j + 1; i < m; ++i)
       if (size(lu(i, j) * lu(j, j)) > size(lu(j, j)) * (1 + t.tolerance()))
         return t.expect(false, "a pivot has the largest |re| + |im|", j);
-  if (kSolves && info != 0) t.expect_close("B is left alone", scaled(x, -t.exponent), b);
-  if (kSolves && info == 0) t.expect_close("A X = B", times(a, x), b, largest(lu) * largest(x));
+  if (kSolves && info == 0) return t.expect_equations({{"a", a}, {"A", lu}, {"b", b}});
+  t.expect_equations({{"a", a}, {"A", lu}}, "getrf");
+  if (kSolves) t.expect_close("B is left alone", scaled(x, -t.exponent), b);
 }
 
 void getrs(LapackTrial& t) {
@@ -60,7 +70,7 @@ void getrs(LapackTrial& t) {
   Wide a = scaled(lu, t.exponent, in_upper), x = scaled(b, t.exponent),
        pivots = random_pivots(t, n);
   t.expect(t.call(LAPACK(getrs), {trans, n, t.k, a, {kIntegers, pivots}, x}) == 0, "info is 0");
-  if (t.is_judged()) t.expect_close("op(A) X = B", times(op(trans, from_lu(lu, pivots)), x), b);
+  if (t.is_judged()) t.expect_equations({{"a", lu}, {"b", b}});
 }
 
 void getri(LapackTrial& t) {
@@ -72,22 +82,19 @@ void getri(LapackTrial& t) {
   if (!t.is_judged()) return;
   t.expect(info == first_zero, "info is the first zero pivot", info);
   if (info != 0) return t.expect_close("A is left alone", x, lu);
-  t.expect_close("A X = I", times(from_lu(lu, pivots), x), identity(n, n));
+  t.expect_equations();
 }
 
 void laswp(LapackTrial& t) {
   const Index m = max(1, t.m), first = t.one_in(2) ? 0 : t.below(m),
               end = m - t.below(m - first + 1);
   const Index increment = t.pick({1, 1, 1, -1, -1, 2, -3, 0}), step = std::abs(increment);
-  Wide a = t.values(m, t.n, Values::kExact), wanted = a;
+  Wide a = t.values(m, t.n, Values::kExact);
   Wide pivots(end > first ? first + (end - first - 1) * step + 1 : 0, 1, 1 << 30);
-  for (Index turn = 0; turn < end - first && increment != 0; ++turn) {
-    const Index i = increment > 0 ? first + turn : end - 1 - turn, other = t.below(m);
-    pivots(first + (i - first) * step, 0) = static_cast<double>(other + 1);
-    swap_rows(wanted, i, other);
-  }
+  for (Index turn = 0; turn < end - first && increment != 0; ++turn)
+    pivots(first + turn * step, 0) = static_cast<double>(1 + t.below(m));
   t.call(LAPACK(laswp), {t.n, a, first + 1, end, {kIntegers, pivots}, increment});
-  if (t.is_judged()) t.expect(a.elements == wanted.elements, "rows are exchanged in order");
+  if (t.is_judged()) t.expect_equations();
 }
 
 }  // namespace

@@ -4,20 +4,6 @@
 namespace kerf::test::lapack {
 namespace {
 
-double norm_of(char letter, const Wide& a) {
-  const Wide by_columns = adjoint(a, letter == 'I');
-  double result = 0;
-  for (Index j = 0; j < by_columns.columns; ++j) {
-    double total = 0;
-    for (Index i = 0; i < by_columns.rows; ++i)
-      total = abs(by_columns(i, j)) + (letter == 'M' ? 0 : total), result = std::max(result, total);
-  }
-  if (letter != 'F' && letter != 'E') return result;
-  double total = 0;
-  for (Index j = 0; j < a.columns; ++j) total += squares(a, j);
-  return std::sqrt(total);
-}
-
 template <bool kHermitian>
 void lange(LapackTrial& t) {
   const char letter = t.pick({'M', 'M', 'O', '1', 'I', 'F', 'E'});
@@ -43,8 +29,7 @@ void lange(LapackTrial& t) {
     t.expect(t.has(Data::kNan) ? std::isnan(t.returned) : t.returned == INFINITY,
              "NaN and Inf reach the norm");
   if (t.is_judged())
-    t.expect_close("the norm", scaled(Wide(1, 1, t.returned), -t.exponent),
-                   Wide(1, 1, norm_of(letter, a)));
+    t.expect_equations({{"a", a}, {"R", scaled(Wide(1, 1, t.returned), -t.exponent)}});
 }
 
 }  // namespace

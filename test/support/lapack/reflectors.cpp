@@ -4,17 +4,14 @@
 namespace kerf::test::lapack {
 namespace {
 
-// A reflector is unitary, gives its pivot the other sign, and is I if there is nothing to do.
+// A reflector gives its pivot the other sign, and is I if there is nothing to do.
 void expect_householder(LapackTrial& t, const Wide& v, const Wide& taus) {
   for (Index j = 0; j < v.columns; ++j) {
     const Z tau = taus(j, 0);
-    const double length = squares(v, j);
     const bool is_needless =
         tau.imag() == 0 && std::count(&v(0, j), &v(0, j) + v.rows, Z(0)) == v.rows - 1;
     t.expect(is_needless ? tau == 0.0 : tau.real() >= 1, "tau is 0, or its real part is 1 or more",
              j);
-    t.expect(std::abs(norm(tau) * length - 2 * tau.real()) <= t.tolerance(),
-             "a reflector is unitary", j);
   }
 }
 
@@ -38,11 +35,10 @@ void geqrf(LapackTrial& t) {
   t.expect(info == 0, "info is 0");
   if (!t.is_judged()) return;
   f = adjoint(f, kLq);
-  const Wide v = unit_lower(f, count);
   const Wide r =
-      scaled(only(in_upper, f), -t.exponent, [&](Index, Index j) { return j % period == 0; });
-  expect_householder(t, v, tau);
-  t.expect_close("Q R = A", reflected(v, tau, r), a);
+      scaled(f, -t.exponent, [&](Index i, Index j) { return i <= j && j % period == 0; });
+  t.expect_equations({{"a", adjoint(a, kLq)}, {"A", adjoint(r, kLq)}});
+  expect_householder(t, unit_lower(f, count), tau);
   for (Index j = 0; j < count; ++j) t.expect(r(j, j).imag() == 0, "R's diagonal is real", j);
   if (count > 0 && tau(0, 0) != 0.0)
     t.expect(std::signbit(f(0, 0).real()) != std::signbit(a(0, 0).real()),
@@ -59,17 +55,15 @@ void orgqr(LapackTrial& t) {
       kLq ? t.call(LAPACK_OR(orglq, unglq), {n, {m, {-1, n - 1}}, count, q, taus, work})
           : t.call(LAPACK_OR(orgqr, ungqr), {m, {n, {-1, m + 1}}, count, q, taus, work});
   t.expect(info == 0, "info is 0");
-  if (t.is_judged())
-    t.expect_close("Q is its reflectors' product", adjoint(q, kLq),
-                   reflected(v, tau, identity(m, n)));
+  if (t.is_judged()) t.expect_equations();
 }
 
 template <bool kLq>
 void ormqr(LapackTrial& t) {
   const bool on_right = t.one_in(2), is_adjoint = t.one_in(2);
   const Index order = on_right ? t.n : t.m, k = t.one_in(3) ? order : min(order, t.k);
-  const Wide v = unit_lower(t.values(order, k), k), c = t.values(t.m, t.n);
-  Wide tau = taus_for(t, v), a = adjoint(v, kLq), x = c;
+  const Wide v = unit_lower(t.values(order, k), k);
+  Wide tau = taus_for(t, v), a = adjoint(v, kLq), x = t.values(t.m, t.n);
   const Index info = t.call(kLq ? LAPACK_OR(ormlq, unmlq) : LAPACK_OR(ormqr, unmqr),
                             {on_right ? 'R' : 'L',
                              trans_argument(t, is_adjoint),
@@ -81,11 +75,7 @@ void ormqr(LapackTrial& t) {
                              x,
                              {kWork, on_right ? t.m : t.n}});
   t.expect(info == 0, "info is 0");
-  if (!t.is_judged()) return;
-  // Each case says that the reflectors take C to the result, or the result back to C.
-  const bool goes_back = (on_right != is_adjoint) != kLq;
-  t.expect_close("op(Q) is applied", reflected(v, tau, adjoint(goes_back ? x : c, on_right)),
-                 adjoint(goes_back ? c : x, on_right));
+  if (t.is_judged()) t.expect_equations();
 }
 
 // The reflectors that made gebrd's second diagonal begin one place further on.
@@ -93,8 +83,8 @@ void ormbr(LapackTrial& t) {
   const bool on_right = t.one_in(2), is_adjoint = t.one_in(2), is_p = t.one_in(2);
   const Index order = on_right ? t.n : t.m, k = t.one_in(3) ? order : t.k, lines = min(order, k);
   const Index shift = order > 0 && (is_p ? order <= k : order < k) ? 1 : 0;
-  const Wide v = unit_lower(t.values(order, lines), lines - shift, shift), c = t.values(t.m, t.n);
-  Wide tau = taus_for(t, v), a = adjoint(cut(v, order, lines), is_p), x = c;
+  const Wide v = unit_lower(t.values(order, lines), lines - shift, shift);
+  Wide tau = taus_for(t, v), a = adjoint(cut(v, order, lines), is_p), x = t.values(t.m, t.n);
   const auto in_v = [=](Index i, Index j) { return is_p ? j > i + shift : i > j + shift; };
   const Index info = t.call(LAPACK_OR(ormbr, unmbr), {is_p ? 'P' : 'Q',
                                                       on_right ? 'R' : 'L',
@@ -107,10 +97,7 @@ void ormbr(LapackTrial& t) {
                                                       x,
                                                       {kWork, on_right ? t.m : t.n}});
   t.expect(info == 0, "info is 0");
-  if (!t.is_judged()) return;
-  const bool goes_back = on_right != is_adjoint;
-  t.expect_close("op(Q) is applied", reflected(v, tau, adjoint(goes_back ? x : c, on_right)),
-                 adjoint(goes_back ? c : x, on_right));
+  if (t.is_judged()) t.expect_equations();
 }
 
 void gels(LapackTrial& t) {
@@ -120,10 +107,12 @@ void gels(LapackTrial& t) {
   const Index empty = t.has(Data::kSingular) ? t.below(shorter) : shorter;
   const bool is_zero = empty < shorter && (shorter == 1 || t.one_in(4));
   tall = only([&](Index, Index j) { return j != empty && !is_zero; }, tall);
-  // The least solution of a wide system lies in the span of its rows.
+  // The least solution of a wide system lies in the span of its rows. A scaled A may be left
+  // rescaled, which the equations do not allow for, so its system is one with a known solution.
   const bool is_wide = is_lq != is_adjoint;
-  const Wide system = adjoint(tall, is_wide), least = times(tall, t.values(shorter, t.k));
-  const Wide b = is_wide ? times(system, least) : t.values(longer, t.k);
+  const Wide system = adjoint(tall, is_wide), weights = t.values(shorter, t.k);
+  const Wide known = is_wide ? times(tall, weights) : weights;
+  const Wide b = is_wide || t.exponent != 0 ? times(system, known) : t.values(longer, t.k);
   const int b_exponent = t.pick({t.exponent, t.exponent / 2});
   Wide a = scaled(adjoint(tall, is_lq), t.exponent),
        x = cut(scaled(b, b_exponent), longer, t.k, everywhere, NAN);
@@ -135,28 +124,16 @@ void gels(LapackTrial& t) {
   t.expect(info == (empty < shorter && !is_trivial ? empty + 1 : 0), "info is the first zero pivot",
            info);
   if (is_trivial) return t.expect_close("B is zeroed", x, Wide(longer, t.k), 0);
-  if (t.exponent == 0) {
-    const Wide r = cut(adjoint(a, is_lq), shorter, shorter, in_upper);
-    t.expect_close("A is left factored", times(adjoint(r), r), times(adjoint(tall), tall));
-  }
   if (info != 0) return;
   const Wide solution = scaled(cut(x, system.columns, t.k), t.exponent - b_exponent);
-  if (is_wide) return t.expect_close("X is the least solution", solution, least);
+  if (t.exponent != 0) return t.expect_close("X is the known solution", solution, known);
+  t.expect_equations();
+  if (is_wide) return;
   const Wide residual = sum(b, -1, times(system, solution));
-  t.expect_close("the residual is orthogonal to A", times(adjoint(system), residual),
-                 Wide(shorter, t.k), 2);
-  if (t.exponent != 0) return;
   t.expect_close(
       "the rest of B has the residuals' norms",
       tabulate(t.k, 1, [&](Index j, Index) { return std::sqrt(squares(x, j, shorter)); }),
       tabulate(t.k, 1, [&](Index j, Index) { return std::sqrt(squares(residual, j)); }));
-}
-
-// With d on its diagonal, and e over it.
-Wide bidiagonal(Index rows, const Wide& d, const Wide& e) {
-  return tabulate(rows, d.rows, [&](Index i, Index j) {
-    return i == j ? d(i, 0) : i + 1 == j ? e(i, 0) : 0;
-  });
 }
 
 // An upper triangle is reduced from its last column, as a lower one is from its first.
@@ -175,13 +152,13 @@ void sytrd(LapackTrial& t) {
                                                       {kWork, 1}});
   t.expect(info == 0, "info is 0");
   if (!t.is_judged()) return;
-  for (Wide* result : {&f, &d, &e, &tau}) *result = reversed(*result, triangle.is_upper);
-  const Wide band = adjoint(bidiagonal(n, d, e)), v = unit_lower(f, tau.rows, 1);
-  t.expect(only([](Index i, Index j) { return i == j || i == j + 1; }, f).elements == band.elements,
-           "A holds d and e too");
-  expect_householder(t, v, tau);
-  const Wide half = reflected(v, tau, scaled(hermitian(band), -t.exponent));
-  t.expect_close("Q T Q' = A", reflected(v, tau, adjoint(half)), a, 2);
+  const auto in_band = [](Index i, Index j) { return std::abs(i - j) <= 1; };
+  t.expect_equations({{"a", reversed(a, triangle.is_upper)},
+                      {"A", scaled(f, -t.exponent, in_band)},
+                      {"D", scaled(d, -t.exponent)},
+                      {"E", scaled(e, -t.exponent)}});
+  expect_householder(t, unit_lower(reversed(f, triangle.is_upper), tau.rows, 1),
+                     reversed(tau, triangle.is_upper));
 }
 
 // A wide matrix is reduced as its adjoint would be, with Q and P exchanged.
@@ -202,13 +179,14 @@ void gebrd(LapackTrial& t) {
   t.expect(info == 0, "info is 0");
   if (!t.is_judged() || n == 0) return;
   f = adjoint(f, is_wide);
-  const Wide band = bidiagonal(m, d, e), v = unit_lower(f, n), u = unit_lower(adjoint(f), n - 1, 1);
-  t.expect(only([](Index i, Index j) { return i == j || i + 1 == j; }, f).elements == band.elements,
-           "A holds d and e too");
+  const auto in_band = [](Index i, Index j) { return i == j || i + 1 == j; };
+  t.expect_equations({{"a", adjoint(a, is_wide)},
+                      {"A", adjoint(scaled(f, -t.exponent, in_band), is_wide)},
+                      {"D", scaled(d, -t.exponent)},
+                      {"E", scaled(e, -t.exponent)}});
   t.expect(taup(n - 1, 0) == 0.0, "the reflector that is left over has tau = 0");
-  expect_householder(t, v, tauq), expect_householder(t, u, taup);
-  const Wide half = reflected(u, taup, adjoint(scaled(band, -t.exponent)));
-  t.expect_close("Q B P' = A", reflected(v, tauq, adjoint(half)), a, 2);
+  expect_householder(t, unit_lower(f, n), tauq);
+  expect_householder(t, unit_lower(adjoint(f), n - 1, 1), taup);
 }
 
 // Backward storage is forward storage reversed.
@@ -217,9 +195,9 @@ void larfb(LapackTrial& t) {
              by_rows = t.one_in(2);
   const Index order = on_right ? t.n : t.m, k = min(order, t.k),
               other = max(1, on_right ? t.m : t.n);
-  const Wide v = reversed(unit_lower(dominant(t, order, k), k), backward), c = t.values(t.m, t.n);
+  const Wide v = reversed(unit_lower(dominant(t, order, k), k), backward);
   Wide factor = reversed(only(in_upper, dominant(t, k, k)), backward);
-  Wide stored = adjoint(v, by_rows), x = c;
+  Wide stored = adjoint(v, by_rows), x = t.values(t.m, t.n);
   const auto in_v = [&](Index i, Index j) {
     if (by_rows) std::swap(i, j);
     return backward ? order - i > k - j : i > j;
@@ -236,31 +214,22 @@ void larfb(LapackTrial& t) {
                          x,
                          {kSpace, other * k},
                          other});
-  if (!t.is_judged()) return;
-  const Wide left = adjoint(c, on_right),
-             w = times(adjoint(factor, is_adjoint != on_right), times(adjoint(v), left));
-  t.expect_close("I - V op(T) V' is applied", adjoint(x, on_right), sum(left, -1, times(v, w)));
+  if (t.is_judged()) t.expect_equations();
 }
 
 void lasr(LapackTrial& t) {
   const bool on_right = t.one_in(2), backward = t.one_in(2);
   const char pivot = t.pick({'V', 'V', 'T', 'B'});
-  Wide a = t.values(t.m, t.n), wanted = adjoint(a, on_right), c = unwritten(wanted.rows - 1), s = c;
-  for (Index turn = 0; turn < c.rows; ++turn) {
-    const Index at = backward ? c.rows - 1 - turn : turn;
+  Wide a = t.values(t.m, t.n), c = unwritten((on_right ? t.n : t.m) - 1), s = c;
+  for (Index at = 0; at < c.rows; ++at) {
     const double angle = t.one_in(5) ? 0 : 0.1 * static_cast<double>(t.below(63));
-    const double cosine = std::cos(angle), sine = std::sin(angle);
-    c(at, 0) = cosine, s(at, 0) = sine;
-    for (Index j = 0; j < wanted.columns; ++j) {
-      Z &x = wanted(pivot == 'T' ? 0 : at, j), &y = wanted(pivot == 'B' ? c.rows : at + 1, j);
-      std::tie(x, y) = std::pair(cosine * x + sine * y, cosine * y - sine * x);
-    }
+    c(at, 0) = std::cos(angle);
+    s(at, 0) = std::sin(angle);
   }
   t.call(
       LAPACK(lasr),
       {on_right ? 'R' : 'L', pivot, backward ? 'B' : 'F', t.m, t.n, {kReals, c}, {kReals, s}, a});
-  if (t.is_judged())
-    t.expect_close("the rotations are applied in order", adjoint(a, on_right), wanted);
+  if (t.is_judged()) t.expect_equations();
 }
 
 }  // namespace

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <cfloat>
 #include <deque>
 #include <variant>
 
+#include "benchmark/kerf_bench/lapack/equations.h"
+#include "benchmark/kerf_bench/text.h"
 #include "kerf.h"
 #include "test/support/rejections.h"
 
@@ -39,6 +42,10 @@ constexpr decltype(&place<float>) kPlace[] = {
     place<Z>,     place<int>,    place<std::int64_t>};
 constexpr std::size_t kDeclaredBytes[] = {4, 8, 0, 0, 4, 8};
 
+std::string_view plain_name(const Declared& routine) {
+  return {routine.name, std::strchr(routine.name, '_')};
+}
+
 bool has_nan(const Wide& x) {
   return std::ranges::any_of(x.elements,
                              [](Z z) { return std::isnan(z.real()) || std::isnan(z.imag()); });
@@ -65,7 +72,8 @@ LapackTrial::LapackTrial(int type, const LapackSetup& setup)
     : type_(type), setup_(setup), random_(setup.seed * 2654435761U + 1) {
   random_.discard(3);
   const auto other = [&] { return setup.others - below(setup.others + 1) / pick({1, 1, 4}); };
-  m = n = setup.size, k = other();
+  m = n = setup.size;
+  k = other();
   if (!one_in(3)) *pick({&m, &n}) = other();
   const int top = type % 2 == 0 ? 128 : 1024;
   const int exponents[] = {0, -top - 4, -top / 2 - 10, top / 2, top - 14};
@@ -167,19 +175,20 @@ void LapackTrial::query_lwork(const Declared& routine, Cells& cells, const Condi
   const auto at = std::ranges::find(cells, Cell::kWork, &Cell::role) - cells.begin();
   if (at == std::ssize(cells)) return;
   Cells query = cells;
-  query[at].set(0), query[at + 1].set(-1);
+  query[at].set(0);
+  query[at + 1].set(-1);
   invoke(routine, query, conditions, false);
   const Index lwork = query[at].number();
   expect(query.back().number() == 0 && lwork > cells[at + 1].mistakes[0],
          "a query succeeds, and asks for enough", lwork);
-  cells[at].values = Wide(max(1, lwork), 1, NAN), cells[at + 1].set(lwork);
+  cells[at].values = Wide(max(1, lwork), 1, NAN);
+  cells[at + 1].set(lwork);
 }
 
 // Each mistake is made alone, and then with all that can follow it.
 void LapackTrial::try_mistakes(const Declared& routine, const Cells& cells,
                                const Conditions& conditions) {
-  std::string name(routine.name, std::strchr(routine.name, '_'));
-  for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+  const std::string name = bench::in_capitals(plain_name(routine));
   for (Index at = 0; at < std::ssize(cells); ++at) {
     for (const Index mistake : cells[at].mistakes) {
       for (const Index end : {at, std::ssize(cells)}) {
@@ -238,7 +247,11 @@ Index LapackTrial::call(const Forms& forms, const std::vector<Argument>& argumen
         expect(same_bits(cells[at].values, first[at].values),
                "a parameter has the bits that the first call gave it", at + 1);
     }
-    if (first.empty()) first = std::move(cells), first_returned = returned;
+    if (is_judged()) record(routine, cells_of(routine, arguments, conditions), cells);
+    if (first.empty()) {
+      first = std::move(cells);
+      first_returned = returned;
+    }
     expect(same_bits(Wide(1, 1, returned), Wide(1, 1, first_returned)),
            "the value has the same bits");
   }
@@ -253,10 +266,44 @@ Index LapackTrial::call(const Forms& forms, const std::vector<Argument>& argumen
   return info;
 }
 
+void LapackTrial::record(const Declared& routine, const Cells& before, const Cells& after) {
+  recorded_call_ = {bench::find_routine(plain_name(routine)), true};
+  recorded_arrays_ = {{"R", Wide(1, 1, returned)}};
+  const std::vector<bench::Parameter>& parameters = recorded_call_.routine->parameters;
+  ASSERT_EQ(parameters.size(), after.size()) << last_call_;
+  for (std::size_t at = 0; at < after.size(); ++at) {
+    const bool is_array = parameters[at].kind == bench::Parameter::kArray;
+    recorded_call_.values.push_back(is_array ? 0 : after[at].number());
+    if (after[at].role != Cell::kArray) continue;
+    recorded_arrays_[std::string(parameters[at].name)] = before[at].values;
+    recorded_arrays_[bench::in_capitals(parameters[at].name)] = after[at].values;
+  }
+}
+
+void LapackTrial::expect_equations(const std::map<std::string, Wide>& restated,
+                                   std::string routine) {
+  for (const auto& [name, values] : restated) recorded_arrays_.at(name) = values;
+  bench::Arrays arrays;
+  for (const auto& [name, values] : recorded_arrays_) {
+    // The equations read a vector as a row.
+    const auto element = [&x = values](Index i, Index j) {
+      return x.columns == 1 ? x(i + j, 0) : x(i, j);
+    };
+    arrays[name] = {values.rows, values.columns, element};
+  }
+  if (routine.empty()) routine = recorded_call_.routine->name.substr(1);
+  const std::string fault = bench::fault_in_equations(routine, recorded_call_, arrays, epsilon());
+  expect(fault.empty(), fault.c_str());
+}
+
 // Subnormal entries have lost 6 bits before the call.
-double LapackTrial::tolerance() const {
-  return static_cast<double>(max(max(m, n), k) + 4) * (type_ % 2 == 0 ? 0x1p-21 : 0x1p-50) *
+double LapackTrial::epsilon() const {
+  return (type_ % 2 == 0 ? FLT_EPSILON : DBL_EPSILON) *
          (setup_.scale == Scale::kSubnormal ? 64 : 1);
+}
+
+double LapackTrial::tolerance() const {
+  return 4 * static_cast<double>(max(max(m, n), k) + 4) * epsilon();
 }
 
 void LapackTrial::expect_close(const char* what, const Wide& got, const Wide& wanted,

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <span>
 #include <string>
 #include <utility>
 
+#include "benchmark/kerf_bench/call.h"
 #include "kernel/context.h"
 #include "test/support/matrix.h"
 
@@ -88,7 +90,8 @@ struct Declared {
         return reinterpret_cast<Result (*)(P * ...)>(erased)(static_cast<P*>(addresses[kAt])...);
       };
       if constexpr (std::is_void_v<Result>) {
-        return call(std::index_sequence_for<P...>()), 0.0;
+        call(std::index_sequence_for<P...>());
+        return 0.0;
       } else {
         return double{call(std::index_sequence_for<P...>())};
       }
@@ -137,6 +140,10 @@ class LapackTrial {
   // info, which is passed last if the routine has one.
   Index call(const Forms& forms, const std::vector<Argument>& arguments);
 
+  // Judges the last call by the equations that kerf-bench has for its routine, or for another.
+  // `restated` replaces arrays that were scaled, by their names there.
+  void expect_equations(const std::map<std::string, Wide>& restated = {}, std::string routine = "");
+
   // The most that rounding may change a number near 1.
   double tolerance() const;
   // Within the tolerance, relative to `magnitude` or to the largest element that is wanted.
@@ -152,12 +159,16 @@ class LapackTrial {
   void invoke(const Declared& routine, Cells& cells, const Conditions& conditions, bool may_write);
   void query_lwork(const Declared& routine, Cells& cells, const Conditions& conditions);
   void try_mistakes(const Declared& routine, const Cells& cells, const Conditions& conditions);
+  void record(const Declared& routine, const Cells& before, const Cells& after);
+  double epsilon() const;
   bool spoil(const Declared& routine, const std::vector<Argument>& arguments);
 
   int type_;
   const LapackSetup& setup_;
   std::minstd_rand random_;
   std::string last_call_;
+  bench::Call recorded_call_;
+  std::map<std::string, Wide> recorded_arrays_;
 };
 
 // A routine, or a few that share their data.
