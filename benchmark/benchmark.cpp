@@ -12,13 +12,13 @@
 namespace kerf::bench {
 namespace {
 
-struct Library {
+struct Loaded {
   const char* name;
   void* handle;
 };
 
 // Each keeps its names to itself, so that none can stand in for another's.
-Library load_library(const char* name, const char* path) {
+Loaded load_library(const char* name, const char* path) {
   void* handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (handle != nullptr) return {name, handle};
   std::fprintf(stderr, "cannot load the %s library: %s\n", name, dlerror());
@@ -29,8 +29,8 @@ struct Sizes {
   int m, n, k, batch_size = 1, callers = 1;
 };
 
-void add(const std::vector<Library>& field, const std::string& name, const Case& which, Sizes s) {
-  for (const Library& library : field) {
+void add(const std::vector<Loaded>& field, const std::string& name, const Case& which, Sizes s) {
+  for (const Loaded& library : field) {
     const auto run = [=](benchmark::State& state) {
       ReadyCall ready(library.handle, which);
       if (!ready.is_found()) return state.SkipWithError("the library lacks this routine");
@@ -48,7 +48,7 @@ Case product(const std::string& routine, const char* flags, Sizes s) {
                         s.k, s.batch_size));
 }
 
-void add_all(const std::vector<Library>& field, const std::string& gemm) {
+void add_all(const std::vector<Loaded>& field, const std::string& gemm) {
   for (const int n : {4, 16, 64, 256, 2000, 8000})
     add(field, gemm, product(gemm, "NN", {n, n, n}), {n, n, n});
   for (const Sizes s : {Sizes{3000, 4, 1000}, {8, 8, 100000}, {2000, 2000, 16}})
@@ -71,7 +71,7 @@ void add_all(const std::vector<Library>& field, const std::string& gemm) {
 }
 
 template <class Result>
-Result ask(const Library& library, const char* function) {
+Result ask(const Loaded& library, const char* function) {
   return reinterpret_cast<Result (*)()>(dlsym(library.handle, function))();
 }
 
@@ -81,7 +81,7 @@ Result ask(const Library& library, const char* function) {
 int main(int argc, char** argv) {
   using namespace kerf::bench;
   benchmark::Initialize(&argc, argv);
-  std::vector<Library> field{load_library("kerf", KERF_LIBRARY)};
+  std::vector<Loaded> field{load_library("kerf", KERF_LIBRARY)};
   for (int i = 1; i < argc; ++i) {
     constexpr std::string_view kPeer = "--peer=";
     if (!std::string_view(argv[i]).starts_with(kPeer)) {

@@ -10,15 +10,13 @@ class Partition {
  public:
   static Partition into(Range whole, Index parts, Index unit) {
     if (parts == 1 || whole.size() <= unit) return {whole, 1, 1, unit};
-    const Index units = ceil_div(whole.size(), unit);
-    return {whole, min(parts, units), units, unit};
+    return cut_into(whole, parts, unit);
   }
 
   // As few parts as can be, none longer than `most`. A `most` under one unit is its own unit.
   static Partition by(Range whole, Index most, Index unit) {
     if (whole.size() <= most) return {whole, 1, 1, unit};
-    unit = min(unit, most);
-    return into(whole, ceil_div(whole.size(), round_down(most, unit)), unit);
+    return cut_by(whole, most, min(unit, most));
   }
 
   Index count() const { return count_; }
@@ -38,6 +36,15 @@ class Partition {
   Iterator end() const { return {this, count_}; }
 
  private:
+  // Out of line: their divisions cost more than a call, and there are hundreds of callers.
+  [[gnu::noinline]] static Partition cut_into(Range whole, Index parts, Index unit) {
+    const Index units = ceil_div(whole.size(), unit);
+    return {whole, min(parts, units), units, unit};
+  }
+  [[gnu::noinline]] static Partition cut_by(Range whole, Index most, Index unit) {
+    return into(whole, ceil_div(whole.size(), round_down(most, unit)), unit);
+  }
+
   Partition(Range whole, Index count, Index units, Index unit)
       : whole_(whole),
         count_(count),

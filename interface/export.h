@@ -16,19 +16,10 @@
 
 namespace kerf {
 
-template <class P>
-struct ValueOf {
-  using Type = typename P::Value;
-};
-template <class T>
-struct ValueOf<T*> {
-  using Type = T*;
-};
-
 enum class Language { kC, kFortran };
 
 // How a language whose integers are Int passes a parameter of type P.
-template <Language kLanguage, class Int, class P, class V = typename ValueOf<P>::Type>
+template <Language kLanguage, class Int, class P, class V = ValueOf<P>>
 struct Passing {
   static constexpr bool kFortran = kLanguage == Language::kFortran;
   // Fortran's flags are letters. Their hidden lengths may be absent, and are not read.
@@ -49,23 +40,17 @@ struct Passing {
   }
 };
 
-// What the caller gets back, once any fault is reported.
-template <class Value>
-KERF_INLINE auto conclude(const Routine& routine, const Outcome<Value>& outcome) {
-  if (outcome.fault != nullptr) reject(routine, outcome.fault);
-  if constexpr (!std::is_same_v<Value, NoValue>) return outcome.value;
-}
-
-// The first call, and every traced one. Routines with the same parameters share it.
-template <class Value, class... P>
-[[gnu::cold, gnu::noinline]] auto serve_traced(const Routine& routine,
-                                               Outcome<Value> (*function)(const Context&, P...),
-                                               P... arguments) {
-  const Argument shown[] = {show(arguments)...};
-  const TracedCall traced(routine.name, shown);
-  const auto outcome = function(current_context(), arguments...);
-  traced.finish(outcome.done);
-  return conclude(routine, outcome);
+// A routine's function as an ErasedFunction, which all its entry points share.
+template <auto& kFunction, class Value, class... P>
+[[gnu::cold]] Outcome<Argument> call_erased(const Context& context, const Argument* arguments) {
+  const Outcome<Value> outcome = [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
+    return kFunction(context, P{restore<ValueOf<P>>(arguments[kAt])}...);
+  }
+  (std::index_sequence_for<P...>());
+  Outcome<Argument> erased(outcome.done);
+  erased.fault = outcome.fault;
+  if constexpr (!std::is_same_v<Value, NoValue>) erase(outcome.value, erased.value);
+  return erased;
 }
 
 template <Language kLanguage, class Int, auto& kFunction,
@@ -92,13 +77,18 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
     const Context* context = untraced_context.load(std::memory_order_relaxed);
     if (context == nullptr) [[unlikely]]
       return call_slowly<kRoutine>(passed...);
-    return conclude(kRoutine, kFunction(*context, Passing<kLanguage, Int, P>::read(passed)...));
+    const auto outcome = kFunction(*context, Passing<kLanguage, Int, P>::read(passed)...);
+    if (outcome.fault != nullptr) reject(kRoutine, outcome.fault);
+    if constexpr (!std::is_void_v<Result>) return outcome.value;
   }
 
   template <const Routine& kRoutine>
   [[gnu::cold, gnu::noinline]] static Result call_slowly(
       typename Passing<kLanguage, Int, P>::Type... passed) {
-    return serve_traced(kRoutine, &kFunction, Passing<kLanguage, Int, P>::read(passed)...);
+    const Arguments<P...> arguments(Passing<kLanguage, Int, P>::read(passed)...);
+    [[maybe_unused]] const Argument value = serve_traced(
+        kRoutine, call_erased<kFunction, Value, P...>, kNotationsOf<P...>, arguments.values);
+    if constexpr (!std::is_void_v<Result>) return restore<Result>(value);
   }
 };
 

@@ -16,6 +16,17 @@ struct Parameter {
   KERF_INLINE constexpr operator V() const { return value; }  // NOLINT(google-explicit-constructor)
 };
 
+template <class P>
+struct Unwrapped {
+  using Type = typename P::Value;
+};
+template <class T>
+struct Unwrapped<T*> {
+  using Type = T*;
+};
+template <class P>
+using ValueOf = typename Unwrapped<P>::Type;
+
 // The kinds, which errors.h checks. A call's flags and sizes are its shape in a summary.
 template <class Enum>
 struct Flag : Parameter<Enum> {};

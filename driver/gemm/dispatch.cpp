@@ -2,6 +2,7 @@
 
 #include "driver/gemm/engine.h"
 #include "driver/gemm/macrokernel.h"
+#include "driver/gemm/strips.h"
 #include "driver/level2/level2.h"
 
 namespace kerf {
@@ -99,14 +100,8 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void strips(const Context& context, const Product<T>& p) {
   constexpr Index kWidth = 8;
-  const T beta = p.real_beta();
-  for (const Range own : Partition::by({0, p.n()}, kWidth, lanes_of<T>(context))) {
-    const Matrix<const T> b = p.b.columns_in(own);
-    square<T>(context, {p.alpha, p.a.rows_in(own), b, beta, p.c.block(own, own), p.uplo});
-    const Range beside = p.uplo == Uplo::kLower ? Range{own.end, p.n()} : Range{0, own.begin};
-    if (beside.size() != 0)
-      multiply<T>(context, {p.alpha, p.a.rows_in(beside), b, beta, p.c.block(beside, own)});
-  }
+  multiply_in_strips<T>(context, {p.alpha, p.a, p.b, p.real_beta(), p.c, p.uplo},
+                        Partition::by({0, p.n()}, kWidth, lanes_of<T>(context)), square<T>);
 }
 
 template <class T>

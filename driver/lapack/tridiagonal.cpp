@@ -13,6 +13,18 @@
 namespace kerf {
 namespace {
 
+// An upper triangle is a lower one read backwards. This gives the stored place of a place in the
+// lower one.
+struct Reversal {
+  Range all;
+  bool is_wanted;
+
+  Index operator()(Index i) const { return is_wanted ? all.begin + all.end - 1 - i : i; }
+  Range operator()(Range part) const {
+    return is_wanted ? Range{(*this)(part.end - 1), (*this)(part.begin - 1)} : part;
+  }
+};
+
 // Over the square on the diagonal that has these rows and columns. As in symv, a large one is cut
 // into blocks, and threads take slices of the columns of each.
 template <class T>
@@ -40,8 +52,7 @@ void run_pass(const Context& context, const TridiagonalPass<T>& pass, Range all)
             // Counted from the triangle's point, where the kernel's groups begin.
             const Range part = part_of_triangle(rows.size(), /*lower=*/false, slice, slices, 8);
             kernel(own, rows,
-                   lower ? Range{rows.end - part.end, rows.end - part.begin}
-                         : Range{rows.begin + part.begin, rows.begin + part.end});
+                   Reversal{rows, lower}(Range{rows.begin + part.begin, rows.begin + part.end}));
           });
     }
   }
@@ -62,18 +73,16 @@ Room<T> room_in_tau(Uplo uplo, T* tau) {
   return {{y, y}};
 }
 
-// An upper triangle is reduced from its last column backwards.
 template <class T>
 void reduce(const Context& context, const Triangle<T>& triangle, Real<T>* d, Real<T>* e, T* tau,
             Room<T> room) {
   const Matrix<T>& a = triangle.matrix;
-  const bool lower = triangle.uplo == Uplo::kLower;
   const Index n = a.rows;
+  const Reversal stored{{0, n}, triangle.uplo == Uplo::kUpper};
   TridiagonalPass<T> pass{a.data, a.ld, triangle.uplo};
   for (Index step = 0; step + 1 < n; ++step) {
-    const Index j = lower ? step : n - 1 - step, next = lower ? j + 1 : j - 1;
-    const Range rest = lower ? Range{next, n} : Range{0, j};
-    const Range beyond = lower ? Range{next + 1, n} : Range{0, next};
+    const Index j = stored(step), next = stored(step + 1);
+    const Range rest = stored(Range{step + 1, n}), beyond = stored(Range{step + 2, n});
     d[j] = real(a(j, j));
     a(j, j) = d[j];
     const Reflector<T> h = make_reflector(context, a(next, j), a.column(j).part(beyond));
@@ -108,7 +117,7 @@ void reduce(const Context& context, const Triangle<T>& triangle, Real<T>* d, Rea
     a(next, j) = e[min(j, next)] = h.beta;
     tau[min(j, next)] = h.tau;
   }
-  const Index last = lower ? n - 1 : 0;
+  const Index last = stored(n - 1);
   d[last] = real(a(last, last));
   a(last, last) = d[last];
 }

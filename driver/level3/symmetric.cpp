@@ -1,21 +1,11 @@
 // syr2k and her2k: a product and its mirror image, added to one triangle of C.
 #include "driver/level3/symmetric.h"
 
+#include "driver/gemm/strips.h"
 #include "driver/level3/copies.h"
 
 namespace kerf {
 namespace {
-
-// A block of C, which is a triangle or lies beside the diagonal.
-template <class T>
-void update_by_terms(const Context& context, const Product<T>& p, Range rows, Range columns,
-                     Uplo uplo) {
-  for (const bool second : {false, true}) {
-    const Product<T> term = p.term(second);
-    multiply<T>(context, {term.alpha, term.a.rows_in(rows), term.b.columns_in(columns),
-                          second ? 1 : p.beta, p.c.block(rows, columns), uplo});
-  }
-}
 
 // The largest order of a square.
 template <class T>
@@ -62,18 +52,13 @@ void rank_2k_update(const Context& context, const Product<T>& p) {
   if (p.only_scales()) return paths::scale(context, p);
   if (p.n() <= kLargestOrder<T>) return update_from_square(context, p);
   const Range all{0, p.n()};
-  if (p.n() <= 3 * kLargestOrder<T>) {
-    for (const Range own : Partition::by(all, kLargestOrder<T>, kCacheLine / kBytes<T>)) {
-      update_from_square<T>(context, {p.alpha, p.a.rows_in(own), p.b.columns_in(own), p.beta,
-                                      p.c.block(own, own), p.uplo, p.mirror});
-      const Range beside = p.uplo == Uplo::kLower ? Range{own.end, all.end} : Range{0, own.begin};
-      if (beside.size() != 0) update_by_terms(context, p, beside, own, Uplo::kAll);
-    }
-    return;
-  }
+  if (p.n() <= 3 * kLargestOrder<T>)
+    return multiply_in_strips(context, p,
+                              Partition::by(all, kLargestOrder<T>, kCacheLine / kBytes<T>),
+                              update_from_square<T>);
   if (p.k() * kParts<T> <= context.tuning.joined_depth) return multiply(context, p);
   // A long k is cut into blocks anyway, and each is a pass over C.
-  update_by_terms(context, p, all, all, p.uplo);
+  multiply_by_terms(context, p, all, all, p.uplo);
 }
 
 #define KERF_INSTANTIATE(T) template void rank_2k_update(const Context&, const Product<T>&);

@@ -37,9 +37,8 @@ template <class T, class Int, class Letter = Trans>
   }
   for (Index g = 0, first = 0; g < group_count; first += group_size[g++]) {
     const BatchSize count{group_size[g]};
-    const Argument shown[] = {show(layout), show(transa[g]), show(transb[g]), show(m[g]),
-                              show(n[g]),   show(k[g]),      show(alpha[g]),  show(lda[g]),
-                              show(ldb[g]), show(beta[g]),   show(ldc[g]),    show(count)};
+    const Arguments shown(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], lda[g], ldb[g],
+                          beta[g], ldc[g], count);
     const TracedCall traced(kGroup<T>, shown);
     const Batch<T> batch{
         product(g), count, {.list = a + first}, {.list = b + first}, {.list = c + first}};

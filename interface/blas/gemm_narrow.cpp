@@ -23,11 +23,11 @@ NarrowType type_of(NarrowType type, Layout layout, Identifier identifier) {
 }
 
 // Checks a call, and makes `p` its product, with a column-major C.
-template <class T>
+template <class T, class Sum>
 [[gnu::noinline]] Fault fold(const Context& context, NarrowType type, bool takes_packed,
                              LayoutFlag layout, TransAFlag transa, TransBFlag transb,
                              Fault in_offsetc, M m, N n, K k, ArrayA<T> a, Lda lda, ArrayB<T> b,
-                             Ldb ldb, Word* c, Ldc ldc, Product<Narrow>& p) {
+                             Ldb ldb, Sum* c, Ldc ldc, NarrowProduct<Sum>& p) {
   const bool a_packed = takes_packed && take_packed_flag(transa, lda, m, k);
   const bool b_packed = takes_packed && take_packed_flag(transb, ldb, n, k);
   const auto left = rows_by_k<T>(layout, Identifier::kA, transa, m, n, k, a, lda);
@@ -51,7 +51,7 @@ template <NarrowType kType, bool kTakesPacked>
                                        TransBFlag transb, M m, N n, K k, Alpha<float> alpha,
                                        ArrayA<Half> a, Lda lda, ArrayB<Half> b, Ldb ldb,
                                        Beta<float> beta, float* c, Ldc ldc) {
-  Product<Narrow> p{.alpha = alpha, .beta = beta};
+  NarrowProduct<float> p{.alpha = alpha, .beta = beta};
   KERF_CHECK(fold(context, kType, kTakesPacked, layout, transa, transb, nullptr, m, n, k, a, lda, b,
                   ldb, c, ldc, p));
   multiply_narrow_floats(context, p);
@@ -65,9 +65,9 @@ template <bool kTakesPacked>
                                          OffsetA ao, ArrayB<Byte> b, Ldb ldb, OffsetB bo,
                                          Beta<float> beta, std::int32_t* c, Ldc ldc,
                                          OffsetsOfC co) {
-  Product<Narrow> p{.alpha = alpha, .beta = beta};
+  IntegerProduct p{.alpha = alpha, .beta = beta};
   KERF_CHECK(fold(context, NarrowType::kSigned, kTakesPacked, layout, transa, transb,
-                  fault_of(offsetc), m, n, k, a, lda, b, ldb, reinterpret_cast<Word*>(c), ldc, p));
+                  fault_of(offsetc), m, n, k, a, lda, b, ldb, c, ldc, p));
   KERF_REQUIRE(co != nullptr || p.c.empty(), co, "is null");
   const View<const std::int32_t> added{co, offsetc == Offset::kColumn, offsetc == Offset::kRow};
   multiply_integers(context, p,

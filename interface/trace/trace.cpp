@@ -36,22 +36,26 @@ class Line {
   }
 
   // With enough digits to read the same value back.
-  template <class R>
+  template <class T>
   void add_scalar(const Argument& argument) {
-    constexpr int kDigits = sizeof(R) == sizeof(float) ? 9 : 17;
-    Complex<R> value;
-    std::memcpy(&value, argument.scalar, sizeof value);
-    add("%.*g", kDigits, double{value.re});
-    if (argument.is_complex) add("%+.*gi", kDigits, double{value.im});
+    constexpr int kDigits = std::is_same_v<Real<T>, float> ? 9 : 17;
+    const T value = restore<T>(argument);
+    add("%.*g", kDigits, double{real(value)});
+    if (kIsComplex<T>) add("%+.*gi", kDigits, double{imaginary(value)});
   }
 
-  void add(const Argument& argument) {
-    if (argument.kind == Argument::kHidden) return;
-    add(" %s=", argument.name);
-    if (argument.kind == Argument::kLetter) add("%c", static_cast<char>(argument.integer));
-    if (argument.kind == Argument::kInteger) add("%lld", static_cast<long long>(argument.integer));
-    if (argument.kind == Argument::kSingle) add_scalar<float>(argument);
-    if (argument.kind == Argument::kDouble) add_scalar<double>(argument);
+  void add(std::string_view name, const Notation& notation, const Argument& argument) {
+    if (notation.kind == Notation::kHidden) return;
+    add(" %.*s=", static_cast<int>(name.size()), name.data());
+    if (notation.kind == Notation::kSingle) return add_scalar<float>(argument);
+    if (notation.kind == Notation::kDouble) return add_scalar<double>(argument);
+    if (notation.kind == Notation::kComplex) return add_scalar<Complex<float>>(argument);
+    if (notation.kind == Notation::kDoubleComplex) return add_scalar<Complex<double>>(argument);
+    // An invalid flag has no letter.
+    const std::size_t letter = argument.integer - notation.first_value;
+    if (letter < strnlen(notation.letters, sizeof notation.letters))
+      return add("%c", notation.letters[letter]);
+    add("%lld", static_cast<long long>(argument.integer));
   }
 
   const char* text() const { return text_; }
@@ -76,8 +80,19 @@ class Unnoticed : KeepErrno {
 
 }  // namespace
 
-TracedCall::TracedCall(const char* routine, std::span<const Argument> arguments)
-    : routine_(routine), arguments_(arguments) {
+template <class Visit>
+void TracedCall::for_each_argument(Visit visit) const {
+  const char* name = parameters_;
+  for (int at = 0; *name != '\0'; ++at) {
+    const std::size_t length = std::strcspn(name, " ");
+    visit(std::string_view(name, length), notations_[at], arguments_[at]);
+    name += length + 1;
+  }
+}
+
+TracedCall::TracedCall(const char* routine, const char* parameters, const Notation* notations,
+                       const Argument* arguments)
+    : routine_(routine), parameters_(parameters), notations_(notations), arguments_(arguments) {
   if (verbosity.get() == Verbosity::kOff) {
     if (untraced_context.load(std::memory_order_relaxed) == nullptr)
       untraced_context.store(&current_context(), std::memory_order_relaxed);
@@ -86,7 +101,9 @@ TracedCall::TracedCall(const char* routine, std::span<const Argument> arguments)
   } else {
     const Unnoticed unnoticed;
     Line line;
-    for (const Argument& argument : arguments) line.add(argument);
+    for_each_argument([&](std::string_view name, const Notation& notation, Argument argument) {
+      line.add(name, notation, argument);
+    });
     report("%s%s", routine, line.text());
   }
 }
@@ -96,9 +113,19 @@ void TracedCall::finish(Flops done) const {
   const std::int64_t elapsed = nanoseconds_now() - started_;
   const KeepErrno keep;
   Line shape;
-  for (const Argument& argument : arguments_)
-    if (argument.is_in_shape) shape.add(argument);
+  for_each_argument([&](std::string_view name, const Notation& notation, Argument argument) {
+    if (notation.is_in_shape()) shape.add(name, notation, argument);
+  });
   add_to_summary(routine_, shape.text(), done.count, elapsed);
+}
+
+Argument serve_traced(const Routine& routine, ErasedFunction* function, const Notation* notations,
+                      const Argument* arguments) {
+  const TracedCall traced(routine.name, routine.parameters, notations, arguments);
+  const Outcome<Argument> outcome = function(current_context(), arguments);
+  traced.finish(outcome.done);
+  if (outcome.fault != nullptr) reject(routine, outcome.fault);
+  return outcome.value;
 }
 
 }  // namespace kerf

@@ -33,6 +33,13 @@ bool has_seven_bits(const NarrowOperand& x) {
   return true;
 }
 
+// The engine does no arithmetic, so one serves sums of either type, which it moves as words.
+template <class Sum>
+Product<Narrow> in_words(const NarrowProduct<Sum>& p, const IntegerMerge* integers = nullptr) {
+  const Matrix<Word> c{reinterpret_cast<Word*>(p.c.data), p.c.rows, p.c.columns, p.c.ld};
+  return {p.alpha, p.a, p.b, p.beta, c, integers};
+}
+
 void plan_and_execute(const Context& context, Product<Narrow> p, bool gathers) {
   Summation summation = choose_narrow_summation(shape_of(p, context));
   // Without VNNI, a quicker instruction is exact for a B of seven bits, which quantizers often
@@ -48,19 +55,18 @@ void plan_and_execute(const Context& context, Product<Narrow> p, bool gathers) {
   execute(context, p, plan_for(shape_of(p, context), summation));
 }
 
-void multiply_with_terms(const Context& context, Product<Narrow> p,
+void multiply_with_terms(const Context& context, const IntegerProduct& p,
                          View<const std::int32_t> row_terms, View<const std::int32_t> column_terms,
                          View<const std::int32_t> offsets) {
-  const View<std::int32_t> c{reinterpret_cast<std::int32_t*>(p.c.data), 1, p.c.ld};
+  const View<std::int32_t> c{p.c.data, 1, p.c.ld};
   const IntegerMerge merge{p.c.rows,  p.c.columns,  p.alpha, p.beta, kZeros,
                            row_terms, column_terms, offsets, c};
   if (p.alpha == 0 || p.a.k == 0) return context.narrow->merge_integers(merge);
   const auto is_zero = [](View<const std::int32_t> x) {
     return x.row_stride == 0 && x.column_stride == 0 && *x.data == 0;
   };
-  p.integers = &merge;
   // The kernels themselves can only store their sums or add them.
-  plan_and_execute(context, p,
+  plan_and_execute(context, in_words(p, &merge),
                    p.alpha != 1 || (p.beta != 0 && p.beta != 1) || !is_zero(row_terms) ||
                        !is_zero(column_terms) || !is_zero(offsets));
 }
@@ -77,11 +83,11 @@ View<const std::int32_t> terms_of(const Context& context, const NarrowOperand& x
 }
 
 // (A + a) (B + b) = A B + b (A + a) 1 + a 1 B, in blocks of C whose terms fit on the stack.
-[[gnu::noinline]] void multiply_with_offsets(const Context& context, const Product<Narrow>& p,
+[[gnu::noinline]] void multiply_with_offsets(const Context& context, const IntegerProduct& p,
                                              const IntegerOffsets& offsets) {
   constexpr Index kMostRows = 2112, kMostColumns = 576;
   std::int32_t row_terms[kMostRows], column_terms[kMostColumns];
-  const Index mr = kernels_of(context, p).blocking.mr;
+  const Index mr = p.a.kernels->widened->blocking.mr;
   for (const Range rows : Partition::by({0, p.c.rows}, kMostRows, mr)) {
     const NarrowOperand a = p.a.rows_in(rows);
     const auto down = terms_of(context, a, offsets.a, offsets.b, row_terms);
@@ -96,13 +102,13 @@ View<const std::int32_t> terms_of(const Context& context, const NarrowOperand& x
 
 }  // namespace
 
-void multiply_narrow_floats(const Context& context, const Product<Narrow>& p) {
+void multiply_narrow_floats(const Context& context, const NarrowProduct<float>& p) {
   if (!p.c.empty() && p.a.k != 0 && p.alpha != 0)
-    return plan_and_execute(context, p, /*gathers=*/false);
+    return plan_and_execute(context, in_words(p), /*gathers=*/false);
   paths::scale<float>(context, {0, Matrix<float>{}, Matrix<float>{}, p.beta, p.c});
 }
 
-void multiply_integers(const Context& context, const Product<Narrow>& p,
+void multiply_integers(const Context& context, const IntegerProduct& p,
                        const IntegerOffsets& offsets) {
   if (p.c.empty()) return;
   if ((offsets.a == 0 && offsets.b == 0) || p.alpha == 0 || p.a.k == 0)
@@ -124,8 +130,7 @@ void sum_rows(const Context& context, const NarrowOperand& x, std::int32_t* sums
                            .view = {&kOne, 0, 0},
                            .rows = 1,
                            .k = x.k};
-  multiply_with_terms(context, {1, x, ones, 0, {reinterpret_cast<Word*>(sums), x.rows, 1, x.rows}},
-                      kZeros, kZeros, kZeros);
+  multiply_with_terms(context, {1, x, ones, 0, {sums, x.rows, 1, x.rows}}, kZeros, kZeros, kZeros);
 }
 
 }  // namespace kerf

@@ -19,7 +19,20 @@ NarrowOperand narrow_operand(const Context& context, NarrowType type,
           !x.by_columns()};
 }
 
-void multiply_narrow_floats(const Context& context, const Product<Narrow>& p);
+// Sum is float or std::int32_t. B is transposed.
+template <class Sum>
+struct NarrowProduct {
+  float alpha;
+  NarrowOperand a, b;
+  float beta;
+  Matrix<Sum> c;
+
+  NarrowProduct transposed() const { return {alpha, b, a, beta, c.transposed()}; }
+};
+
+using IntegerProduct = NarrowProduct<std::int32_t>;
+
+void multiply_narrow_floats(const Context& context, const NarrowProduct<float>& p);
 
 // What is added to each element of A, of B, and of the result. The last may have strides of 0.
 struct IntegerOffsets {
@@ -27,7 +40,7 @@ struct IntegerOffsets {
   View<const std::int32_t> c;
 };
 
-void multiply_integers(const Context& context, const Product<Narrow>& p,
+void multiply_integers(const Context& context, const IntegerProduct& p,
                        const IntegerOffsets& offsets);
 
 // The sum of each row of integers.

@@ -12,6 +12,14 @@ struct Steps {
   bool updates, dots, adds;
 };
 
+// Each names every member: as template arguments, GCC 12 confuses those that skip one.
+constexpr Steps kUpdate{.updates = true, .dots = false, .adds = false};
+constexpr Steps kDotsAlone{.updates = false, .dots = true, .adds = false};
+constexpr Steps kAddsAlone{.updates = false, .dots = false, .adds = true};
+constexpr Steps kProducts{.updates = false, .dots = true, .adds = true};
+constexpr Steps kUpdateAndDots{.updates = true, .dots = true, .adds = false};
+constexpr Steps kUpdateAndProducts{.updates = true, .dots = true, .adds = true};
+
 // A few columns, and what a sweep does to each column c of them.
 template <class T, int kCount>
 struct ReducedColumns {
@@ -118,10 +126,9 @@ template <class T, Steps kSteps>
 
 template <class T>
 void tridiagonal_pass(const TridiagonalPass<T>& s, Range rows, Range columns) {
-  if (!s.multiplies) return tridiagonal_columns<T, Steps{.updates = true}>(s, rows, columns);
-  if (!s.updates)
-    return tridiagonal_columns<T, Steps{.dots = true, .adds = true}>(s, rows, columns);
-  tridiagonal_columns<T, Steps{.updates = true, .dots = true, .adds = true}>(s, rows, columns);
+  if (!s.multiplies) return tridiagonal_columns<T, kUpdate>(s, rows, columns);
+  if (!s.updates) return tridiagonal_columns<T, kProducts>(s, rows, columns);
+  tridiagonal_columns<T, kUpdateAndProducts>(s, rows, columns);
 }
 
 // A group of columns is still in the cache when its elements of the new row are known, and are
@@ -138,9 +145,9 @@ void bidiagonal_pass(const BidiagonalPass<T>& s, Range rows, Range columns) {
               r.f[c] = s.y[j + c];
               r.g[c] = s.old_row[j + c];
             }
-            r.template pass<Steps{.updates = true, .dots = true}>(rows);
+            r.template pass<kUpdateAndDots>(rows);
           } else {
-            r.template pass<Steps{.dots = true}>(rows);
+            r.template pass<kDotsAlone>(rows);
           }
           KERF_UNROLL
           for (int c = 0; c < kCount; ++c) {
@@ -152,7 +159,7 @@ void bidiagonal_pass(const BidiagonalPass<T>& s, Range rows, Range columns) {
         if (!s.adds) return;
         KERF_UNROLL
         for (int c = 0; c < kCount; ++c) r.h[c] = s.factor * conjugate(s.row[j + c]);
-        r.template pass<Steps{.adds = true}>({rows.begin + (s.dots ? 1 : 0), rows.end});
+        r.template pass<kAddsAlone>({rows.begin + (s.dots ? 1 : 0), rows.end});
       });
 }
 

@@ -78,6 +78,18 @@ inline Wide hermitian(const Wide& x) {
   });
 }
 
+inline Index row_of(const Wide& pivots, Index at) {
+  return static_cast<Index>(pivots(at, 0).real()) - 1;
+}
+
+// P L U
+inline Wide from_lu(const Wide& lu, const Wide& pivots) {
+  Wide a = times(unit_lower(lu, pivots.rows), cut(lu, pivots.rows, lu.columns, in_upper));
+  for (Index i = pivots.rows - 1; i >= 0; --i)
+    for (Index j = 0; j < a.columns; ++j) std::swap(a(i, j), a(row_of(pivots, i), j));
+  return a;
+}
+
 inline double squares(const Wide& x, Index column, Index from = 0) {
   double total = 0;
   for (Index i = from; i < x.rows; ++i) total += norm(x(i, column));

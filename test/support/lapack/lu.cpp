@@ -4,16 +4,6 @@
 namespace kerf::test::lapack {
 namespace {
 
-Index row_of(const Wide& pivots, Index at) { return static_cast<Index>(pivots(at, 0).real()) - 1; }
-
-// P L U
-Wide from_lu(const Wide& lu, const Wide& pivots) {
-  Wide a = times(unit_lower(lu, pivots.rows), cut(lu, pivots.rows, lu.columns, in_upper));
-  for (Index i = pivots.rows - 1; i >= 0; --i)
-    for (Index j = 0; j < a.columns; ++j) std::swap(a(i, j), a(row_of(pivots, i), j));
-  return a;
-}
-
 // Factors in which no step rounds. A multiplier ties with the pivot only in a row after it.
 std::pair<Wide, Wide> exact_lu(LapackTrial& t, Index m, Index n, Index first_zero) {
   Wide lu = t.values(m, n, Values::kExact), pivots(min(m, n), 1);

@@ -292,7 +292,10 @@ void LapackTrial::expect_equations(const std::map<std::string, Wide>& restated,
     arrays[name] = {values.rows, values.columns, element};
   }
   if (routine.empty()) routine = recorded_call_.routine->name.substr(1);
-  const std::string fault = bench::fault_in_equations(routine, recorded_call_, arrays, epsilon());
+  // Subnormal entries have the same errors however small they are.
+  const double size = setup_.scale == Scale::kSubnormal ? largest(recorded_arrays_.at("a")) : 1;
+  const std::string fault = bench::fault_in_equations(routine, recorded_call_, arrays,
+                                                      epsilon() / std::clamp(size, 0x1p-10, 1.0));
   expect(fault.empty(), fault.c_str());
 }
 
