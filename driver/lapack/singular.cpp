@@ -182,16 +182,17 @@ bool magnifies_a_solution(const Context& context, const Matrix<const T>& lu, Sca
   return false;
 }
 
-// A NaN or an Inf counts as a large loss too, since the factors have then overflowed.
+// Of the determinant, in units of kOneBit. With a NaN or an Inf, the factors have overflowed, and
+// all are lost.
 template <class T, class Scale>
-KERF_INLINE bool has_small_determinant(const Matrix<const T>& lu, Scale scale_of) {
+KERF_INLINE Index bits_lost(const Matrix<const T>& lu, Scale scale_of) {
   Index lost = 0;
   for (Index j = 0; j < lu.rows; ++j) {
     const Real<T> pivot = magnitude(lu.data[j * (lu.ld + 1)]);
-    if (!std::isfinite(pivot)) return true;
+    if (!std::isfinite(pivot)) return kSaturated;
     lost += max(0, bits_between(pivot, scale_of(j)));
   }
-  return lost > max(bits_surely_lost<T>(lu.rows), bits_seldom_lost(lu.rows)) * kOneBit;
+  return lost;
 }
 
 }  // namespace
@@ -199,8 +200,10 @@ KERF_INLINE bool has_small_determinant(const Matrix<const T>& lu, Scale scale_of
 template <class T>
 bool may_be_singular(const Context& context, const Matrix<const T>& lu, Real<T> scale) {
   const auto is_suspect = [&](auto scale_of) {
-    return has_small_determinant(lu, scale_of) ||
-           (determinant_can_mislead<T>(lu.rows) && magnifies_a_solution(context, lu, scale_of));
+    const Index lost = bits_lost(lu, scale_of);
+    if (lost <= bits_surely_lost<T>(lu.rows) * kOneBit) return false;
+    return lost > bits_seldom_lost(lu.rows) * kOneBit ||
+           magnifies_a_solution(context, lu, scale_of);
   };
   const auto largest_in_column = [&](Index j) {
     Real<T> largest = kLeastScale<T>;

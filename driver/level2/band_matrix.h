@@ -54,10 +54,10 @@ struct BandMatrix {
   }
 };
 
-// Whether one call of a kernel does it all, since a second thread would not pay.
+// Whether one call of a kernel does it all: no sum is long, and a second thread would not pay.
 template <class T>
 KERF_INLINE bool is_small(const Banded<T>& a) {
-  return (a.m | a.n) < 1 << 16 && a.m * a.n * kBytes<T> <= 256 << 10;
+  return (a.m | a.n) < 1 << 11 && a.m * a.n * kBytes<T> <= 256 << 10;
 }
 
 }  // namespace kerf

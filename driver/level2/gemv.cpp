@@ -81,8 +81,10 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void gemv_t(const Context& context, T alpha, const Banded<const T>& a,
                               bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
-  const bool whole = x.stride == 1 && a.below + a.above < kLongestSums<T>;
-  const Partition blocks = Partition::by({0, a.m}, whole ? a.m : kLongestSums<T>, kBlockUnit);
+  constexpr Index kMostTermsInALane = 1024;
+  const Index longest = min(kLongestSums<T>, kMostTermsInALane * context.panels<T>().lanes);
+  const bool whole = x.stride == 1 && a.below + a.above < longest;
+  const Partition blocks = Partition::by({0, a.m}, whole ? a.m : longest, kBlockUnit);
   const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
   // In a band, a block of rows misses some of the columns.
   if (blocks.count() > 1) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});

@@ -49,6 +49,22 @@ TEST_P(Extremes, LongFloatSumsDoNotStall) {
   }
 }
 
+// Few enough elements for one thread, which must not mean one sum.
+TEST_P(Extremes, ASmallMatrixWithLongRowsIsSummedInParts) {
+  constexpr int kM = 3, kN = 10'000;
+  const std::vector<float> x(2 * kM * kN, 0.1F);
+  const std::complex<float> one = 1, zero = 0;
+  const double wanted = kN * double{x[0]} * x[0];
+  for (const CBLAS_LAYOUT layout : {CblasColMajor, CblasRowMajor}) {
+    const int lda = layout == CblasColMajor ? kM : kN;
+    float y[2 * kM];
+    cblas_sgemv(layout, CblasNoTrans, kM, kN, 1, x.data(), lda, x.data(), 1, 0, y, 1);
+    EXPECT_NEAR(y[0] / wanted, 1, 3e-5) << layout;
+    cblas_cgemv(layout, CblasNoTrans, kM, kN, &one, x.data(), lda, x.data(), 1, &zero, y, 1);
+    EXPECT_NEAR(y[1] / wanted, 2, 6e-5) << layout;
+  }
+}
+
 // A row or a column has the same bits whether its leading dimension is 1 or more.
 TEST_P(Extremes, ALeadingDimensionOfOneChangesNoBit) {
   for_all_types([]<class T>() {

@@ -94,8 +94,9 @@ Index outer_depth(const Shape& s) {
 Index dot_depth(const Shape& s) {
   const Tuning& tuning = *s.tuning;
   if (!s.a.along_k) return tuning.packed_dot_bytes / s.element_bytes;
-  return (s.n <= tuning.long_dot_columns ? tuning.long_dot_bytes : tuning.dot_bytes) /
-         s.element_bytes;
+  const Index bytes = s.n <= tuning.long_dot_columns ? tuning.long_dot_bytes : tuning.dot_bytes;
+  // Each lane is one running sum, which should be no longer than those of the other form.
+  return min(bytes / s.element_bytes, 2 * kTermsInARun * s.blocking.lanes);
 }
 
 // When C is too small to share out, threads share k. Each slice must outweigh its merging.

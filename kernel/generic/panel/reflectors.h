@@ -33,6 +33,29 @@ KERF_INLINE void add_dots(Range rows, const T* v, Index ldv, const T* c, Index l
   }
 }
 
+// The same of V with itself, for each column s and every r after it.
+template <class T, int kDepth>
+KERF_INLINE void add_overlaps(Range rows, const T* v, Index ldv, T (&overlaps)[kDepth][kDepth]) {
+  constexpr auto kPair = [](int s, int r) { return r * (r - 1) / 2 + s; };
+  Real<T> totals[kPair(0, kDepth) * kParts<T>];
+  sweep<T>(
+      rows, totals, KERF_STEP(Index i, auto& sums) {
+        Multiplicand<T, typename E::V> x[kDepth];
+        KERF_UNROLL
+        for (int r = 0; r < kDepth; ++r) {
+          x[r] = Multiplicand<T, typename E::V>(E::get(v + r * ldv + i));
+          KERF_UNROLL
+          for (int s = 0; s < r; ++s) x[r].add_dot(x[s].v, sums + kPair(s, r) * kParts<T>);
+        }
+      });
+  KERF_UNROLL
+  for (int r = 0; r < kDepth; ++r) {
+    KERF_UNROLL
+    for (int s = 0; s < r; ++s)
+      overlaps[s][r] = overlaps[s][r] + from_parts<T>(totals, kPair(s, r));
+  }
+}
+
 // Reflector r takes y(r) * v(r) off a column c, where y(r) is tau(r) * adjoint(v(r)) * c, less what
 // the reflectors before it have already taken off that dot product.
 template <class T, int kDepth>
@@ -54,7 +77,7 @@ template <class T, int kDepth>
         overlaps[s][r] = minus_product(overlaps[s][r], -conjugate(v[r * ldv + i]), v[s * ldv + i]);
     }
   }
-  if constexpr (kDepth > 1) add_dots(below, v, ldv, v, ldv, overlaps);
+  if constexpr (kDepth > 1) add_overlaps(below, v, ldv, overlaps);
   if (kDepth == 1 && tau[0] == T(0)) return;
   for_each_group<kSweptColumns, 2, 1>(
       {0, columns}, KERF_GROUP(Index j) {

@@ -29,13 +29,6 @@ KERF_INLINE void diagonal_block(const T* const (&columns)[kCount], Index band, T
   }
 }
 
-// Complex divisions are long, so bands and whole triangles share one copy of a block's.
-template <int kCount, bool kTransposed, bool kForward, bool kSolve, class T>
-[[gnu::noinline]] void shared_diagonal_block(const T* const (&columns)[kCount], Index band,
-                                             TriangularForm form, T (&x)[kCount]) {
-  diagonal_block<kCount, kTransposed, kForward, kSolve>(columns, band, form, x);
-}
-
 // A product and a solve share the passes, which are most of the code.
 template <class T, bool kWhole, bool kTransposed>
 void trxv_columns(const Banded<const T>& a, TriangularForm form, Operation operation, T* x) {
@@ -60,15 +53,11 @@ void trxv_columns(const Banded<const T>& a, TriangularForm form, Operation opera
         g.factors[c] = own[c];
         in_block[c] = columns[c] + j;
       }
-      const auto block = [&]<bool kForward>(std::bool_constant<kForward>)
-          __attribute__((always_inline)) {
-        if constexpr (kIsComplex<T> && kCount > 1) {
-          shared_diagonal_block<kCount, kTransposed, kForward, kSolve>(in_block, band, form, own);
-        } else {
-          diagonal_block<kCount, kTransposed, kForward, kSolve>(in_block, band, form, own);
-        }
-      };
-      kCount == 1 || forward ? block(std::true_type()) : block(std::false_type());
+      if (kCount == 1 || forward) {
+        diagonal_block<kCount, kTransposed, /*kForward=*/true, kSolve>(in_block, band, form, own);
+      } else {
+        diagonal_block<kCount, kTransposed, /*kForward=*/false, kSolve>(in_block, band, form, own);
+      }
       KERF_UNROLL
       for (int c = 0; c < kCount; ++c) {
         x[j + c] = kTransposed && !kSolve ? own[c] + g.dots[c] : own[c];
