@@ -78,11 +78,14 @@ test-packaging: test-build
 quick: override BUILD := $(BUILD)/quick
 quick: override CUDA = OFF
 quick: ONLY ?= *
+quick: FILTER = $(ONLY)$(if $(BEST_SET),$(if $(findstring -,$(ONLY)),:,-)*/portable)
 quick:
 	@scripts/require $(TOOLS) libgtest-dev
 	$(CONFIGURE) -DKERF_TESTS=ON -DKERF_BENCH=OFF -DKERF_SETS=$(BEST_SET)
 	$(COMPILE) --target kerf_test
-	KERF_TEST_LIGHT=1 $(BUILD)/test/kerf_test --gtest_brief=1 --gtest_filter='$(ONLY)$(if $(BEST_SET),-*/portable)'
+	@$(BUILD)/test/kerf_test --gtest_list_tests --gtest_filter='$(FILTER)' | grep -q '^  ' || \
+	  { echo 'No test matches ONLY=$(ONLY). $(BUILD)/test/kerf_test --gtest_list_tests names them.' >&2; exit 1; }
+	KERF_TEST_LIGHT=1 $(BUILD)/test/kerf_test --gtest_brief=1 --gtest_filter='$(FILTER)'
 
 # Real programs on Kerf: Python's packages, R, Octave, ScaLAPACK and HPL; MKL if micromamba is there to
 # fetch it, and Julia if it is on the PATH. They take about ten gigabytes to install.

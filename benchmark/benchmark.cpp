@@ -80,16 +80,20 @@ Result ask(const Loaded& library, const char* function) {
 
 int main(int argc, char** argv) {
   using namespace kerf::bench;
-  benchmark::Initialize(&argc, argv);
+  benchmark::Initialize(&argc, argv, [] {
+    benchmark::PrintDefaultHelp();
+    std::puts("          [--peer=<the path of another BLAS>]");
+  });
   std::vector<Loaded> field{load_library("kerf", KERF_LIBRARY)};
   for (int i = 1; i < argc; ++i) {
     constexpr std::string_view kPeer = "--peer=";
-    if (!std::string_view(argv[i]).starts_with(kPeer)) {
+    if (!std::string_view(argv[i]).starts_with(kPeer) || argv[i] == kPeer) {
       std::fprintf(stderr, "unknown option %s: try --peer=LIBRARY or --help\n", argv[i]);
       return 2;
     }
     field.push_back(load_library("peer", argv[i] + kPeer.size()));
   }
+  benchmark::AddCustomContext("kerf_library", KERF_LIBRARY);
   benchmark::AddCustomContext("kerf_arch", ask<const char*>(field[0], "kerf_arch"));
   benchmark::AddCustomContext("kerf_threads",
                               std::to_string(ask<int>(field[0], "kerf_get_num_threads")));

@@ -85,7 +85,7 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   template <const Routine& kRoutine>
   [[gnu::cold, gnu::noinline]] static Result call_slowly(
       typename Passing<kLanguage, Int, P>::Type... passed) {
-    const Arguments<P...> arguments(Passing<kLanguage, Int, P>::read(passed)...);
+    const Arguments<P...> arguments{Passing<kLanguage, Int, P>::read(passed)...};
     [[maybe_unused]] const Argument value = serve_traced(
         kRoutine, call_erased<kFunction, Value, P...>, kNotationsOf<P...>, arguments.values);
     if constexpr (!std::is_void_v<Result>) return restore<Result>(value);

@@ -27,7 +27,10 @@ Tuning fitted(const Tuning& start, const std::vector<Number>& numbers, const Wor
     if (found.*number.member != start.*number.member)
       changes += bench::format("  %s: %td to %td\n", std::string(number.name).c_str(),
                                start.*number.member, found.*number.member);
-  if (changes.empty()) return std::puts("  no change gains"), start;
+  if (changes.empty()) {
+    std::puts("  no change gains");
+    return start;
+  }
 
   Speedups speedups = Stopwatch(workload.draw(kJudgingSeed)).race(start, found);
   const bool holds = gain_of(speedups) > 0;

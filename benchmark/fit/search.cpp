@@ -31,8 +31,10 @@ bool improve(Tuning& tuning, const Number& number, const Race& race, const Race&
   double most_gain = 0;
   for (const Index value : values_to_try(number, tuning.*number.member)) {
     tried.*number.member = value;
-    if (const double gain = gain_of(race(tuning, tried)); gain > most_gain)
-      most_gain = gain, best = tried;
+    if (const double gain = gain_of(race(tuning, tried)); gain > most_gain) {
+      most_gain = gain;
+      best = tried;
+    }
   }
   if (most_gain == 0 || gain_of(check(tuning, best)) == 0) return false;
   tuning = best;
@@ -46,7 +48,8 @@ double gain_of(const Speedups& speedups) {
   double sum = 0, squares = 0;
   for (const double speedup : speedups) {
     const double gain = std::log(speedup) + std::min(std::log(speedup / kFeltLoss), 0.0);
-    sum += gain, squares += gain * gain;
+    sum += gain;
+    squares += gain * gain;
   }
   return sum > kStandardErrors * std::sqrt(squares) && sum > kSlight * double(speedups.size()) ? sum
                                                                                                : 0;

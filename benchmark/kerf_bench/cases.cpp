@@ -28,8 +28,10 @@ std::string Case::label() const {
   if (call.get("layout") == 'R') text += " row";
   if (!call.flags().empty()) text += " " + call.flags();
   const char* separator = " ";
-  for (const Index extent : sizes_of(call))
-    text += separator + std::to_string(extent), separator = "x";
+  for (const Index extent : sizes_of(call)) {
+    text += separator + std::to_string(extent);
+    separator = "x";
+  }
 
   Call usual = call;
   for (const char* name : {"alpha", "beta", "incx", "incy"}) usual.set(name, 1);

@@ -143,7 +143,10 @@ std::string plot_of(const Results& results) {
     if (library == kTwin) continue;
     const std::string& name = results.libraries[library].name;
     const double room = 58 + 8 * double(name.size());
-    if (left + room > kWidth) left = kLeft, top += kLegendLine;
+    if (left + room > kWidth) {
+      left = kLeft;
+      top += kLegendLine;
+    }
     svg += line(left, top - 4, left + 30, top - 4, stroke_of(library)) +
            text_at(left + 36, top, "start", name);
     left += room;

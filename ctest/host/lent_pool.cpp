@@ -42,7 +42,8 @@ int main() {
   }
   for (const kerf_parallel_for pool : {backwards, cancelled}) {
     kerf_lend_pool(pool, nullptr);
-    errno = 0, multiply();
+    errno = 0;
+    multiply();
     check(errno != EDOM, "errno was changed");
   }
   check(kerf_workers(nullptr) == 0, "Kerf started threads of its own");

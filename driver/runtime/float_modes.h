@@ -24,7 +24,11 @@ class FloatModes {
   int flags() const { return static_cast<int>(mxcsr_) & FE_ALL_EXCEPT; }
   bool traps() const { return (mxcsr_ & kNoTraps) != kNoTraps; }
 #else
-  void capture() { std::fegetenv(&modes_), flags_ = raised(), traps_ = fegetexcept() > 0; }
+  void capture() {
+    std::fegetenv(&modes_);
+    flags_ = raised();
+    traps_ = fegetexcept() > 0;
+  }
   int flags() const { return flags_; }
   bool traps() const { return traps_; }
   void adopt() const {

@@ -14,7 +14,7 @@ namespace kerf {
 
 struct alignas(KERF_ROUTE_BYTES) Route {
   std::atomic<void*> target{nullptr};  // The trampoline, until it is decided.
-  std::atomic<pthread_t> asker{};
+  std::atomic<pthread_t> asker;
   Binding binding;
   std::uint64_t provider_walked_at = 0;
   Route* next_of_name = nullptr;

@@ -84,7 +84,9 @@ TEST(Residuals, CatchAnExactFactorizationThatDidNotPivot) {
   const Operand &a = *trial.operands.find("a"), &ipiv = *trial.operands.find("ipiv");
   auto* column = reinterpret_cast<double*>(trial.data() + a.start);
   auto* pivot = reinterpret_cast<double*>(trial.data() + ipiv.start);
-  *pivot = 3 - *pivot, column[0] *= column[1], column[1] = 1 / column[1];
+  *pivot = 3 - *pivot;
+  column[0] *= column[1];
+  column[1] = 1 / column[1];
   EXPECT_EQ(fault_of(trial), "a pivot is not the largest");
 }
 

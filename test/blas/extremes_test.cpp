@@ -15,7 +15,7 @@ KERF_SUITE_ON_EVERY_SET(Extremes);
 
 // Added one by one, so many equal floats would come out several percent off.
 TEST_P(Extremes, LongFloatSumsDoNotStall) {
-  if (is_light()) GTEST_SKIP() << "too long for an emulator";
+  if (is_light()) GTEST_SKIP() << "too long for a light run";
   constexpr int kN = 4'000'000;
   const std::vector<float> data(std::size_t{20} * kN, 0.1F);
   const float* x = data.data();
@@ -153,7 +153,7 @@ TEST_P(Extremes, GemmtRaisesFlagsForItsOwnTriangleAlone) {
 
 #ifdef __x86_64__
 TEST_P(Extremes, GemmtTrapsForItsOwnTriangleAlone) {
-  if (is_light()) GTEST_SKIP() << "emulators do not trap";
+  if (is_light()) GTEST_SKIP() << "a light run may be under an emulator, which does not trap";
   for (const int n : {2, 20}) {
     for (const CBLAS_UPLO uplo : {CblasUpper, CblasLower}) {
       EXPECT_TRUE(passes_in_child([=] {

@@ -47,7 +47,8 @@ TEST_P(SpecialValues, AmaxLetsOnlyALeadingNanWin) {
       const int last = (n - 1) * stride;
       std::vector<double> x(last + 1, NAN);
       EXPECT_EQ(cblas_idamax(n, x.data(), stride), 0);
-      x[0] = 1, x[last] = -2;
+      x[0] = 1;
+      x[last] = -2;
       EXPECT_EQ(cblas_idamax(n, x.data(), stride), n - 1);
       x[0] = NAN;
       EXPECT_EQ(cblas_idamax(n, x.data(), stride), 0);
@@ -61,16 +62,20 @@ TEST_P(SpecialValues, AmaxFindsTheFirstOfEqualsWhereverTheyStand) {
       for (const int distance : {1, 7, 15, 63, 129}) {
         if (!is_sampled(16)) continue;
         std::vector<float> x(2 * n, 1);
-        x[first] = -3, x[std::min(first + distance, n - 1)] = 3;
+        x[first] = -3;
+        x[std::min(first + distance, n - 1)] = 3;
         ASSERT_EQ(cblas_isamax(n, x.data(), 1), first)
             << n << " elements, the second at +" << distance;
-        x[first] = -0.5, x[std::min(first + distance, n - 1)] = 0.5;
+        x[first] = -0.5;
+        x[std::min(first + distance, n - 1)] = 0.5;
         ASSERT_EQ(cblas_isamin(n, x.data(), 1), first) << n << " elements";
         x.assign(2 * n, 1);
-        x[2 * first] = -0.5, x[2 * std::min(first + distance, n - 1)] = 0.5;
+        x[2 * first] = -0.5;
+        x[2 * std::min(first + distance, n - 1)] = 0.5;
         ASSERT_EQ(cblas_icamin(n, x.data(), 1), first) << n << " elements";
         ASSERT_EQ(cblas_isamin(n, x.data(), 2), first) << n << " elements";
-        x[2 * first] = -3, x[2 * std::min(first + distance, n - 1)] = 3;
+        x[2 * first] = -3;
+        x[2 * std::min(first + distance, n - 1)] = 3;
         ASSERT_EQ(cblas_icamax(n, x.data(), 1), first)
             << n << " elements, the second at +" << distance;
       }

@@ -79,8 +79,10 @@ int main() {
            is_right<double>("cuda", 1001, 1002, 1003, true, 0);
   });
   if (right && complaints.starts_with("kerf: KERF_DEVICE=cuda: no GPU") &&
-      complaints.find('\n') == complaints.size() - 1)
-    return std::printf("Skipped: %s", complaints.c_str()), 77;
+      complaints.find('\n') == complaints.size() - 1) {
+    std::printf("Skipped: %s", complaints.c_str());
+    return 77;
+  }
   const std::string slow =
       "kerf: KERF_DEVICE=cuda: this GPU is slower than the CPU at dgemm; using the CPU\n";
   const auto is_content = [&] { return complaints.empty() || complaints == slow; };

@@ -148,8 +148,10 @@ int run(bool brief) {
   cudaDeviceProp gpu{};
   cudaError_t code = cudaGetDeviceProperties(&gpu, 0);
   if (code == cudaSuccess && gpu.major < 8) code = cudaErrorNoKernelImageForDevice;
-  if (const kerf_cuda_status status = cuda::status_of(code); status.code == KERF_CUDA_NO_GPU)
-    return std::printf("Skipped: %s\n", status.message), 77;
+  if (const kerf_cuda_status status = cuda::status_of(code); status.code == KERF_CUDA_NO_GPU) {
+    std::printf("Skipped: %s\n", status.message);
+    return 77;
+  }
   check(code);
   cudaStream_t streams[2] = {};
   for (cudaStream_t& stream : streams)

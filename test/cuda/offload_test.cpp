@@ -113,7 +113,8 @@ TEST_F(Offload, DoublesStayOffAGpuThatIsSlowAtThem) {
   expect_output("cuda",
                 "kerf: KERF_DEVICE=cuda: this GPU is slower than the CPU at dgemm; using the CPU\n",
                 [] {
-                  fake::settings.kilohertz = 500'000, fake::settings.floats_per_double = 64;
+                  fake::settings.kilohertz = 500'000;
+                  fake::settings.floats_per_double = 64;
                   EXPECT_EQ(cuda::peak_double_flops(), 6e9);
                   EXPECT_TRUE(is_right_on_device<double>({9, 9, 9, false, false, 0.5}));
                   EXPECT_EQ(fake::record.launches, 0);

@@ -89,7 +89,8 @@ TEST_P(NarrowTails, DotInstructionsGiveTheBitsOfWidening) {
   for (const int n : {1, 3, 8, 20, 49}) {
     for (int turn = 0; turn < 4; ++turn) {
       NarrowCall g = random_narrow_call(50, n, 401, random);
-      g.kind = Kind::kBfloat16, g.alpha = 0.7;
+      g.kind = Kind::kBfloat16;
+      g.alpha = 0.7;
       const NarrowData data(g, Values::kRough);
       const Dense<double> first = run(g, data);
       with_and_without_dots([&] { EXPECT_TRUE(same_bits(run(g, data), first)) << g; });
@@ -107,7 +108,8 @@ TEST_P(NarrowBlocks, LargerSizesAreRightOnThreads) {
 
 TEST_P(NarrowBlocks, TeamsAreRight) {
   Context context = current_context();
-  context.tuning.cycles_worth_a_team = 0, context.tuning.blocks_worth_b = 0;
+  context.tuning.cycles_worth_a_team = 0;
+  context.tuning.blocks_worth_b = 0;
   use_context(&context);
   kerf_set_num_threads(3);
   with_and_without_dots([] {
@@ -172,10 +174,12 @@ TEST_P(NarrowBits, ARowIsTheSameInAnyBatch) {
         const NarrowData all(g, Values::kRough);
         const Dense<double> whole = run(g, all);
         for (const int rows : {1, 2, 3, 7, 20, 50}) {
-          g.m = rows, g.form ^= 1;
+          g.m = rows;
+          g.form ^= 1;
           kerf_set_num_threads(rows % 3 == 0 ? 1 : many_threads(rows));
           NarrowData part = all;
-          part.a = rows_of(all.a, 70, rows), part.c = rows_of(all.c, 70, rows);
+          part.a = rows_of(all.a, 70, rows);
+          part.c = rows_of(all.c, 70, rows);
           ASSERT_TRUE(same_bits(run(g, part), rows_of(whole, 70, rows))) << g;
         }
       }

@@ -43,11 +43,21 @@ struct RandomCall {
     for (Index* size : {&m, &n, &k})
       *size = random() % 8 == 0 ? 1 : static_cast<Index>(std::exp2(random() % 1000 / scale));
     layout = Layout(101 + random() % 2);
-    transa = Trans(111 + random() % 3), transb = Trans(111 + random() % 3);
+    transa = Trans(111 + random() % 3);
+    transb = Trans(111 + random() % 3);
     const unsigned kind = random() % 16;
-    if (kind == 0) a = Structure::kSymmetric, k = m;
-    if (kind == 1) b = Structure::kSymmetric, k = n;
-    if (kind == 2 || kind == 3) uplo = Uplo(119 + kind), m = n;
+    if (kind == 0) {
+      a = Structure::kSymmetric;
+      k = m;
+    }
+    if (kind == 1) {
+      b = Structure::kSymmetric;
+      k = n;
+    }
+    if (kind == 2 || kind == 3) {
+      uplo = Uplo(119 + kind);
+      m = n;
+    }
     if ((kind == 4 || kind == 6) && may_be_prepacked) a = Structure::kPrepacked;
     if ((kind == 5 || kind == 6) && may_be_prepacked) b = Structure::kPrepacked;
   }
@@ -95,7 +105,9 @@ TEST(Plan, FitsItsScratchAndCanShrinkToTheStack) {
                               1 + static_cast<int>(random() % 8)};
     const Plan plan = make_plan(given, choose_summation(given), resources);
     const Shape s = plan.summation.swapped ? given.swapped() : given;
-    must_pack_a += s.a.must_pack, must_pack_b += s.b.must_pack, triangles += s.triangular();
+    must_pack_a += s.a.must_pack;
+    must_pack_b += s.b.must_pack;
+    triangles += s.triangular();
     teams += plan.teams;
     const Plan small = fit_on_stack(plan, s);
     for (const auto& [one, room] : {std::pair{plan, Scratch::kLeastBytes}, {small, kStackBytes}}) {

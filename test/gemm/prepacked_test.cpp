@@ -68,7 +68,8 @@ TEST_P(Prepacked, ARowIsTheSameInAnyBatch) {
       const PackedWeights<T> packed(g, CblasBMatrix, all.b, g.alpha);
       const Dense<T> whole = compute<T>(g, all, nullptr, packed.data());
       for (const int rows : {1, 2, 3, 4, 7, 20, 50}) {
-        g.m = rows, g.form ^= 1;
+        g.m = rows;
+        g.form ^= 1;
         kerf_set_num_threads(rows % 3 == 0 ? 1 : many_threads(rows));
         GemmData<T> part = all;
         part.a = rows_of(all.a, 9, rows), part.c = rows_of(all.c, 9, rows);

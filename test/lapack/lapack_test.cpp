@@ -143,7 +143,7 @@ TEST_P(LapackBits, AnyThreadCount) {
 
 // Each of these has sums so long that they are added in several levels.
 TEST_P(LapackBits, VeryTallOrWideOnAnyThreadCount) {
-  if (is_light()) GTEST_SKIP() << "too long for an emulator";
+  if (is_light()) GTEST_SKIP() << "too long for a light run";
   constexpr int kLong = 1'200'000, kShort = 6, kHalf = 3, kOne = 1;
   const auto results = [&](int threads) {
     kerf_set_num_threads(threads);

@@ -36,8 +36,10 @@ class Matrices {
     for (Index i = 0; i + 1 < n; ++i) {
       const auto up = static_cast<double>(1 + below(50)),
                  down = static_cast<double>(1 + below(500));
-      a(i, i + 1) = up, a(i + 1, i) = down;
-      a(i, i) -= up, a(i + 1, i + 1) -= down;
+      a(i, i + 1) = up;
+      a(i + 1, i) = down;
+      a(i, i) -= up;
+      a(i + 1, i + 1) -= down;
     }
     return adjoint(a, below(2) == 0);
   }
@@ -60,7 +62,10 @@ class Matrices {
     for (Index i = 0; i < a.rows; ++i) {
       const double down = std::ldexp(1, -static_cast<int>(below(most_exponent))),
                    up = std::ldexp(1, static_cast<int>(below(most_exponent)));
-      for (Index j = 0; j < a.rows; ++j) a(i, j) *= down, a(j, i) *= up;
+      for (Index j = 0; j < a.rows; ++j) {
+        a(i, j) *= down;
+        a(j, i) *= up;
+      }
     }
     return a;
   }
@@ -137,9 +142,9 @@ void expect_singular(const char* kind, const Wide& a, bool solves = false) {
             4 * static_cast<double>(a.rows) * eps * largest(only(in_upper, f.lu)));
 }
 
-KERF_SUITE_ON_EVERY_SET(Singular);
+KERF_SUITE_ON_EVERY_SET(LapackSingular);
 
-TEST_P(Singular, EverySmallOneIsReported) {
+TEST_P(LapackSingular, EverySmallOneIsReported) {
   for_all_types([]<class T>() {
     Matrices make(kHasParts<T>);
     expect_singular<T>("1 to 9", tabulate(3, 3, [](Index i, Index j) { return Z(3 * i + j + 1); }));
@@ -156,7 +161,7 @@ TEST_P(Singular, EverySmallOneIsReported) {
   });
 }
 
-TEST_P(Singular, TwinsAreReportedAtAnyOrder) {
+TEST_P(LapackSingular, TwinsAreReportedAtAnyOrder) {
   for_all_types([]<class T>() {
     Matrices make(kHasParts<T>);
     for (Index n = 33; n < (is_light() ? 36 : 220); n += n / 8) {
@@ -173,7 +178,7 @@ TEST_P(Singular, TwinsAreReportedAtAnyOrder) {
   EXPECT_GT(Factorization<float>(Matrices(false).with_twins(1100, 1 << 20)).info, 0);
 }
 
-TEST_P(Singular, ANearlySingularOneIsNot) {
+TEST_P(LapackSingular, ANearlySingularOneIsNot) {
   for_all_types([]<class T>() {
     for (Index n = 2; n <= 32; n += is_light() ? 9 : 1) {
       const auto hilbert = [](Index i, Index j) { return Z(1 / static_cast<double>(i + j + 1)); };
@@ -187,11 +192,14 @@ TEST_P(Singular, ANearlySingularOneIsNot) {
 }
 
 // The first prime alone would call this one singular.
-TEST_P(Singular, ADeterminantMayBeAMultipleOfThePrime) {
+TEST_P(LapackSingular, ADeterminantMayBeAMultipleOfThePrime) {
   const std::uint64_t prime = PrimeField::first().negative(1) + 1;
   Wide a(3, 3);
-  a(0, 0) = static_cast<double>(prime - 1), a(0, 1) = -1, a(1, 0) = a(1, 1) = 1;
-  a(0, 2) = 1, a(2, 2) = 0x1p-80;
+  a(0, 0) = static_cast<double>(prime - 1);
+  a(0, 1) = -1;
+  a(1, 0) = a(1, 1) = 1;
+  a(0, 2) = 1;
+  a(2, 2) = 0x1p-80;
   EXPECT_EQ(Factorization<double>(a).info, 0);
 }
 

@@ -167,8 +167,10 @@ TEST_F(Pool, CallersCountAgainstTheLimit) {
   });
   inside.wait();
   std::atomic<int> seats{0};
-  run_together({3, kLongJob},
-               [&](int) { ++seats, std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  run_together({3, kLongJob}, [&](int) {
+    ++seats;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  });
   leave.count_down();
   EXPECT_EQ(seats, 1);
 }

@@ -175,8 +175,10 @@ NarrowCall random_narrow_call(int m, int n, int k, std::minstd_rand& random) {
                below(4) == 0};
   g.has_seven_bits = below(2) == 0;
   if (below(2) == 0) return g;
-  g.ao = below(2) * (below(256) - 128), g.bo = below(2) * (below(256) - 128);
-  g.offsetc = CBLAS_OFFSET(CblasRowOffset + below(3)), g.offsets_c = true;
+  g.ao = below(2) * (below(256) - 128);
+  g.bo = below(2) * (below(256) - 128);
+  g.offsetc = CBLAS_OFFSET(CblasRowOffset + below(3));
+  g.offsets_c = true;
   return g;
 }
 

@@ -78,6 +78,7 @@ View<const std::int32_t> terms_of(const Context& context, const NarrowOperand& x
   sum_rows(context, x, terms);
   const std::uint32_t added = offset * static_cast<std::uint32_t>(x.k);
   for (Index i = 0; i < x.rows; ++i)
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a kernel has written them.
     terms[i] = static_cast<std::int32_t>(factor * (terms[i] + added));
   return {terms, 1, 0};
 }

@@ -22,8 +22,10 @@ class SmallLu {
     Index slots[kSlots];
     SmallLu lu(order, columns, slots);
     if (!(lu.load(a, ld, copy) < kMost)) return 0;
-    for (Index j = 0; j < order; ++j)
-      if ((pivots[j] = lu.eliminate(j)) < 0) return 0;
+    for (Index j = 0; j < order; ++j) {
+      pivots[j] = lu.eliminate(j);
+      if (pivots[j] < 0) return 0;
+    }
     return lu.store(a, ld);
   }
 
@@ -36,8 +38,10 @@ class SmallLu {
     for (Index i = 0; i < order; ++i) slots_[i] = i < kLast ? i : i + repeated;
     V lanes{};
     KERF_UNROLL
-    for (int lane = 0; lane < E::kSize * kParts<T>; ++lane)
-      lanes[lane] = static_cast<R>(lane / kParts<T>);
+    for (int lane = 0; lane < E::kSize * kParts<T>; ++lane) {
+      const int element = lane / kParts<T>;
+      lanes[lane] = static_cast<R>(element);
+    }
     KERF_UNROLL
     for (int v = 0; v < kVectors; ++v) live_[v] = lanes + static_cast<R>(v * E::kSize);
     live_[kVectors - 1] = lanes < static_cast<R>(repeated) ? V{} - 1 : live_[kVectors - 1];

@@ -187,8 +187,11 @@ std::vector<Case> cases_for_tile(int tile, const cuda::Tiling& t) {
   std::vector<Case> cases = {{.m = m + 1, .n = 13 * n + 1, .k = 1},
                              {.m = 2, .n = 3, .k = 35 * k, .sliced_tiles = 1, .slices = 35}};
   for (int variant = 0; variant < 4; ++variant)
-    for (Case one : shapes)
-      one.transa = variant & 1, one.transb = variant & 2, cases.push_back(one);
+    for (Case one : shapes) {
+      one.transa = variant & 1;
+      one.transb = variant & 2;
+      cases.push_back(one);
+    }
   for (Case& one : cases) one.tile = tile;
   return cases;
 }
@@ -201,8 +204,16 @@ std::vector<Case> random_cases(int count, int largest) {
   std::vector<Case> cases(count);
   for (Case& one : cases) {
     one = {size(), size(), size(), below(2) == 0, below(2) == 0, below(2) == 0, scalar(), scalar()};
-    if (below(3) == 0) one.count = 2 + below(3), one.gap = below(5), one.shares_a = below(3) == 0;
-    if (below(2) == 0) one.multiple = 1, one.padding = below(3), one.offset = below(4);
+    if (below(3) == 0) {
+      one.count = 2 + below(3);
+      one.gap = below(5);
+      one.shares_a = below(3) == 0;
+    }
+    if (below(2) == 0) {
+      one.multiple = 1;
+      one.padding = below(3);
+      one.offset = below(4);
+    }
   }
   return cases;
 }

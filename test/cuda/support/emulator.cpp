@@ -124,7 +124,10 @@ class Block {
   bool release(unsigned first, unsigned count, Thread::State state) {
     unsigned waiting = 0;
     for (unsigned t = first; t < first + count; ++t)
-      if (threads_[t].state == state) threads_[t].state = Thread::kReady, ++waiting;
+      if (threads_[t].state == state) {
+        threads_[t].state = Thread::kReady;
+        ++waiting;
+      }
     if (waiting != 0 && waiting != count) fail("not every thread reaches a barrier or an mma");
     return waiting != 0;
   }

@@ -82,7 +82,10 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return call([&] { return *device = 0, cudaSuccess; });
+  return call([&] {
+    *device = 0;
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
@@ -99,12 +102,18 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*d
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  return call(
-      [&] { return *total = settings.memory, *free = *total - in_use(false), cudaSuccess; });
+  return call([&] {
+    *total = settings.memory;
+    *free = *total - in_use(false);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  return call([&] { return state.streams[*stream = new_handle<cudaStream_t>()], cudaSuccess; });
+  return call([&] {
+    state.streams[*stream = new_handle<cudaStream_t>()];
+    return cudaSuccess;
+  });
 }
 
 // It does not wait: the stream's work goes on.
@@ -128,7 +137,10 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 // Until it is recorded, an event holds no work.
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
-  return call([&] { return state.events[*event = new_handle<cudaEvent_t>()], cudaSuccess; });
+  return call([&] {
+    state.events[*event = new_handle<cudaEvent_t>()];
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
@@ -153,7 +165,10 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*properties*/) {
-  return call([&] { return *pool = new_handle<cudaMemPool_t>(), cudaSuccess; });
+  return call([&] {
+    *pool = new_handle<cudaMemPool_t>();
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
@@ -173,7 +188,8 @@ cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes, cudaMemPoo
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
   return releasing_call([&] {
     note_unsafe_call();
-    return record.last_freed_on = stream, release(memory, false, enqueue(stream));
+    record.last_freed_on = stream;
+    return release(memory, false, enqueue(stream));
   });
 }
 
@@ -202,7 +218,10 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 // In practice it waits for the device, but that is not promised: so it blocks, and orders nothing.
 cudaError_t cudaFreeHost(void* memory) {
-  return releasing_call([&] { return ++record.host_waits, release(memory, true, state.host); });
+  return releasing_call([&] {
+    ++record.host_waits;
+    return release(memory, true, state.host);
+  });
 }
 
 // It blocks between two host addresses, and may with pageable memory. The fake has no other.
@@ -235,7 +254,8 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute /*attribute*/, int value) {
   return call([&] {
     if (value > settings.shared_bytes) return fault("more shared memory than the GPU has");
-    return state.shared_limits[function] = value, cudaSuccess;
+    state.shared_limits[function] = value;
+    return cudaSuccess;
   });
 }
 
