@@ -49,7 +49,7 @@ static void flicker(void) {
     pthread_create(&threads[i], NULL, keep_calling, dlsym(last, "who_serves"));
   for (int turn = 0; turn < 2000; ++turn) {
     set_active(turn % 2);
-    if (turn % 8 == 0) dlclose(open_or_exit("libz.so.1", RTLD_NOW));
+    if (turn % 8 == 0) dlclose(open_or_exit("libresolv.so.2", RTLD_NOW));
   }
   is_flickering = 0;
   for (int i = 0; i < 3; ++i) pthread_join(threads[i], NULL);

@@ -49,7 +49,7 @@ bool reserve(Worker& worker, Holder holder = Holder::kCaller) {
 
 void release(Worker& worker) {
   KERF_INVARIANT(worker.holder != Holder::kNobody);
-  KERF_INVARIANT(worker.state == kAsleep || worker.state == kSpinning);
+  KERF_INVARIANT(worker.state < kOffered);
   worker.holder.store(Holder::kNobody, std::memory_order_release);
 }
 
