@@ -114,6 +114,7 @@ target_sources(kerf_objects PRIVATE
   driver/runtime/host/borrowed.cpp
   driver/runtime/cpu_quota.cpp
   driver/runtime/cpus.cpp
+  driver/runtime/crew.cpp
   driver/runtime/host/host.cpp
   driver/runtime/host/library.cpp
   driver/runtime/host/modules.cpp

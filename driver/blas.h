@@ -14,7 +14,6 @@
 #include "driver/level3/copies.h"
 #include "driver/level3/symmetric.h"
 #include "driver/level3/triangular.h"
-#include "kernel/long_sums.h"
 
 namespace kerf {
 
@@ -33,12 +32,7 @@ void gemm_part(const Context& context, Real<T> alpha, const In<Matrix<const T>>&
                Uplo uplo = Uplo::kAll) {
   const Product<T> p = Product<T>{alpha, a, b, beta, c, uplo}.by_columns();
   if (p.only_scales()) return paths::scale(context, p);
-  const Index kc = context.gemm<Real<T>>().blocking.kc;
-  paths::blocked(
-      context, p,
-      {.kc = min(kc, p.real_k()),
-       .slices = p.real_k() > kTermsInARun * kc ? slices_for_accuracy(p.real_k() / kc) : 1,
-       .cycles = cycles_for<T>(context, p.m(), p.n(), p.k())});
+  paths::blocked(context, p, summation_by_depth(context, p));
 }
 
 // Where a recursive algorithm splits an order of 2 or more: near the middle, after a whole number

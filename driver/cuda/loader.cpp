@@ -10,7 +10,7 @@
 #include "driver/gemm/dispatch.h"
 #include "driver/partition.h"
 #include "driver/runtime/cpus.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/system.h"
 #include "driver/runtime/variable.h"
@@ -80,7 +80,7 @@ void merge_on_threads(const View<const T>& from, Index rows, Index columns, T be
                       const View<T>& to) {
   const Demand demand = demand_for_traffic(2 * rows * columns * kBytes<T>);
   const Partition parts = Partition::into({0, columns}, 4 * demand.threads, 1);
-  for_each_task(demand, parts.count(), [&](Index index, int) {
+  for_each_task(demand, parts.count(), [&](Index index) {
     const Range part = parts[index];
     current_context().gemm<T>().merge(from.from(0, part.begin), rows, part.size(), 1, beta,
                                       to.from(0, part.begin), {});

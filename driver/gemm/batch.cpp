@@ -10,7 +10,7 @@ template <class T, class Multiply>
 void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
   constexpr Index kTasksPerThread = 8;
   const Partition tasks = Partition::into({0, batch.count}, demand.threads * kTasksPerThread, 1);
-  for_each_task(demand, tasks.count(), [=](Index task, int) {
+  for_each_task(demand, tasks.count(), [=](Index task) {
     Product<T> p = batch.each;
     for (Index index = tasks[task].begin, end = tasks[task].end; index < end; ++index) {
       p.a.data = batch.a[index];
@@ -25,10 +25,10 @@ void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
 
 template <class T>
 void multiply_batch(const Context& context, const Batch<T>& batch) {
-  constexpr Index kCallCycles = 30, kFarBytes = 2 << 20;
+  constexpr Index kFarBytes = 2 << 20;
   const Product<T>& each = batch.each;
   if (batch.count == 0 || each.c.empty() || (each.only_scales() && each.beta == T(1))) return;
-  const Index cycles = cycles_for<T>(context, each.m(), each.n(), each.k()) + kCallCycles;
+  const Index cycles = cycles_for_each<T>(context, each.m(), each.n(), each.k());
   Demand demand = demand_for(saturating_product(cycles, batch.count));
   // Whole products for each thread, unless there are too few to keep the threads equally busy.
   const bool whole = batch.count % demand.threads == 0 ||
@@ -50,7 +50,10 @@ void multiply_batch(const Context& context, const Batch<T>& batch) {
     return share_out(batch, demand, [&](const Product<T>& p) { multiply(context, p); });
   Plan plan = plan_for(shape_of(each, context), route.summation, whole ? 1 : kMostThreads);
   plan.prefetch_c |= is_far;
-  share_out(batch, demand, [&](const Product<T>& p) { execute(context, p, plan); });
+  // Products that share the threads share one crew too.
+  with_crew(whole ? 0 : demand.cycles, [&] {
+    share_out(batch, demand, [&](const Product<T>& p) { execute(context, p, plan); });
+  });
 }
 
 #define KERF_INSTANTIATE(T) template void multiply_batch(const Context&, const Batch<T>&);

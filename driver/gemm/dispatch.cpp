@@ -12,18 +12,27 @@ namespace paths {
 constexpr Plan kDirect{};
 
 template <class T>
-void scale(const Context& context, const Product<T>& p) {
-  if (p.m() == 0 || p.beta == T(1)) return;
-  if (p.uplo == Uplo::kAll && p.c.ld == p.m())
-    return scale_by_beta<T>(context, p.beta, {p.c.data, p.m() * p.n()});
+[[gnu::noinline]] void scale_columns(const Context& context, const Product<T>& p, Range columns) {
   // Short columns would each cost a call, so a strip of them is taken by rows.
   if (p.uplo == Uplo::kAll && p.m() < min(p.n(), 8)) {
-    for (const Range strip : Partition::by({0, p.n()}, 64, 1))
+    for (const Range strip : Partition::by(columns, 64, 1))
       for (Index i = 0; i < p.m(); ++i) scale_by_beta(context, p.beta, p.c.row(i).part(strip));
     return;
   }
-  for (Index j = 0; j < p.n(); ++j)
+  for (Index j = columns.begin; j < columns.end; ++j)
     scale_by_beta(context, p.beta, p.c.column(j).part(TriangleMask{p.uplo}.rows_of(j, p.m())));
+}
+
+template <class T>
+void scale(const Context& context, const Product<T>& p) {
+  if (p.c.empty() || p.beta == T(1)) return;
+  if (p.uplo == Uplo::kAll && p.c.ld == p.m())
+    return scale_by_beta<T>(context, p.beta, {p.c.data, p.m() * p.n()});
+  const Demand demand = demand_for_traffic(2 * p.m() * p.n() * kBytes<T>);
+  // A few long columns are each divided instead.
+  if (demand.threads == 1 || p.n() < demand.threads) return scale_columns(context, p, {0, p.n()});
+  const Partition parts = Partition::into({0, p.n()}, 4 * demand.threads, 1);
+  for_each_task(demand, parts.count(), [&](Index part) { scale_columns(context, p, parts[part]); });
 }
 
 template <class T>
@@ -41,7 +50,7 @@ void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form fo
   const bool down = p.m > 4 * p.n;
   const Partition parts = down ? Partition::into({0, p.m}, demand.threads, 2 * lanes_of<T>(context))
                                : Partition::into({0, p.n}, demand.threads, 4);
-  for_each_task(demand, parts.count(), [=, &context](Index index, int) {
+  for_each_task(demand, parts.count(), [=, &context](Index index) {
     const Range rows = down ? parts[index] : Range{0, p.m},
                 columns = down ? Range{0, p.n} : parts[index];
     DirectGemm<T> part = p;
@@ -127,8 +136,8 @@ void blocked(const Context& context, const Product<T>& p, Summation summation) {
 }  // namespace paths
 
 template <class T>
-void multiply_by_route(const Context& context, const Product<T>& p) {
-  const auto [path, summation, walk] = route_of(p, context);
+KERF_INLINE void follow(const Context& context, const Product<T>& p, const Route& route) {
+  const auto& [path, summation, walk] = route;
   if (path == Path::kScale) return paths::scale(context, p);
   if (path == Path::kGemv) return paths::gemv(context, p);
   if (imaginary(p.beta) != 0) paths::scale(context, p);
@@ -143,10 +152,30 @@ void multiply_by_route(const Context& context, const Product<T>& p) {
   paths::blocked(context, p, summation);
 }
 
+template <class T>
+void multiply_by_route(const Context& context, const Product<T>& p) {
+  follow(context, p, route_of(p, context));
+}
+
+template <class T>
+void multiply_as_part(const Context& context, const Product<T>& part, Index m, Index n) {
+  Product<T> whole = part;
+  whole.a.rows = whole.c.rows = m;
+  whole.b.columns = whole.c.columns = n;
+  const Product<T> p = part.by_columns();
+  if (p.only_scales()) return paths::scale(context, p);
+  Route route = route_of(whole.by_columns(), context);
+  // How gemv rounds depends on all its sizes.
+  if (route.path == Path::kGemv) return paths::blocked(context, p, summation_by_depth(context, p));
+  route.summation.cycles = saturating_product(route.summation.cycles / (m * n) + 1, p.m() * p.n());
+  follow(context, p, route);
+}
+
 #define KERF_INSTANTIATE(T)                                                                   \
   template void paths::scale(const Context&, const Product<T>&);                              \
   template void paths::in_place_on_threads(const Context&, const DirectGemm<T>&, Form, bool); \
   template void paths::blocked(const Context&, const Product<T>&, Summation);                 \
+  template void multiply_as_part(const Context&, const Product<T>&, Index, Index);            \
   template void multiply_by_route(const Context&, const Product<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 

@@ -3,6 +3,7 @@
 
 #include "driver/gemm/planner/route.h"
 #include "kernel/context.h"
+#include "kernel/long_sums.h"
 
 namespace kerf {
 
@@ -62,11 +63,34 @@ KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
   multiply_by_route(context, p.copy());
 }
 
+// The same for a part of a product of m × n, which rounds as that whole would. So the bits are the
+// same however the caller cuts it. It is general, with a real beta and a C in either layout.
+// It may exceed the whole only in the columns of C as that is stored.
+template <class T>
+void multiply_as_part(const Context& context, const Product<T>& part, Index m, Index n);
+
 // About how long one core takes for a general product.
 template <class T>
 Index cycles_for(const Context& context, Index m, Index n, Index k) {
   return saturating_product(m * n, k * kParts<T> * kParts<T>) /
          (2 * context.gemm<Real<T>>().blocking.lanes);
+}
+
+// with_crew, for a body with the arithmetic of such a product.
+template <class T, class Body>
+KERF_INLINE auto with_crew_for(const Context& context, Index m, Index n, Index k, Body body) {
+  constexpr Index kSizesAlone = 64, kDepthOfAPass = 16;
+  if ((m | n | k) < kSizesAlone) return body();
+  return with_crew(cycles_for<T>(context, m, n, k + kDepthOfAPass), body);
+}
+
+// Sums whose order depends on k alone, for a product of any sizes.
+template <class T>
+Summation summation_by_depth(const Context& context, const Product<T>& p) {
+  const Index kc = context.gemm<Real<T>>().blocking.kc;
+  return {.kc = min(kc, p.real_k()),
+          .slices = p.real_k() > kTermsInARun * kc ? slices_for_accuracy(p.real_k() / kc) : 1,
+          .cycles = cycles_for<T>(context, p.m(), p.n(), p.k())};
 }
 
 }  // namespace kerf

@@ -24,11 +24,11 @@ class Engine {
 
   void run() const {
     if (plan_.teams != 0 && run_in_teams(context_, p_, plan_)) return;
-    if (plan_.demand.threads > 1 && slices_.count() > 1 && run_slices_apart()) return;
+    if (plan_.slices_apart && slices_.count() > 1 && run_slices_apart()) return;
     const Regions regions = regions_of(shape_, plan_);
-    for_each_task(plan_.demand, regions.count(), [=, this](Index region, int seat) {
+    for_each_task(plan_.demand, regions.count(), [=, this](Index region) {
       with_space(
-          regions.rows_of(region), regions.columns_of(region), seat,
+          regions.rows_of(region), regions.columns_of(region),
           [](const Engine& engine, Range r, Range c, R* space) { engine.finish(r, c, space); });
     });
   }
@@ -40,10 +40,10 @@ class Engine {
 
   // Calls work(engine, rows, columns, space) for the region, or, short of memory, for parts of it.
   template <class Work>
-  void with_space(Range rows, Range columns, int seat, Work work) const {
+  void with_space(Range rows, Range columns, Work work) const {
     const Index bytes = footprint_.total() * kBytes<R>;
     if (bytes <= kStackBytes) return on_stack(rows, columns, work);
-    const Scratch scratch(bytes, seat);
+    const Scratch scratch(bytes);
     if (R* space = scratch.data<R>()) return work(*this, rows, columns, space);
     const Plan small = fit_on_stack(plan_, shape_);
     Engine(context_, p_, small).on_stack(rows, columns, work);
@@ -81,16 +81,27 @@ class Engine {
       return View<R>{all_sums + slice * each, 1, m};
     };
     const Regions regions = regions_of(shape_, plan_);
-    for_each_task(plan_.demand, slices_.count() * regions.count(), [=, this](Index task, int seat) {
-      const Index slice = task / regions.count(), region = task % regions.count();
-      with_space(regions.rows_of(region), regions.columns_of(region), seat + 1,
-                 [&](const Engine& engine, Range r, Range c, R* space) {
-                   engine.sum_aside(r, c, slices_[slice], sums_of(slice).from(r.begin, c.begin),
-                                    space);
-                 });
-    });
-    for (Index slice = 0; slice < slices_.count(); ++slice)
-      merge(sums_of(slice).read_only(), {0, shape_.m}, {0, shape_.n}, slices_[slice]);
+    const auto sum_all = [&] {
+      for_each_task(plan_.demand, slices_.count() * regions.count(), [=, this](Index task) {
+        const Index slice = task / regions.count(), region = task % regions.count();
+        with_space(regions.rows_of(region), regions.columns_of(region),
+                   [&](const Engine& engine, Range r, Range c, R* space) {
+                     engine.sum_aside(r, c, slices_[slice], sums_of(slice).from(r.begin, c.begin),
+                                      space);
+                   });
+      });
+    };
+    const Index bytes = slices_.count() * each * kBytes<R>;
+    const auto merge_all = [&] {
+      const Demand demand = demand_for_traffic(bytes);
+      const Partition parts = Partition::into({0, shape_.n}, demand.threads, 1);
+      for_each_task(demand, parts.count(), [&](Index part) {
+        for (Index slice = 0; slice < slices_.count(); ++slice)
+          merge(sums_of(slice).from(0, parts[part].begin).read_only(), {0, shape_.m}, parts[part],
+                slices_[slice]);
+      });
+    };
+    in_two_steps(plan_.demand.cycles, bytes, sum_all, merge_all);
     return true;
   }
 

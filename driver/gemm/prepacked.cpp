@@ -53,11 +53,10 @@ template <class Pack>
 void pack_blocks(Index all_rows, Index k, Index mr, Index kc, Pack pack) {
   const Partition depths = depths_of({0, k}, {.kc = kc});
   const Partition blocks = Partition::by({0, all_rows}, 16 * mr, mr);
-  for_each_task(
-      demand_for(all_rows * k / 2), depths.count() * blocks.count(), [&](Index task, int) {
-        const Range rows = blocks[task % blocks.count()], depth = depths[task / blocks.count()];
-        pack(rows, depth, prepacked_offset(all_rows, mr, rows.begin, depth));
-      });
+  for_each_task(demand_for(all_rows * k / 2), depths.count() * blocks.count(), [&](Index task) {
+    const Range rows = blocks[task % blocks.count()], depth = depths[task / blocks.count()];
+    pack(rows, depth, prepacked_offset(all_rows, mr, rows.begin, depth));
+  });
 }
 
 }  // namespace

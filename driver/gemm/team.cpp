@@ -23,7 +23,7 @@ class Team {
         plan_(plan),
         share_(share_of_team(shape_of(product, context), plan, index)),
         depths_(depths_of({0, product.real_k()}, plan.summation)),
-        scratch_(2 * kBlockOfBBytes + share_.tasks() * kBytes<Progress>, kMostThreads),
+        scratch_(2 * kBlockOfBBytes + share_.tasks() * kBytes<Progress>),
         tasks_(share_.columns.count() * depths_.count() * tasks_in_a_stage()) {
     if (has_memory())
       stages_done_ = new (scratch_.data<char>() + 2 * kBlockOfBBytes) Progress[share_.tasks()];
@@ -117,11 +117,12 @@ bool run_in_teams(const Context& context, const Product<T>& product, const Plan&
       for (int turn = 0; turn < plan.teams; ++turn)
         teams[(first + turn) % plan.teams].work(a_space);
     };
-    run_together(plan.demand, [&](int seat) {
-      if (seat == 0) return work(own.data<R>());
-      const Scratch scratch(a_bytes, seat);
+    for_each_task(plan.demand, plan.demand.threads, [&, owner = pthread_self()](Index) {
+      if (pthread_equal(pthread_self(), owner) != 0) return work(own.data<R>());
+      const Scratch scratch(a_bytes);
       if (scratch.data<R>() != nullptr) work(scratch.data<R>());
     });
+    work(own.data<R>());  // Whatever threads with no memory have left.
   }
   for (int index = 0; index < plan.teams; ++index) teams[index].~Team();
   return ready;

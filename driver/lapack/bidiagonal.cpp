@@ -128,18 +128,17 @@ class Reduction {
   // Each slice of the columns has sums of its own, which are added in order to the first's.
   void add_in_one_pass(Index j, const Partition& parts, T* space) const {
     const Index count = a_.rows - j - 1;
-    const auto add = [&](Index slice, int /*seat*/) {
+    const auto add = [&](Index slice) {
       BidiagonalPass<T> own = pass_;
       __builtin_memset(static_cast<void*>(space + slice * count), 0, count * sizeof(T));
       own.adds = true;
       own.sums = space + slice * count - (j + 1);
       context_.panels<T>().bidiagonal(own, {j, a_.rows}, parts[slice]);
     };
-    if (parts.count() == 1) return add(0, 0);
+    if (parts.count() == 1) return add(0);
     for_each_task(demand_for_traffic(3 * count * (a_.columns - j) * kBytes<T>), parts.count(), add,
                   j % 2 != 0);
-    for (Index slice = 1; slice < parts.count(); ++slice)
-      add_sums<T>(context_, space + slice * count, {space, count});
+    add_all_sums<T>(context_, space + count, parts.count() - 1, count, {space, count});
   }
 
   // The same sums with no memory, of the row as it now stands.
@@ -177,8 +176,22 @@ void reduce(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, 
     alignas(kCacheLine) T space[kMostOnStack];
     return reduction.run(d, e, tauq, taup, space);
   }
-  const Scratch scratch(needed * kBytes<T>, kMostThreads);
+  const Scratch scratch(needed * kBytes<T>);
   reduction.run(d, e, tauq, taup, scratch.data<T>());
+}
+
+template <class T>
+void reduce_any_shape(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T* tauq,
+                      T* taup, T* work) {
+  if (a.rows >= a.columns)
+    return reduce(context, a, d, e, tauq, taup, Reduction<T>(context, a, work, taup, tauq));
+  // A wide matrix begins with a row. After that it is the same, with d and e in each other's place.
+  const Matrix<T> first = a.rows_in({0, 1}), rest = a.rows_in({1, a.rows});
+  gelqf(context, first, taup);
+  d[0] = real(a(0, 0));
+  reflect(context, Reflectors<T>{first.adjoint(), taup}.adjoint().conjugate(), rest.transposed());
+  reduce(context, rest, e, d + 1, tauq, taup + 1, Reduction<T>(context, rest, tauq, work, nullptr));
+  tauq[a.rows - 1] = 0;
 }
 
 }  // namespace
@@ -189,15 +202,8 @@ void gebrd(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T
   if (a.empty()) return;
   if (tiny::can_factor(a) && tiny::can_factor(a.transposed()))
     return tiny::gebrd(context, a, d, e, tauq, taup);
-  if (a.rows >= a.columns)
-    return reduce(context, a, d, e, tauq, taup, Reduction<T>(context, a, work, taup, tauq));
-  // A wide matrix begins with a row. After that it is the same, with d and e in each other's place.
-  const Matrix<T> first = a.rows_in({0, 1}), rest = a.rows_in({1, a.rows});
-  gelqf(context, first, taup);
-  d[0] = real(a(0, 0));
-  reflect(context, Reflectors<T>{first.adjoint(), taup}.adjoint().conjugate(), rest.transposed());
-  reduce(context, rest, e, d + 1, tauq, taup + 1, Reduction<T>(context, rest, tauq, work, nullptr));
-  tauq[a.rows - 1] = 0;
+  with_crew(cycles_of_reduction<T>(a.rows, a.columns),
+            [&] { reduce_any_shape(context, a, d, e, tauq, taup, work); });
 }
 
 #define KERF_INSTANTIATE(T) \

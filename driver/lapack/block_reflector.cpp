@@ -82,7 +82,12 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
   };
   copy(context, c1, w);
   multiply_w(h.triangle.adjoint());
-  gemm_part(context, 1, h.rest.adjoint(), c2, 1, w);
+  if (c.by_columns() && is_tall_panel<T>(context.tuning, c.rows)) {
+    // A square's route cuts the long sums into slices, which threads can share.
+    multiply_as_part<T>(context, {1, h.rest.adjoint(), c2, 1, w}, w.rows, max(w.rows, 2));
+  } else {
+    gemm_part(context, 1, h.rest.adjoint(), c2, 1, w);
+  }
   multiply_w(h.t);
   gemm_part(context, -1, h.rest, w, 1, c2);
   multiply_w(h.triangle);
@@ -102,21 +107,24 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
   const Index block = reflectors_in_a_block<T>(context), unit = min(block, kColumnsOnStack<T>);
   const Demand demand = demand_for(cycles_for<T>(context, c.rows, c.columns, 2 * h.t.order()));
   const Index cached = max(caches().l2 / 2 / (c.rows * kBytes<T>), kLeastBlocks * block);
-  const Index parts = round_up(ceil_div(c.columns, min(cached, kMostColumns)), demand.threads);
-  const Partition shares = Partition::into({0, c.columns}, parts, block);
-  const auto finish = [&](Index share, int seat) {
+  const Index fitting = ceil_div(c.columns, min(cached, kMostColumns));
+  // Threads share each product with a tall V, rather than each read it all.
+  const int sharers = is_tall_panel<T>(context.tuning, c.rows) ? 1 : demand.threads;
+  const Index parts = round_up(fitting, helpers_come_late() && sharers > 1 ? 2 * sharers : sharers);
+  const Partition shares =
+      Partition::into({0, c.columns}, parts, c.columns < parts * block ? unit : block);
+  const auto finish = [&](Index share) {
     const Matrix<T> own = c.columns_in(shares[share]);
     if (own.columns > unit) {
-      const Scratch scratch(h.t.order() * own.columns * kBytes<T>, seat);
+      const Scratch scratch(h.t.order() * own.columns * kBytes<T>);
       if (T* space = scratch.data<T>())
         return reflect(context, h, own, workspace_for(h, own, space), unit);
     }
     reflect_on_stack(context, h, own, unit);
   };
-  // With too few parts for the threads, they share each product instead.
-  if (demand.threads > 1 && shares.count() >= demand.threads)
-    return each_on_one_thread(demand, shares.count(), finish);
-  for (Index share = 0; share < shares.count(); ++share) finish(share, 0);
+  with_crew(demand.cycles, [&] {
+    for_each_task({sharers, demand.cycles}, shares.count(), finish);
+  });
 }
 
 #define KERF_INSTANTIATE(T)                                                               \

@@ -54,10 +54,7 @@ template <class T>
     gemm_part(context, -1, l, l.adjoint(), 1, a.block(columns, columns), Uplo::kLower);
     gemm_part(context, -1, a.block(below, panel), l.adjoint(), 1, a.block(below, columns));
   };
-  const Demand demand =
-      demand_for_looking_ahead(panels, cycles_for<T>(context, a.rows, a.rows, a.rows / 6));
-  demand.threads > 1 ? factor_looking_ahead(demand, panels, factor, update)
-                     : factor_in_turn(panels, factor, update);
+  factor_by_panels(panels, factor, update);
   return info;
 }
 
@@ -68,15 +65,19 @@ template <class T>
 Index potrf(const Context& context, const Triangle<T>& a) {
   if (a.order() == 0) return 0;
   const Matrix<T> l = a.uplo == Uplo::kLower ? a.matrix : a.matrix.transposed();
-  return l.rows < context.tuning.look_ahead_order ? cholesky_by_halves(context, l)
-                                                  : cholesky_by_panels(context, l);
+  return with_crew_for<T>(context, l.rows, l.rows, l.rows / 6, [&] {
+    return l.rows < context.tuning.look_ahead_order ? cholesky_by_halves(context, l)
+                                                    : cholesky_by_panels(context, l);
+  });
 }
 
 template <class T>
 void potrs(const Context& context, const In<Triangle<const T>>& factor, const Matrix<T>& b) {
   const Triangle<const T> l = factor.uplo == Uplo::kLower ? factor : factor.adjoint();
-  trsm(context, l, b);
-  trsm(context, l.adjoint(), b);
+  with_crew_for<T>(context, b.rows, b.columns, b.rows, [&] {
+    trsm(context, l, b);
+    trsm(context, l.adjoint(), b);
+  });
 }
 
 #define KERF_INSTANTIATE(T)                                 \

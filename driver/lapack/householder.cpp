@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "driver/blas.h"
+#include "driver/lapack/look_ahead.h"
 #include "driver/lapack/tiny.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/system.h"
 
 namespace kerf {
@@ -122,7 +123,7 @@ void reflect_in_kernel(const Context& context, const Reflectors<T>& q, const Mat
   if (c.columns <= 4 || c.rows * c.columns * q.count() < 32768) return finish({0, c.columns});
   const Demand demand = demand_for(cycles_for<T>(context, c.rows, c.columns, 4 * q.count()));
   const Partition shares = Partition::into({0, c.columns}, demand.threads, c.by_columns() ? 4 : 32);
-  for_each_task(demand, shares.count(), [&](Index share, int) { finish(shares[share]); });
+  for_each_task(demand, shares.count(), [&](Index share) { finish(shares[share]); });
 }
 
 // Whether a kernel can apply them, and sooner than gemm would a block.
@@ -130,8 +131,20 @@ template <class T>
 bool suits_a_kernel(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
   const Index least_order = context.tuning.reflector_block_order / kParts<T>;
   if (!c.by_columns()) return q.count() < 4 || c.rows < least_order / 2;
-  if (!q.v.by_columns() || q.v.conjugated) return false;
+  if (!q.v.by_columns() || q.v.conjugated || is_tall_panel<T>(context.tuning, c.rows)) return false;
   return q.count() < reflectors_in_a_block<T>(context) || min(c.rows, c.columns) < least_order;
+}
+
+template <class T>
+void reflect_in_parts(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
+  const Index block = reflectors_in_a_block<T>(context);
+  const bool one_by_one = c.by_columns() && min(q.count(), c.columns) < min(4, block);
+  const Partition parts = Partition::by({0, q.count()}, one_by_one ? 1 : block, 8);
+  for (Index turn = 0; turn < parts.count(); ++turn) {
+    const Range part = parts[q.is_adjoint ? turn : parts.count() - 1 - turn];
+    (one_by_one ? reflect_by_one<T> : reflect_as_block<T>)(context, q.part(part),
+                                                           c.rows_in({part.begin, c.rows}));
+  }
 }
 
 }  // namespace
@@ -153,14 +166,8 @@ void reflect(const Context& context, const Reflectors<T>& q, const Matrix<T>& c)
   if (c.empty() || q.count() == 0) return;
   if (tiny::can_factor(c)) return tiny::reflect(q, c);
   if (suits_a_kernel(context, q, c)) return reflect_in_kernel(context, q, c);
-  const Index block = reflectors_in_a_block<T>(context);
-  const bool one_by_one = c.by_columns() && min(q.count(), c.columns) < min(4, block);
-  const Partition parts = Partition::by({0, q.count()}, one_by_one ? 1 : block, 8);
-  for (Index turn = 0; turn < parts.count(); ++turn) {
-    const Range part = parts[q.is_adjoint ? turn : parts.count() - 1 - turn];
-    (one_by_one ? reflect_by_one<T> : reflect_as_block<T>)(context, q.part(part),
-                                                           c.rows_in({part.begin, c.rows}));
-  }
+  with_crew_for<T>(context, c.rows, c.columns, 2 * q.count(),
+                   [&] { reflect_in_parts(context, q, c); });
 }
 
 #define KERF_INSTANTIATE(T)                                           \

@@ -31,6 +31,23 @@ template <class T>
   return true;
 }
 
+// Calls first(triangle), which only reads it, and then second(), which overwrites it. With helpers
+// the two run at once, and the first reads a copy. Large halves keep the threads busy without that.
+template <class T, class First, class Second>
+void read_then_overwrite(const Context& context, const Triangle<T>& a, First first, Second second) {
+  const Index order = a.order(), bytes = order * order * kBytes<T>;
+  if (order > largest_square<T>(context) && bytes <= Scratch::kLeastBytes && has_helpers()) {
+    const Scratch scratch(bytes);
+    const Matrix<T> kept{scratch.data<T>(), order, order, order, a.matrix.layout};
+    if (kept.data != nullptr) {
+      copy(context, a, kept);
+      return both([&] { first(Triangle<T>{kept, a.uplo, a.diag}); }, second);
+    }
+  }
+  first(a);
+  second();
+}
+
 // inverse([A11 A12]) = [X11  -X11 * A12 * inverse(A22)]     For a lower triangle, 1 and 2 trade
 //        ([    A22])   [      X22                     ]     places.
 template <class T>
@@ -40,10 +57,13 @@ void invert(const Context& context, const Triangle<T>& a) {
   Range one{0, half_in_tiles(a.order())}, two{one.end, a.order()};
   if (a.uplo == Uplo::kLower) std::swap(one, two);
   const Matrix<T> a12 = a.matrix.block(one, two);
-  invert(context, a.diagonal_block(one));
-  trmm(context, a.diagonal_block(one), a12);
-  trsm(context, a12, a.diagonal_block(two), -1);
-  invert(context, a.diagonal_block(two));
+  const auto first_rows = [&](const Triangle<T>& a22) {
+    invert(context, a.diagonal_block(one));
+    trmm(context, a.diagonal_block(one), a12);
+    trsm(context, a12, a22, -1);
+  };
+  read_then_overwrite(context, a.diagonal_block(two), first_rows,
+                      [&] { invert(context, a.diagonal_block(two)); });
 }
 
 template <class T>
@@ -61,11 +81,14 @@ template <class T>
 void multiply_by_adjoint(const Context& context, const Matrix<T>& u) {
   if (u.rows <= tiny::kLargestInverse<T>) return tiny::lauum(u);
   if (u.rows <= largest_square<T>(context)) return multiply_on_stack(context, u);
-  const auto [u11, u12, none, u22] = u.split(half_in_tiles(u.rows));
-  multiply_by_adjoint(context, u11);
-  herk(context, 1, u12, 1, upper(u11));
-  trmm(context, u12, upper(u22).adjoint());
-  multiply_by_adjoint(context, u22);
+  const typename Matrix<T>::Quarters parts = u.split(half_in_tiles(u.rows));
+  const auto first_rows = [&](const Triangle<T>& u22) {
+    multiply_by_adjoint(context, parts.a11);
+    herk(context, 1, parts.a12, 1, upper(parts.a11));
+    trmm(context, parts.a12, u22.adjoint());
+  };
+  read_then_overwrite(context, upper(parts.a22), first_rows,
+                      [&] { multiply_by_adjoint(context, parts.a22); });
 }
 
 template <class T>
@@ -88,7 +111,7 @@ class SolveInPlace {
     constexpr Index kBlocksInAPanel = 4;
     const Index width = largest_square<T>(context_);
     const Panels panels{a_.columns, kBlocksInAPanel * width};
-    const Scratch scratch(a_.rows * panels.width * kBytes<T>, kMostThreads);
+    const Scratch scratch(a_.rows * panels.width * kBytes<T>);
     for (Index count = panels.count(); count > 0; --count) {
       const Range panel = panels[count - 1], beyond{panel.end, a_.columns};
       const Matrix<T> l{scratch.data<T>(), a_.rows, panel.size(), a_.rows};
@@ -112,12 +135,14 @@ class SolveInPlace {
  private:
   // L's part of these columns. Zeros take its place.
   void move_out(Range columns, const Matrix<T>& l) const {
-    for (Index j = columns.begin; j < columns.end; ++j) {
-      const Range rows{j + 1, a_.rows};
-      const Vector<T> from = a_.column(j).part(rows);
-      copy(context_, from, l.column(j - columns.begin).part(rows));
+    const Demand demand =
+        demand_for_traffic(3 * (a_.rows - columns.begin) * columns.size() * kBytes<T>);
+    for_each_task(demand, columns.size(), [&](Index own) {
+      const Range rows{columns.begin + own + 1, a_.rows};
+      const Vector<T> from = a_.column(columns.begin + own).part(rows);
+      copy(context_, from, l.column(own).part(rows));
       scale_by_beta(context_, 0, from);
-    }
+    });
   }
 
   void subtract(Range solved, const Matrix<T>& l, Range columns) const {
@@ -147,23 +172,28 @@ class SolveInPlace {
 template <class T>
 Index trtri(const Context& context, const Triangle<T>& a) {
   const Index zero = first_zero_on_diagonal(a);
-  if (zero == 0 && a.order() != 0) invert(context, a);
+  if (zero == 0 && a.order() != 0)
+    with_crew_for<T>(context, a.order(), a.order(), a.order() / 6, [&] { invert(context, a); });
   return zero;
 }
 
 // adjoint(L) * L is the transpose of U * adjoint(U), where U is transpose(L).
 template <class T>
 void lauum(const Context& context, const Triangle<T>& a) {
-  if (a.order() != 0)
+  if (a.order() == 0) return;
+  with_crew_for<T>(context, a.order(), a.order(), a.order() / 6, [&] {
     multiply_by_adjoint(context, a.uplo == Uplo::kUpper ? a.matrix : a.matrix.transposed());
+  });
 }
 
 // A small X * L - I gives A's inverse a small residual, where a small X * U - I would not.
 template <class T>
 Index potri(const Context& context, const Triangle<T>& factor) {
-  const Index info = trtri(context, factor.uplo == Uplo::kLower ? factor : factor.transposed());
-  if (info == 0) lauum(context, factor);
-  return info;
+  return with_crew_for<T>(context, factor.order(), factor.order(), factor.order() / 3, [&] {
+    const Index info = trtri(context, factor.uplo == Uplo::kLower ? factor : factor.transposed());
+    if (info == 0) lauum(context, factor);
+    return info;
+  });
 }
 
 // inverse(A) = inverse(U) * inverse(L) * P
@@ -175,13 +205,15 @@ Index getri(const Context& context, const Matrix<T>& lu, const Pivots& pivots, T
     tiny::getri(lu, pivots);
     return 0;
   }
-  if (lu.rows <= largest_square<T>(context)) {
-    invert_factors_on_stack(context, lu);
-  } else {
-    invert(context, upper(lu));
-    SolveInPlace<T>(context, lu).run(work);
-  }
-  exchange_rows(context, lu.transposed(), pivots, {0, lu.rows - 1}, Direction::kBackward);
+  with_crew_for<T>(context, lu.rows, lu.rows, 2 * lu.rows / 3, [&, work] {
+    if (lu.rows <= largest_square<T>(context)) {
+      invert_factors_on_stack(context, lu);
+    } else {
+      invert(context, upper(lu));
+      SolveInPlace<T>(context, lu).run(work);
+    }
+    exchange_rows(context, lu.transposed(), pivots, {0, lu.rows - 1}, Direction::kBackward);
+  });
   return 0;
 }
 

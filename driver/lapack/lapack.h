@@ -3,6 +3,7 @@
 // the place on the diagonal, from 1, where it first failed.
 #pragma once
 
+#include "driver/gemm/dispatch.h"
 #include "driver/lapack/householder.h"
 #include "driver/lapack/pivots.h"
 
@@ -67,6 +68,15 @@ void orgqr(const Context& context, const Reflectors<T>& q, const Matrix<T>& a);
 // left factored. B has rows enough for X, which takes its place.
 template <class T>
 Index gels(const Context& context, const Matrix<T>& a, bool adjoint, const Matrix<T>& b, T* tau);
+
+// What a reduction asks of its crew, if each step passes over at most m × n elements. Only a step's
+// pass is shared, so one that is too short for that asks for nothing.
+template <class T>
+Index cycles_of_reduction(Index m, Index n) {
+  constexpr Index kStepsOfACrew = 32;  // Enough to repay waking all that a step can use.
+  const Index pass = 3 * m * n * kBytes<T> / kBytesPerCycle;
+  return pass < kCyclesWorthSharing ? 0 : kStepsOfACrew * pass;
+}
 
 // adjoint(Q) * A * Q is real and tridiagonal, with d on its diagonal and e beside it. A is
 // column-major, and gets the reflectors of Q.

@@ -46,13 +46,12 @@ Real<T> bring_into_range(const Context& context, const Matrix<T>& a) {
   return factor;
 }
 
-}  // namespace
-
 // Whichever of A and adjoint(A) is tall is Q * R.
 //   For least squares with it,           X = inverse(R) * adjoint(Q) * B.
 //   For the least norm with its adjoint, X = Q * inverse(adjoint(R)) * B.
 template <class T>
-Index gels(const Context& context, const Matrix<T>& a, bool adjoint, const Matrix<T>& b, T* tau) {
+Index solve_by_qr(const Context& context, const Matrix<T>& a, bool adjoint, const Matrix<T>& b,
+                  T* tau) {
   if (b.columns == 0 || is_zero(a)) {
     scale_by_beta(context, 0, b);
     return 0;
@@ -73,6 +72,14 @@ Index gels(const Context& context, const Matrix<T>& a, bool adjoint, const Matri
   }
   scale(context, a_factor / b_factor, least_squares ? top : b);
   return 0;
+}
+
+}  // namespace
+
+template <class T>
+Index gels(const Context& context, const Matrix<T>& a, bool adjoint, const Matrix<T>& b, T* tau) {
+  return with_crew_for<T>(context, a.rows, a.columns, min(a.rows, a.columns) + 2 * b.columns,
+                          [&, adjoint, tau] { return solve_by_qr(context, a, adjoint, b, tau); });
 }
 
 #define KERF_INSTANTIATE(T) \

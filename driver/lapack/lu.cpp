@@ -17,8 +17,26 @@ template <class T>
   return info;
 }
 
+// By level 1, whose threads divide the rows.
+template <class T>
+Index lu_of_tall_column(const Context& context, Vector<T> column, const Pivots& pivots) {
+  const Index row = iamax<T>(context, column);
+  pivots.set(0, row);
+  exchange(column[0], column[row]);
+  const T pivot = column[0];
+  if (pivot == T(0)) return 1;
+  const Vector<T> below = column.part({1, column.size});
+  if (has_safe_inverse(pivot)) {
+    scal(context, inverse_of(pivot), below);
+  } else {
+    for (Index i = 0; i < below.size; ++i) below[i] = below[i] / pivot;
+  }
+  return 0;
+}
+
 template <class T>
 bool is_lu_panel(const Tuning& tuning, const Matrix<T>& a) {
+  if (is_tall_panel<T>(tuning, a.rows)) return false;
   return a.columns <= max(1, tuning.lu_panel / kParts<T>) ||
          (a.columns <= kWidestLuPanel && a.rows * a.columns * kBytes<T> <= tuning.lu_panel_bytes);
 }
@@ -28,6 +46,7 @@ bool is_lu_panel(const Tuning& tuning, const Matrix<T>& a) {
 template <class T>
 Index lu_by_halves(const Context& context, const Matrix<T>& a, const Pivots& pivots) {
   if (is_lu_panel(context.tuning, a)) return lu_in_kernel(context, a, pivots);
+  if (a.columns == 1) return lu_of_tall_column(context, a.column(0), pivots);
   const Index half = half_in_tiles(a.columns, 8);
   const auto [a11, a12, a21, a22] = a.split(half);
   const Index first = lu_by_halves(context, a.columns_in({0, half}), pivots);
@@ -53,24 +72,35 @@ template <class T>
   const auto update = [&](Range panel, Range columns) {
     const Panels blocks{columns.size(), panels.width};
     const Matrix<T> right = a.columns_in(columns);
-    each_on_one_thread(
-        demand_for(cycles_for<T>(context, panel.size(), panel.size(), columns.size())),
-        blocks.count(), [&](Index block, int) {
-          exchange_rows(context, right.columns_in(blocks[block]), pivots, panel);
-          trsm(context, lower(a.block(panel, panel)).with_unit_diagonal(),
-               right.block(panel, blocks[block]));
-        });
+    for_each_task(demand_for(cycles_for<T>(context, panel.size(), panel.size(), columns.size())),
+                  blocks.count(), [&](Index block) {
+                    exchange_rows(context, right.columns_in(blocks[block]), pivots, panel);
+                    trsm(context, lower(a.block(panel, panel)).with_unit_diagonal(),
+                         right.block(panel, blocks[block]));
+                  });
     const Range below{panel.end, a.rows};
     gemm_part(context, -1, a.block(below, panel), right.rows_in(panel), 1, right.rows_in(below));
   };
-  const Demand demand =
-      demand_for_looking_ahead(panels, cycles_for<T>(context, a.rows, a.columns, a.columns / 3));
-  demand.threads > 1 ? factor_looking_ahead(demand, panels, factor, update)
-                     : factor_in_turn(panels, factor, update);
+  factor_by_panels(panels, factor, update);
   // L was still in use when the later panels' pivots were found.
-  each_on_one_thread(demand_for(a.columns * a.columns), panels.count() - 1, [&](Index panel, int) {
+  for_each_task(demand_for(a.columns * a.columns), panels.count() - 1, [&](Index panel) {
     exchange_rows(context, a.columns_in(panels[panel]), pivots, {panels[panel].end, a.columns});
   });
+  return info;
+}
+
+template <class T>
+[[gnu::noinline]] Index lu_in_blocks(const Context& context, const Matrix<T>& a,
+                                     const Pivots& pivots) {
+  const Matrix<T> left = a.columns_in({0, min(a.rows, a.columns)});
+  const Matrix<T> right = a.columns_in({left.columns, a.columns});
+  const Index info = tiny::can_factor(left) ? tiny::getrf(left, pivots)
+                     : left.columns < context.tuning.look_ahead_order
+                         ? lu_by_halves(context, left, pivots)
+                         : lu_by_panels(context, left, pivots);
+  if (right.empty()) return info;
+  exchange_rows(context, right, pivots, {0, a.rows});
+  trsm(context, lower(left).with_unit_diagonal(), right);
   return info;
 }
 
@@ -78,14 +108,8 @@ template <class T>
 [[gnu::noinline]] Index lu_of_any_shape(const Context& context, const Matrix<T>& a,
                                         const Pivots& pivots) {
   if (tiny::can_factor(a)) return tiny::getrf(a, pivots);
-  if (a.rows >= a.columns)
-    return a.columns < context.tuning.look_ahead_order ? lu_by_halves(context, a, pivots)
-                                                       : lu_by_panels(context, a, pivots);
-  const Matrix<T> square = a.columns_in({0, a.rows}), right = a.columns_in({a.rows, a.columns});
-  const Index info = lu_of_any_shape(context, square, pivots);
-  exchange_rows(context, right, pivots, {0, a.rows});
-  trsm(context, lower(square).with_unit_diagonal(), right);
-  return info;
+  return with_crew_for<T>(context, a.rows, a.columns, min(a.rows, a.columns) / 3,
+                          [&] { return lu_in_blocks(context, a, pivots); });
 }
 
 template <class T>
@@ -134,10 +158,12 @@ void getrs(const Context& context, const In<Matrix<const T>>& lu, const Pivots& 
   // Transposed, the factors trade places, and the exchanges come last.
   const bool as_is = lu.by_columns();
   if (as_is && tiny::can_solve(b) && tiny::getrs(lu, pivots, b)) return;
-  if (as_is) exchange_rows(context, b, pivots, {0, b.rows});
-  trsm(context, Triangle<const T>{lu, Uplo::kLower, as_is ? Diag::kUnit : Diag::kNonUnit}, b);
-  trsm(context, Triangle<const T>{lu, Uplo::kUpper, as_is ? Diag::kNonUnit : Diag::kUnit}, b);
-  if (!as_is) exchange_rows(context, b, pivots, {0, b.rows}, Direction::kBackward);
+  with_crew_for<T>(context, b.rows, b.columns, b.rows, [&, as_is] {
+    if (as_is) exchange_rows(context, b, pivots, {0, b.rows});
+    trsm(context, Triangle<const T>{lu, Uplo::kLower, as_is ? Diag::kUnit : Diag::kNonUnit}, b);
+    trsm(context, Triangle<const T>{lu, Uplo::kUpper, as_is ? Diag::kNonUnit : Diag::kUnit}, b);
+    if (!as_is) exchange_rows(context, b, pivots, {0, b.rows}, Direction::kBackward);
+  });
 }
 
 #define KERF_INSTANTIATE(T)                                                           \

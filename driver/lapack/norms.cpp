@@ -4,7 +4,7 @@
 
 #include "driver/lapack/lapack.h"
 #include "driver/level1/vectors.h"
-#include "driver/partition.h"
+#include "driver/level2/blocks.h"
 #include "driver/runtime/system.h"
 #include "kernel/long_sums.h"
 
@@ -13,6 +13,8 @@ namespace {
 
 // A shorter column is not worth a kernel's call.
 constexpr Index kLeastForKernel = 16;
+// A norm takes about as long as moving its matrix so many times.
+constexpr Index kPassesOfANorm = 2;
 
 template <class R>
 [[gnu::noinline]] R hypotenuse(R x, R y) {
@@ -77,39 +79,58 @@ class Measured {
  public:
   using R = Real<T>;
 
-  Measured(const Context& context, const Matrix<const T>& a, const Uplo* triangle)
-      : context_(context), a_(a), triangle_(triangle) {}
+  Measured(const Context& context, const Matrix<const T>& a, Uplo stored)
+      : context_(context), a_(a), stored_(stored) {}
 
   R norm(Norm kind, R* sums) const {
     if (a_.empty()) return 0;
     if (kind == Norm::kLargest) return largest_element();
     if (kind == Norm::kFrobenius) return frobenius();
-    return kind == Norm::kOne && triangle_ == nullptr ? largest_column() : largest_row(sums);
+    return kind == Norm::kOne && stored_ == Uplo::kAll ? largest_column() : largest_row(sums);
   }
 
  private:
   KERF_INLINE Range rows_of(Index j) const {
-    if (triangle_ == nullptr) return {0, a_.rows};
-    return *triangle_ == Uplo::kUpper ? Range{0, j} : Range{j + 1, a_.rows};
+    if (stored_ == Uplo::kAll) return {0, a_.rows};
+    return stored_ == Uplo::kUpper ? Range{0, j} : Range{j + 1, a_.rows};
   }
   KERF_INLINE Vector<const T> column(Index j) const { return a_.column(j).part(rows_of(j)); }
   // The element that column(j) leaves out.
-  R diagonal(Index j) const { return triangle_ == nullptr ? 0 : magnitude(real(a_(j, j))); }
+  R diagonal(Index j) const { return stored_ == Uplo::kAll ? 0 : magnitude(real(a_(j, j))); }
+
+  Index bytes() const { return a_.rows * a_.columns * kBytes<T>; }
+
+  // Combines part(columns) over slices that the shape fixes.
+  template <class Part, class Combine>
+  KERF_INLINE R over_columns(Part part, Combine combine) const {
+    if (bytes() < 2 * kSliceBytes) return part(Range{0, a_.columns});
+    const Partition slices = Partition::into({0, a_.columns}, slices_of(bytes(), kSliceBytes), 1);
+    return with_crew(kPassesOfANorm * bytes() / kBytesPerCycle, [&] {
+      return reduce_parts(
+          demand_for_traffic(kPassesOfANorm * bytes()), slices.count(),
+          [&](Index slice) { return part(slices[slice]); }, combine);
+    });
+  }
+
+  template <class Size>
+  KERF_INLINE R largest_of_columns(Size size_of) const {
+    const auto part = [&](Range columns) {
+      R largest = 0;
+      for (Index j = columns.begin; j < columns.end; ++j) largest = larger(largest, size_of(j));
+      return largest;
+    };
+    return over_columns(part, larger<R>);
+  }
 
   R largest_element() const {
-    if (triangle_ == nullptr && a_.ld == a_.rows)
+    if (stored_ == Uplo::kAll && a_.ld == a_.rows && (!kIsComplex<T> || bytes() < kSliceBytes))
       return largest_modulus<T>(context_, {a_.data, a_.rows * a_.columns});
-    R largest = 0;
-    for (Index j = 0; j < a_.columns; ++j)
-      largest = larger(largest, larger(diagonal(j), largest_modulus(context_, column(j))));
-    return largest;
+    return largest_of_columns(
+        [&](Index j) { return larger(diagonal(j), largest_modulus(context_, column(j))); });
   }
 
   R largest_column() const {
-    R largest = 0;
-    for (Index j = 0; j < a_.columns; ++j)
-      largest = larger(largest, sum_of_moduli(context_, column(j)));
-    return largest;
+    return largest_of_columns([&](Index j) { return sum_of_moduli(context_, column(j)); });
   }
 
   // Adds the moduli in a block to the sums of its rows, of which sums[0] is the first's.
@@ -122,29 +143,35 @@ class Measured {
     }
   }
 
-  R largest_row(R* sums) const {
-    for (Index i = 0; i < a_.rows; ++i)
-      sums[i] = triangle_ == nullptr ? 0 : diagonal(i) + sum_of_moduli(context_, column(i));
-    if (a_.columns <= kTermsInARun) {
-      add_moduli({0, a_.rows}, {0, a_.columns}, sums);
-    } else {
-      for (const Range rows : Partition::by({0, a_.rows}, ShortVector<R>::kSize, 8)) {
-        ShortVector<R> own[1];
-        add_in_runs({0, a_.columns}, kTermsInARun, own,
-                    [&](Range run) { add_moduli(rows, run, own[0].elements); });
-        for (Index i = rows.begin; i < rows.end; ++i) sums[i] += own[0].elements[i - rows.begin];
-      }
+  void sum_rows(Range all, R* sums) const {
+    for (Index i = all.begin; i < all.end; ++i)
+      sums[i] = stored_ == Uplo::kAll ? 0 : diagonal(i) + sum_of_moduli(context_, column(i));
+    if (a_.columns <= kTermsInARun) return add_moduli(all, {0, a_.columns}, sums + all.begin);
+    for (const Range rows : Partition::by(all, ShortVector<R>::kSize, 8)) {
+      ShortVector<R> own[1];
+      add_in_runs({0, a_.columns}, kTermsInARun, own,
+                  [&](Range run) { add_moduli(rows, run, own[0].elements); });
+      for (Index i = rows.begin; i < rows.end; ++i) sums[i] += own[0].elements[i - rows.begin];
     }
+  }
+
+  R largest_row(R* sums) const {
+    const Demand demand = demand_for_traffic(kPassesOfANorm * bytes());
+    const Partition parts = Partition::into({0, a_.rows}, demand.threads, kBlockUnit);
+    for_each_task(demand, parts.count(), [&](Index part) { sum_rows(parts[part], sums); });
     return largest_modulus<R>(context_, {sums, a_.rows});
   }
 
   R frobenius() const {
     using Limits = SquareLimits<R>;
-    const int copies = triangle_ == nullptr ? 1 : 2;
-    const R squares = sum_of_terms({0, a_.columns}, [&](Index j) {
-      const R size = Limits::clamp(diagonal(j), Limits::kLeast, Limits::kMost);
-      return size * size + R(copies) * sum_of_squares(context_, column(j));
-    });
+    const int copies = stored_ == Uplo::kAll ? 1 : 2;
+    const auto part = [&](Range columns) {
+      return sum_of_terms(columns, [&](Index j) {
+        const R size = Limits::clamp(diagonal(j), Limits::kLeast, Limits::kMost);
+        return size * size + R(copies) * sum_of_squares(context_, column(j));
+      });
+    };
+    const R squares = over_columns(part, [](R x, R y) { return x + y; });
     if (is_undistorted(squares, (a_.rows + 1) * a_.columns)) return square_root(squares);
     const auto length_of = [&](Index j) {
       const Length<R> own{nrm2(context_, column(j))};
@@ -155,19 +182,19 @@ class Measured {
 
   const Context& context_;
   Matrix<const T> a_;
-  const Uplo* triangle_;
+  Uplo stored_;
 };
 
 }  // namespace
 
 template <class T>
 Real<T> lange(const Context& context, Norm kind, const Matrix<const T>& a, Real<T>* sums) {
-  return Measured<T>(context, a, nullptr).norm(kind, sums);
+  return Measured<T>(context, a, Uplo::kAll).norm(kind, sums);
 }
 
 template <class T>
 Real<T> lanhe(const Context& context, Norm kind, const Triangle<const T>& a, Real<T>* sums) {
-  return Measured<T>(context, a.matrix, &a.uplo).norm(kind, sums);
+  return Measured<T>(context, a.matrix, a.uplo).norm(kind, sums);
 }
 
 #define KERF_INSTANTIATE(T)                                                          \

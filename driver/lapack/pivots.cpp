@@ -2,7 +2,7 @@
 
 #include "driver/level1/vectors.h"
 #include "driver/partition.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 #include "kernel/unrolling.h"
 
 namespace kerf {
@@ -32,14 +32,15 @@ void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& piv
                    Direction direction) {
   const Index step = direction == Direction::kForward ? 1 : -1, count = rows.size();
   const Index first = step > 0 ? rows.begin : rows.end - 1;
-  if (!a.by_columns()) {
-    for (Index row = first, left = count; left > 0; --left, row += step)
-      if (pivots[row] != row) swap(context, a.row(row), a.row(pivots[row]));
-    return;
-  }
   constexpr Index kLongestCachedColumnBytes = 3072;
   const bool is_large = a.ld * kBytes<T> > kLongestCachedColumnBytes;
   const auto in = [&](Range columns) {
+    if (!a.by_columns()) {
+      for (Index row = first, left = count; left > 0; --left, row += step)
+        if (pivots[row] != row)
+          swap(context, a.row(row).part(columns), a.row(pivots[row]).part(columns));
+      return;
+    }
     Index j = columns.begin;
     for (; is_large && j + 2 * kColumnsAtOnce <= columns.end; j += kColumnsAtOnce)
       exchange_in_columns<T, kColumnsAtOnce, true>(&a(0, j), a.ld, pivots, first, step, count);
@@ -52,8 +53,8 @@ void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& piv
   const Index exchanges = saturating_product(count, a.columns);
   if (exchanges < kLeastWorthSharing) return in({0, a.columns});
   const Demand demand = demand_for(saturating_product(exchanges, kCyclesPerExchange));
-  const Partition shares = Partition::into({0, a.columns}, demand.threads, 8);
-  for_each_task(demand, shares.count(), [&](Index share, int) { in(shares[share]); });
+  const Partition shares = Partition::into({0, a.columns}, demand.threads, a.by_columns() ? 8 : 64);
+  for_each_task(demand, shares.count(), [&](Index share) { in(shares[share]); });
 }
 
 #define KERF_INSTANTIATE(T) \

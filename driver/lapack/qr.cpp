@@ -59,9 +59,6 @@ template <class T>
 [[gnu::noinline]] void qr_by_panels(const Context& context, const Matrix<T>& a, T* tau) {
   const Panels panels{a.columns, reflectors_in_a_block<T>(context)};
   const Reflectors<T> q = Reflectors<T>{a, tau}.adjoint();
-  // Threads that look ahead need every panel's T. In turn, one will do.
-  const Demand demand =
-      demand_for_looking_ahead(panels, cycles_for<T>(context, a.rows, a.columns, a.columns));
   const Scratch scratch(a.columns * panels.width * kBytes<T>);
   T* const all = scratch.data<T>();
   const auto t_of = [&](Range panel, T* own) {
@@ -77,14 +74,11 @@ template <class T>
     if (all == nullptr) return reflect_as_block(context, q.part(panel), right);
     reflect(context, as_block(q.part(panel), t_of(panel, all + panel.begin * panels.width)), right);
   };
-  demand.threads > 1 && all != nullptr ? factor_looking_ahead(demand, panels, factor, update)
-                                       : factor_in_turn(panels, factor, update);
+  factor_by_panels(panels, factor, update);
 }
 
-}  // namespace
-
 template <class T>
-void geqrf(const Context& context, const Matrix<T>& a, T* tau) {
+void qr_in_blocks(const Context& context, const Matrix<T>& a, T* tau) {
   const Index count = min(a.rows, a.columns);
   if (count < context.tuning.look_ahead_order) return qr_by_halves(context, a, tau);
   const Matrix<T> left = a.columns_in({0, count});
@@ -95,7 +89,7 @@ void geqrf(const Context& context, const Matrix<T>& a, T* tau) {
 // [Q11 Q12]        [I   ]
 // [Q21 Q22] = Q1 * [  Q2]     The right half is done first, while Q1's reflectors are still there.
 template <class T>
-void orgqr(const Context& context, const Reflectors<T>& q, const Matrix<T>& a) {
+void form_q(const Context& context, const Reflectors<T>& q, const Matrix<T>& a) {
   if (q.count() == 0) {
     scale_by_beta(context, 0, a);
     for (Index j = 0; j < a.columns; ++j) a(j, j) = 1;
@@ -108,15 +102,28 @@ void orgqr(const Context& context, const Reflectors<T>& q, const Matrix<T>& a) {
   }
   if (is_worth_copying(context, a) && !tiny::can_factor(a))
     return on_column_major_copy(context, a, [&](Matrix<T> copied) {
-      orgqr<T>(context, {copied.columns_in({0, q.count()}), q.tau, q.tau_conjugated}, copied);
+      form_q<T>(context, {copied.columns_in({0, q.count()}), q.tau, q.tau_conjugated}, copied);
     });
   const Index half = q.count() < a.columns ? q.count() : reflectors_in_left_half(q.count());
   const auto [a11, a12, a21, a22] = a.split(half);
-  orgqr(context, q.part({half, q.count()}), a22);
+  form_q(context, q.part({half, q.count()}), a22);
   for (Index j = 0; j < a12.columns; ++j)
     for (Index i = 0; i < half; ++i) a12(i, j) = 0;
   reflect(context, q.part({0, half}), a.columns_in({half, a.columns}));
-  orgqr(context, q.part({0, half}), a.columns_in({0, half}));
+  form_q(context, q.part({0, half}), a.columns_in({0, half}));
+}
+
+}  // namespace
+
+template <class T>
+void geqrf(const Context& context, const Matrix<T>& a, T* tau) {
+  with_crew_for<T>(context, a.rows, a.columns, min(a.rows, a.columns),
+                   [&, tau] { qr_in_blocks(context, a, tau); });
+}
+
+template <class T>
+void orgqr(const Context& context, const Reflectors<T>& q, const Matrix<T>& a) {
+  with_crew_for<T>(context, a.rows, a.columns, q.count(), [&] { form_q(context, q, a); });
 }
 
 #define KERF_INSTANTIATE(T)                                  \

@@ -1,7 +1,7 @@
 // Sequences of plane rotations, which the QR iterations apply to their vectors.
 #include "driver/lapack/lapack.h"
 #include "driver/partition.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 
 namespace kerf {
 namespace {
@@ -51,7 +51,7 @@ template <class T>
   const Demand demand =
       demand_for_traffic(a.rows * a.columns * kBytes<T> * (a.by_columns() ? 4 : 1));
   const Partition shares = Partition::into({0, a.columns}, demand.threads, 16);
-  for_each_task(demand, shares.count(), [&](Index share, int) { rotate(shares[share]); });
+  for_each_task(demand, shares.count(), [&](Index share) { rotate(shares[share]); });
 }
 
 }  // namespace

@@ -122,10 +122,9 @@ void reduce(const Context& context, const Triangle<T>& triangle, Real<T>* d, Rea
   a(last, last) = d[last];
 }
 
-}  // namespace
-
 template <class T>
-void sytrd(const Context& context, const Triangle<T>& a, Real<T>* d, Real<T>* e, T* tau) {
+void find_room_and_reduce(const Context& context, const Triangle<T>& a, Real<T>* d, Real<T>* e,
+                          T* tau) {
   constexpr Index kLine = kCacheLine / kBytes<T>, kLongestOnStack = 2048 / kBytes<T>;
   if (a.order() == 0) return;
   // The vectors are aligned at the end where the kernel's are.
@@ -136,9 +135,17 @@ void sytrd(const Context& context, const Triangle<T>& a, Real<T>* d, Real<T>* e,
     alignas(kCacheLine) T spare[2 * kLongestOnStack];
     return reduce(context, a, d, e, tau, room_in(spare));
   }
-  const Scratch scratch(2 * apart * kBytes<T>, kMostThreads);
+  const Scratch scratch(2 * apart * kBytes<T>);
   T* const spare = scratch.data<T>();
   reduce(context, a, d, e, tau, spare != nullptr ? room_in(spare) : room_in_tau(a.uplo, tau));
+}
+
+}  // namespace
+
+template <class T>
+void sytrd(const Context& context, const Triangle<T>& a, Real<T>* d, Real<T>* e, T* tau) {
+  with_crew(cycles_of_reduction<T>(a.order(), a.order() / 2),
+            [&, d, e, tau] { find_room_and_reduce(context, a, d, e, tau); });
 }
 
 #define KERF_INSTANTIATE(T) \

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "driver/partition.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 #include "kernel/long_sums.h"
 
 namespace kerf {
@@ -22,50 +22,50 @@ Demand demand_for_vectors(Index n) {
   return demand_for_traffic(9 * n * kBytes<T> / 2);
 }
 
-constexpr Index kMostChunks = 64;
-
 // They depend on n alone, so a sum has the same bits on any number of threads.
 template <class T>
 Partition chunks_of(Index n, Index vectors) {
-  const Index most = std::clamp<Index>(n * vectors * kBytes<T> / kSmallVectorBytes, 1, kMostChunks);
+  constexpr Index kChunkBytes = kSmallVectorBytes / 2;
+  if (n * kBytes<T> <= kSmallVectorBytes) return Partition::into({0, n}, 1, 1);
+  const Index most = min(n * vectors * kBytes<T> / kChunkBytes, kMostReducedParts);
   return Partition::into({0, n}, static_cast<Index>(std::bit_floor(static_cast<std::size_t>(most))),
                          64);
 }
 
-// Shares n elements among threads, as work(first, count).
+// Shares n elements among threads, as work(first, count). An output with a stride of 0 is one
+// element, which takes its turns in order.
 template <class T, class Work>
-void in_parts(Index n, Work work) {
+KERF_INLINE void in_parts(Index n, Index output_stride, Work work) {
+  if (n * kBytes<T> <= kSmallVectorBytes || output_stride == 0) return work(0, n);
   const Demand demand = demand_for_vectors<T>(n);
   if (demand.threads == 1) return work(0, n);
   const Partition chunks = chunks_of<T>(n, 2);
   for_each_task(demand, chunks.count(),
-                [=](Index chunk, int) { work(chunks[chunk].begin, chunks[chunk].size()); });
+                [=](Index chunk) { work(chunks[chunk].begin, chunks[chunk].size()); });
 }
 
-// Reduces n elements of so many vectors: part(first, count) for each chunk, then `combine` over the
-// results in order.
+// Reduces n elements of so many vectors: part(first, count) for each chunk, and then `combine`.
 template <class T, class Part, class Combine>
 auto in_chunks(Index n, Index vectors, Part part, Combine combine) {
   const Partition chunks = chunks_of<T>(n, vectors);
   if (chunks.count() == 1) return part(0, n);
-  decltype(part(0, n)) results[kMostChunks];
-  for_each_task(demand_for_vectors<T>(n), chunks.count(), [=, &results](Index chunk, int) {
-    results[chunk] = part(chunks[chunk].begin, chunks[chunk].size());
-  });
-  for (Index chunk = 1; chunk < chunks.count(); ++chunk)
-    results[0] = combine(results[0], results[chunk]);
-  return results[0];
+  return reduce_parts(
+      demand_for_vectors<T>(n), chunks.count(),
+      [=](Index chunk) { return part(chunks[chunk].begin, chunks[chunk].size()); }, combine);
 }
 
-// The sum of part(first, count) over contiguous vectors.
+// The sum of part(first, count), over runs of at most `longest`.
 template <class T, class Part>
-auto sum_in_chunks(Index n, Index vectors, Part part) {
+auto sum_in_chunks(Index n, Index vectors, Index longest, Part part) {
   const auto chunk = [=](Index first, Index count) {
-    return sum_of_runs({first, first + count}, kSmallVectorBytes / kBytes<T>,
+    return sum_of_runs({first, first + count}, longest,
                        [=](Range run) { return part(run.begin, run.size()); });
   };
   return in_chunks<T>(n, vectors, chunk, [](auto x, auto y) { return x + y; });
 }
+
+template <class T>
+constexpr Index kContiguousRun = kSmallVectorBytes / kBytes<T>;
 
 // A strided sum has at least four chains.
 constexpr Index kLongestRun = 4 * kTermsInARun;
@@ -90,6 +90,13 @@ double sum_of(Index n, Term term) {
 }
 
 template <class T>
+bool may_overlap(Index n, Strided<const T> x, Strided<const T> y) {
+  const auto [x_low, x_high] = std::minmax({&x[0], &x[n - 1]});
+  const auto [y_low, y_high] = std::minmax({&y[0], &y[n - 1]});
+  return x_low <= y_high && y_low <= x_high;
+}
+
+template <class T>
 Real<T> squared(T x) {
   return kIsComplex<T> ? real(x) * real(x) + imaginary(x) * imaginary(x) : real(x) * real(x);
 }
@@ -98,116 +105,117 @@ Real<T> squared(T x) {
 
 template <class T>
 void LongOrStrided<T>::axpy(const Context& context, Index n, T alpha, Input x, Output y) {
-  if (x.stride == 1 && y.stride == 1) {
-    return in_parts<T>(n, [=, &context](Index i, Index count) {
-      context.vectors<T>().axpy(count, alpha, &x[i], &y[i]);
-    });
-  }
-  context.vectors<T>().strided.axpy(n, alpha, x, y);
+  in_parts<T>(n, y.stride, [=, &kernels = context.vectors<T>()](Index i, Index count) {
+    if (x.stride == 1 && y.stride == 1) return kernels.axpy(count, alpha, &x[i], &y[i]);
+    kernels.strided.axpy(count, alpha, x.from(i), y.from(i));
+  });
 }
 
 template <class T>
 void LongOrStrided<T>::axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y) {
   if (alpha == T(0)) return scale_by_beta(context, n, beta, y);
-  if (x.stride == 1 && y.stride == 1) {
-    return in_parts<T>(n, [=, &context](Index i, Index count) {
-      context.vectors<T>().axpby(count, alpha, &x[i], beta, &y[i]);
-    });
-  }
-  context.vectors<T>().strided.axpby(n, alpha, x, beta, y);
+  in_parts<T>(n, y.stride, [=, &kernels = context.vectors<T>()](Index i, Index count) {
+    if (x.stride == 1 && y.stride == 1) return kernels.axpby(count, alpha, &x[i], beta, &y[i]);
+    kernels.strided.axpby(count, alpha, x.from(i), beta, y.from(i));
+  });
 }
 
 template <class T>
 void LongOrStrided<T>::scal(const Context& context, Index n, T alpha, Output x) {
-  if (x.stride == 1) {
-    return in_parts<T>(
-        n, [=, &context](Index i, Index count) { context.vectors<T>().scal(count, alpha, &x[i]); });
-  }
-  context.vectors<T>().strided.scal(n, alpha, x);
+  in_parts<T>(n, x.stride, [=, &kernels = context.vectors<T>()](Index i, Index count) {
+    if (x.stride == 1) return kernels.scal(count, alpha, &x[i]);
+    kernels.strided.scal(count, alpha, x.from(i));
+  });
 }
 
 template <class T>
 void LongOrStrided<T>::scale_by_beta(const Context& context, Index n, T beta, Output y) {
   if (beta == T(1)) return;
-  if (beta == T(0) && y.stride == 1) {
-    std::memset(static_cast<void*>(y.data), 0, n * sizeof(T));
-  } else if (beta == T(0)) {
-    for (Index i = 0; i < n; ++i) y[i] = 0;
+  if (beta == T(0)) {
+    in_parts<T>(n, y.stride, [=](Index first, Index count) {
+      if (y.stride == 1) {
+        std::memset(static_cast<void*>(&y[first]), 0, count * sizeof(T));
+      } else {
+        for (Index i = first; i < first + count; ++i) y[i] = 0;
+      }
+    });
   } else if (!kIsComplex<T> || imaginary(beta) != 0) {
     scal(context, n, beta, y);
   } else if (y.stride == 1) {
     LongOrStrided<R>::scal(context, n * kParts<T>, real(beta), {parts_of(y.data), 1});
   } else {
-    context.vectors<T>().strided.scal_by_real(n, real(beta), y);
+    in_parts<T>(n, y.stride, [=, &context](Index i, Index count) {
+      context.vectors<T>().strided.scal_by_real(count, real(beta), y.from(i));
+    });
   }
 }
 
 template <class T>
-void LongOrStrided<T>::copy(const Context& context, Index n, const T* x, T* y) {
-  const auto move = [=](Index i, Index count) { std::memmove(y + i, x + i, count * sizeof(T)); };
+void LongOrStrided<T>::copy(const Context& context, Index n, Input x, Output y) {
+  const VectorKernels<T>& kernels = context.vectors<T>();
+  const bool contiguous = x.stride == 1 && y.stride == 1;
+  const auto move = [=, &kernels](Index i, Index count) {
+    if (!contiguous) return kernels.strided.copy(count, x.from(i), y.from(i));
+    std::memmove(&y[i], &x[i], count * sizeof(T));
+  };
   // Programs do shift a vector along itself with copy, which threads would spoil.
-  if (x < y + n && y < x + n) return move(0, n);
+  if (may_overlap<T>(n, x, {y.data, y.stride})) return move(0, n);
   // Within L1, libc's string instructions take longer to start than they save.
-  if (n * kBytes<T> <= 16 << 10)
-    return context.vectors<T>().copy(n * kParts<T>, parts_of(x), parts_of(y));
-  in_parts<T>(n, move);
+  if (contiguous && n * kBytes<T> <= 16 << 10)
+    return kernels.copy(n * kParts<T>, parts_of(x.data), parts_of(y.data));
+  in_parts<T>(n, y.stride, move);
 }
 
 template <class T>
 void LongOrStrided<T>::swap(const Context& context, Index n, Output x, Output y) {
-  if (x.stride == 1 && y.stride == 1) {
-    return in_parts<T>(n, [=, &context](Index i, Index count) {
-      context.vectors<T>().swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
-    });
-  }
-  context.vectors<T>().strided.swap(n, x, y);
+  in_parts<T>(n, x.stride == 0 ? 0 : y.stride,
+              [=, &kernels = context.vectors<T>()](Index i, Index count) {
+                if (x.stride != 1 || y.stride != 1)
+                  return kernels.strided.swap(count, x.from(i), y.from(i));
+                kernels.swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
+              });
 }
 
 template <class T>
 void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
                            const Rotation<R>& rotation) {
-  if (x.stride == 1 && y.stride == 1) {
-    return in_parts<T>(n, [=, &context](Index i, Index count) {
-      context.vectors<T>().rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
-    });
-  }
-  context.vectors<T>().strided.rot(n, x, y, rotation);
+  in_parts<T>(n, x.stride == 0 ? 0 : y.stride,
+              [=, &kernels = context.vectors<T>()](Index i, Index count) {
+                if (x.stride != 1 || y.stride != 1)
+                  return kernels.strided.rot(count, x.from(i), y.from(i), rotation);
+                kernels.rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
+              });
 }
 
 template <class T>
 T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool conjugate_x) {
+  const VectorKernels<T>& kernels = context.vectors<T>();
   if (x.stride != 1 || y.stride != 1) {
-    const auto part = [=, &context](Range run) {
-      return context.vectors<T>().strided.dot(run.size(), x.from(run.begin), y.from(run.begin),
-                                              conjugate_x);
-    };
-    return sum_of_runs({0, n}, kLongestRun, part);
+    return sum_in_chunks<T>(n, 2, kLongestRun, [=, &kernels](Index i, Index count) {
+      return kernels.strided.dot(count, x.from(i), y.from(i), conjugate_x);
+    });
   }
-  return sum_in_chunks<T>(n, 2, [=, &context](Index i, Index count) {
-    return context.vectors<T>().dot(count, &x[i], &y[i], conjugate_x);
+  return sum_in_chunks<T>(n, 2, kContiguousRun<T>, [=, &kernels](Index i, Index count) {
+    return kernels.dot(count, &x[i], &y[i], conjugate_x);
   });
 }
 
 template <class T>
 Real<T> LongOrStrided<T>::asum(const Context& context, Index n, Input x) {
-  if (x.stride != 1) {
-    return sum_of_runs({0, n}, kLongestRun, [&](Range run) {
-      return context.vectors<T>().strided.asum(run.size(), x.from(run.begin));
-    });
-  }
-  const auto part = [=, &context](Index i, Index count) {
-    return context.vectors<T>().asum(count * kParts<T>, parts_of(&x[i]));
-  };
-  return sum_in_chunks<T>(n, 1, part);
+  const Index longest = x.stride == 1 ? kContiguousRun<T> : kLongestRun;
+  return sum_in_chunks<T>(n, 1, longest,
+                          [=, &kernels = context.vectors<T>()](Index i, Index count) {
+                            return x.stride == 1 ? kernels.asum(count * kParts<T>, parts_of(&x[i]))
+                                                 : kernels.strided.asum(count, x.from(i));
+                          });
 }
 
 template <class T>
 Real<T> LongOrStrided<T>::sum_of_squares(const Context& context, Index n, Input x) {
-  if (x.stride != 1) return context.vectors<T>().strided.sum_of_squares(n, x);
-  const auto part = [=, &context](Index i, Index count) {
-    return context.vectors<T>().sum_of_squares(count * kParts<T>, parts_of(&x[i]));
-  };
-  return sum_in_chunks<T>(n, 1, part);
+  return sum_in_chunks<T>(n, 1, n, [=, &kernels = context.vectors<T>()](Index i, Index count) {
+    return x.stride == 1 ? kernels.sum_of_squares(count * kParts<T>, parts_of(&x[i]))
+                         : kernels.strided.sum_of_squares(count, x.from(i));
+  });
 }
 
 // Scales by a power of two that brings the largest part near 1, so that no square is out of range.
@@ -246,20 +254,23 @@ Index LongOrStrided<T>::search(const Context& context, Extreme extreme, Index n,
                                       : kernels.strided.search[int(extreme)](count, x.from(i));
     return found < 0 ? found : i + found;
   };
-  if (x.stride == 1) return in_chunks<T>(n, 1, within, better);
-  Index best = -1;
-  for (const Range run : Partition::by({0, n}, kLongestStridedSearch<T>, 16))
-    best = better(best, within(run.begin, run.size()));
-  return best;
+  const auto chunk = [=](Index first, Index count) {
+    if (x.stride == 1) return within(first, count);
+    Index best = -1;
+    for (const Range run : Partition::by({first, first + count}, kLongestStridedSearch<T>, 16))
+      best = better(best, within(run.begin, run.size()));
+    return best;
+  };
+  return in_chunks<T>(n, 1, chunk, better);
 }
 
 double dot_in_double(const Context& context, Index n, Strided<const float> x,
                      Strided<const float> y) {
   if (n < 1) return 0;
-  if (x.stride != 1 || y.stride != 1)
-    return sum_of(n, [=](Index i) { return double{x[i]} * y[i]; });
-  return sum_in_chunks<float>(n, 2, [=, &context](Index i, Index count) {
-    return context.vectors<float>().dot_in_double(count, &x[i], &y[i]);
+  return sum_in_chunks<float>(n, 2, kContiguousRun<float>, [=, &context](Index first, Index count) {
+    if (x.stride == 1 && y.stride == 1)
+      return context.vectors<float>().dot_in_double(count, &x[first], &y[first]);
+    return sum_of(count, [=](Index i) { return double{x[first + i]} * y[first + i]; });
   });
 }
 

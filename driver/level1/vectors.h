@@ -30,7 +30,7 @@ struct LongOrStrided {
   static void axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y);
   static void scal(const Context& context, Index n, T alpha, Output x);
   static void scale_by_beta(const Context& context, Index n, T beta, Output y);
-  static void copy(const Context& context, Index n, const T* x, T* y);
+  static void copy(const Context& context, Index n, Input x, Output y);
   static void swap(const Context& context, Index n, Output x, Output y);
   static void rot(const Context& context, Index n, Output x, Output y, const Rotation<R>& rotation);
 
@@ -80,9 +80,9 @@ KERF_INLINE void scale_by_beta(const Context& context, In<T> beta, Vector<T> y) 
 template <class T>
 KERF_INLINE void copy(const Context& context, In<Vector<const T>> x, Vector<T> y) {
   if (y.size < 1) return;
-  if (x.stride != 1 || y.stride != 1)
+  if ((x.stride != 1 || y.stride != 1) && y.size <= kSmallVectorBytes / kBytes<T>)
     return context.vectors<T>().strided.copy(y.size, x.view(), y.view());
-  LongOrStrided<T>::copy(context, y.size, x.data, y.data);
+  LongOrStrided<T>::copy(context, y.size, x.view(), y.view());
 }
 
 template <class T>

@@ -5,7 +5,7 @@
 
 #include "driver/level1/vectors.h"
 #include "driver/partition.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/scratch.h"
 #include "kernel/limits.h"
 
@@ -88,7 +88,7 @@ void in_column_parts(const Banded<T>& a, Index passes, Work work) {
   const Partition parts =
       Partition::into({0, a.n}, round_up(min(bytes / kPartBytes, kMostParts), demand.threads), 8);
   for_each_task(
-      demand, parts.count(), [=](Index part, int) { work(parts[part]); }, next_direction());
+      demand, parts.count(), [=](Index part) { work(parts[part]); }, next_direction());
 }
 
 // When all columns add to the same elements of y, threads take slices of the columns. Each slice
@@ -113,25 +113,47 @@ Index slices_of(const Banded<T>& a) {
   return min(slices_of(bytes_in(a), kSliceBytes), slices_of(a.n, kLeastColumns));
 }
 
+// How a band rounds may depend on where it is cut, so its parts follow from its shape. Each is long
+// beside the ragged ends that its cuts make.
+template <class T>
+Partition parts_of_band(const Banded<T>& a, Index length) {
+  constexpr Index kLeastLength = 128, kWidthsInAPart = 8;
+  const Index width = a.below + a.above + 1;
+  const Index least = max(kLeastLength, width < min(a.m, a.n) ? kWidthsInAPart * width : 0);
+  const Index count = min(slices_of(bytes_in(a), kSliceBytes), slices_of(length, least));
+  return Partition::into({0, length}, count, kBlockUnit);
+}
+
 template <class T>
 void add_sums(const Context& context, const T* sums, Vector<T> y) {
   if (y.stride == 1) return axpy(context, 1, parts_of(Vector<const T>{sums, y.size}), parts_of(y));
   for (Index i = 0; i < y.size; ++i) y[i] = y[i] + sums[i];
 }
 
-template <class T, class Work>
+// Adds so many vectors of sums, `apart` from one another, to y in order. Threads divide y.
+template <class T>
+void add_all_sums(const Context& context, const T* sums, Index count, Index apart, Vector<T> y) {
+  const Demand demand = demand_for_traffic(2 * count * y.size * kBytes<T>);
+  const Partition parts = Partition::into({0, y.size}, demand.threads, 4 * kBlockUnit);
+  for_each_task(demand, parts.count(), [=, &context](Index part) {
+    for (Index slice = 0; slice < count; ++slice)
+      add_sums(context, sums + slice * apart + parts[part].begin, y.part(parts[part]));
+  });
+}
+
+template <class T, Index kRoom = kLongestSums<T>, class Work>
 [[gnu::noinline]] void add_slices_on_stack(const Context& context, Index slices, Vector<T> y,
                                            Work work) {
-  StackBuffer<T> sums;
+  alignas(kCacheLine) T sums[kRoom];
   for (Index slice = 0; slice < slices; ++slice) {
-    work(slice, sums.data);
-    add_sums(context, sums.data, y);
+    work(slice, sums);
+    add_sums(context, sums, y);
   }
 }
 
-// add(slice, sums) adds one slice's share of y to the contiguous `sums`. Together they read so many
-// bytes. With one slice, y must be contiguous too.
-template <class T, class Add>
+// add(slice, sums) adds one slice's share of y, of at most kRoom elements, to the contiguous `sums`.
+// Together they read so many bytes. With one slice, y must be contiguous too.
+template <class T, Index kRoom = kLongestSums<T>, class Add>
 void add_slices(const Context& context, Index bytes, Index slices, Vector<T> y, Add add) {
   if (slices == 1) return add(0, y.data);
   const auto work = [=, &context](Index slice, T* sums) {
@@ -141,11 +163,14 @@ void add_slices(const Context& context, Index bytes, Index slices, Vector<T> y, 
   const Index each = round_up(y.size, 2 * kCacheLine / kBytes<T>);
   const Scratch scratch(slices * each * kBytes<T>);
   T* all = scratch.data<T>();
-  if (all == nullptr) return add_slices_on_stack(context, slices, y, work);
-  for_each_task(
-      demand_for_traffic(bytes), slices, [=](Index slice, int) { work(slice, all + slice * each); },
-      next_direction());
-  for (Index slice = 0; slice < slices; ++slice) add_sums(context, all + slice * each, y);
+  if (all == nullptr) return add_slices_on_stack<T, kRoom>(context, slices, y, work);
+  const auto sum_all = [&] {
+    for_each_task(
+        demand_for_traffic(bytes), slices, [=](Index slice) { work(slice, all + slice * each); },
+        next_direction());
+  };
+  in_two_steps(bytes / kBytesPerCycle, 2 * slices * y.size * kBytes<T>, sum_all,
+               [&] { add_all_sums<T>(context, all, slices, each, y); });
 }
 
 }  // namespace kerf

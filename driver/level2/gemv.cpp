@@ -29,9 +29,8 @@ template <class T>
   }
 }
 
-// y += alpha * A * x. Threads take slices of the columns if y is short. Otherwise they divide y,
-// each element of which sees the same operations however many they are. That holds only in a
-// rectangle: in a band it depends on where the cuts fall.
+// y += alpha * A * x. Threads take slices of the columns if y is short and they are many.
+// Otherwise they divide y, each element of which sees the same operations however many they are.
 template <class T>
 [[gnu::noinline]] void gemv_n(const Context& context, T alpha, const Banded<const T>& a,
                               bool conjugated, Strided<const T> x, Strided<T> y) {
@@ -41,20 +40,23 @@ template <class T>
       return gemv_n_in_runs(context, alpha, block, conjugated, x.from(columns.begin), to, run);
     context.vectors<T>().gemv_n(block, conjugated, alpha, x.from(columns.begin), to);
   };
-  if (const Index slices = slices_of(a); slices > 1 && a.is_rectangle() && a.m <= kLongestSums<T>) {
+  constexpr Index kMostAspect = 4;
+  if (const Index slices = slices_of(a);
+      slices > 1 && a.is_rectangle() && a.m <= min(kLongestSums<T>, kMostAspect * a.n)) {
     const Partition columns = Partition::into({0, a.n}, slices, 8);
     return add_slices<T>(context, bytes_in(a), slices, {y.data, a.m, y.stride},
                          [=](Index slice, T* sums) {
                            add({0, a.m}, columns[slice], sums);
                          });
   }
-  const Demand demand = a.is_rectangle() ? demand_for_traffic(bytes_in(a)) : Demand{1, 0};
+  const Demand demand = demand_for_traffic(bytes_in(a));
   // Threads with less than a few cache lines of each column would fetch one another's. Nor may a
   // part be as short as one tile, which the kernel sums in another order.
-  const Partition parts = Partition::into(
-      {0, a.m}, min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine))), kBlockUnit);
+  const Index most_parts = min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine)));
+  const Partition parts =
+      a.is_rectangle() ? Partition::into({0, a.m}, most_parts, kBlockUnit) : parts_of_band(a, a.m);
   for_each_task(
-      demand, parts.count(), [=](Index part, int) __attribute__((noinline)) {
+      demand, parts.count(), [=](Index part) __attribute__((noinline)) {
         for (const Range rows : blocks_of<T>(parts[part], y.stride != 1))
           add(rows, {0, a.n}, Contiguous<T>(context, y, rows).data());
       });
@@ -76,18 +78,21 @@ template <class T>
   }
 }
 
-// y = alpha * transpose(A) * x + beta * y. A long column is summed in blocks, which keeps a float
-// sum accurate, and lets a strided x be copied to the stack.
+// y = alpha * transpose(A) * x + beta * y, where threads divide the columns. A long column is summed
+// in blocks, which keeps a float sum accurate, and lets a strided x be copied to the stack.
 template <class T>
-[[gnu::noinline]] void gemv_t(const Context& context, T alpha, const Banded<const T>& a,
-                              bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
+[[gnu::noinline]] void gemv_t_by_columns(const Context& context, T alpha, const Banded<const T>& a,
+                                         bool conjugated, Strided<const T> x, T beta, Strided<T> y,
+                                         bool beyond_l2) {
   constexpr Index kMostTermsInALane = 1024;
   const Index longest = min(kLongestSums<T>, kMostTermsInALane * context.panels<T>().lanes);
   const bool whole = x.stride == 1 && a.below + a.above < longest;
   const Partition blocks = Partition::by({0, a.m}, whole ? a.m : longest, kBlockUnit);
-  const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
-  // In a band, a block of rows misses some of the columns.
-  if (blocks.count() > 1) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
+  const Partition band_parts =
+      a.is_rectangle() ? Partition::into({0, a.n}, 1, 1) : parts_of_band(a, a.n);
+  // In a band, a block of rows misses some of the columns, and a part may have no rows.
+  const bool is_cut = blocks.count() > 1 || band_parts.count() > 1;
+  if (is_cut) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
   constexpr Index kMostBlocksInOneSum = 64;
   if (blocks.count() > kMostBlocksInOneSum && a.is_rectangle()) {
     return in_column_parts(a, 1, [&](Range own) {
@@ -95,17 +100,19 @@ template <class T>
     });
   }
   const auto add = [=, &context](Range rows, Range columns, const T* input) {
-    if (blocks.count() > 1) {
+    if (is_cut) {
       const Range stored = a.block(rows, {0, a.n}).columns_with_rows();
       columns = {max(columns.begin, stored.begin), min(columns.end, stored.end)};
     }
     if (columns.size() > 0)
       context.vectors<T>().gemv_t(a.block(rows, columns), conjugated, alpha, input,
-                                  blocks.count() > 1 ? 1 : beta, y.from(columns.begin), beyond_l2);
+                                  is_cut ? 1 : beta, y.from(columns.begin), beyond_l2);
   };
-  // Threads divide the columns of a rectangle.
   const auto share = [&](Range rows, auto work) {
-    a.is_rectangle() ? in_column_parts(a.block(rows, {0, a.n}), 1, work) : work(Range{0, a.n});
+    const Banded<const T> block = a.block(rows, {0, a.n});
+    if (a.is_rectangle()) return in_column_parts(block, 1, work);
+    for_each_task(demand_for_traffic(bytes_in(a) / blocks.count()), band_parts.count(),
+                  [&](Index part) { work(band_parts[part]); });
   };
   if (x.stride == 1) {
     return share({0, a.m}, [=](Range columns) {
@@ -116,6 +123,24 @@ template <class T>
     Contiguous<const T, kLongestSums<T>> copy(context, x, rows);
     share(rows, [=, input = copy.data()](Range columns) { add(rows, columns, input); });
   }
+}
+
+// The same for any A. If its columns are few and long, threads take slices of its rows.
+template <class T>
+[[gnu::noinline]] void gemv_t(const Context& context, T alpha, const Banded<const T>& a,
+                              bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
+  constexpr Index kFewColumns = 2048 / kBytes<T>, kLeastRows = 8192 / kBytes<T>;
+  const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
+  const Index slices = min(slices_of(bytes_in(a), kSliceBytes), slices_of(a.m, kLeastRows));
+  if (!a.is_rectangle() || a.n > kFewColumns || slices <= a.n / 8 || slices == 1)
+    return gemv_t_by_columns(context, alpha, a, conjugated, x, beta, y, beyond_l2);
+  const Partition rows = Partition::into({0, a.m}, slices, kBlockUnit);
+  scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
+  add_slices<T, kFewColumns>(
+      context, bytes_in(a), slices, {y.data, a.n, y.stride}, [=, &context](Index slice, T* sums) {
+        gemv_t_by_columns<T>(context, alpha, a.block(rows[slice], {0, a.n}), conjugated,
+                             x.from(rows[slice].begin), 1, {sums, 1}, beyond_l2);
+      });
 }
 
 // The same with a strided y or x, where there is no time for blocks and threads. It rounds as they

@@ -35,16 +35,39 @@ template <class T>
                 1);
 }
 
-}  // namespace
+// A band is squares on the diagonal, and a small corner between each and the next. No two squares
+// add to the same element of y, nor do two corners.
+template <class T>
+[[gnu::noinline]] void symv_band(const Context& context, T alpha, const Banded<const T>& a,
+                                 bool conjugated, const T* x, T* y) {
+  const Partition parts = parts_of_band(a, a.n);
+  const Index band = max(a.below, a.above);
+  const auto add = [&](Range rows, Range columns) {
+    context.vectors<T>().symv(
+        a.block(rows, columns), {0, columns.size()},
+        {alpha, conjugated, x + rows.begin, x + columns.begin, y + rows.begin, y + columns.begin});
+  };
+  const auto squares = [&] {
+    for_each_task(demand_for_traffic(2 * bytes_in(a)), parts.count(),
+                  [&](Index part) { add(parts[part], parts[part]); });
+  };
+  const Index corner_bytes = (parts.count() - 1) * band * band * kBytes<T>;
+  const auto corners = [&] {
+    for_each_task(demand_for_traffic(corner_bytes), band == 0 ? 0 : parts.count() - 1,
+                  [&](Index part) {
+                    const Index cut = parts[part].end;
+                    const Range before{cut - band, cut}, after{cut, cut + band};
+                    a.above == 0 ? add(after, before) : add(before, after);
+                  });
+  };
+  in_two_steps(2 * bytes_in(a) / kBytesPerCycle, corner_bytes, squares, corners);
+}
 
 template <class T>
-void symv_in_blocks(const Context& context, T alpha, const Banded<const T>& a, bool conjugated,
-                    Strided<const T> x, Strided<T> y) {
+[[gnu::noinline]] void symv_by_blocks(const Context& context, T alpha, const Banded<const T>& a,
+                                      bool conjugated, Strided<const T> x, Strided<T> y) {
   const Index band = max(a.below, a.above);
   const bool lower = a.above == 0, copied = x.stride != 1 || y.stride != 1;
-  if (!copied && (is_small(a) || band < a.n / 2))
-    return context.vectors<T>().symv(a, {0, a.n},
-                                     {alpha, conjugated, x.data, x.data, y.data, y.data});
   const Partition blocks =
       Partition::by({0, a.n}, copied ? kCopiedBlock<T> : kLongestSums<T>, kBlockUnit);
   for (Index j = 0; j < blocks.count(); ++j) {
@@ -61,6 +84,21 @@ void symv_in_blocks(const Context& context, T alpha, const Banded<const T>& a, b
           slices_of(block));
     }
   }
+}
+
+}  // namespace
+
+template <class T>
+void symv_in_blocks(const Context& context, T alpha, const Banded<const T>& a, bool conjugated,
+                    Strided<const T> x, Strided<T> y) {
+  if (x.stride != 1 || y.stride != 1) return symv_by_blocks(context, alpha, a, conjugated, x, y);
+  const bool is_band = max(a.below, a.above) < a.n / 2;
+  if (is_small(a) || (is_band && bytes_in(a) < 2 * kSliceBytes))
+    return context.vectors<T>().symv(a, {0, a.n},
+                                     {alpha, conjugated, x.data, x.data, y.data, y.data});
+  if (is_band) return symv_band(context, alpha, a, conjugated, x.data, y.data);
+  with_crew(a.n > kLongestSums<T> ? bytes_in(a) / kBytesPerCycle : 0,
+            [&] { symv_by_blocks(context, alpha, a, conjugated, x, y); });
 }
 
 #define KERF_INSTANTIATE(T)                                                                       \

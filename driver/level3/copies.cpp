@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "driver/partition.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/system.h"
 
 namespace kerf {
@@ -68,7 +68,7 @@ void omatcopy(const Context& context, T alpha, const Matrix<const T>& a, const M
   const Partition down = Partition::by({0, b.rows}, a.by_columns() ? 32 * kTile : 4 * kTile, 16);
   const Partition across = Partition::by({0, b.columns}, kTile * max(1, kTile / b.rows), 16);
   for_each_task(demand_for_traffic(2 * b.rows * b.columns * kBytes<T>), across.count(),
-                [&](Index strip, int) {
+                [&](Index strip) {
                   for (const Range rows : down) {
                     const Matrix<T> tile = b.block(rows, across[strip]);
                     if (alpha != T(0)) copy(context, a.block(rows, across[strip]), tile);

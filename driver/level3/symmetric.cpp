@@ -58,7 +58,8 @@ void rank_2k_update(const Context& context, const Product<T>& p) {
                               update_from_square<T>);
   if (p.k() * kParts<T> <= context.tuning.joined_depth) return multiply(context, p);
   // A long k is cut into blocks anyway, and each is a pass over C.
-  multiply_by_terms(context, p, all, all, p.uplo);
+  with_crew_for<T>(context, p.n(), p.n(), p.k(),
+                   [&] { multiply_by_terms(context, p, all, all, p.uplo); });
 }
 
 #define KERF_INSTANTIATE(T) template void rank_2k_update(const Context&, const Product<T>&);

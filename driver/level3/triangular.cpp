@@ -1,8 +1,11 @@
 // B = alpha * B * A, or alpha * B * inverse(A), for a triangular A. A is halved until its blocks on
 // the diagonal are small, and all between them is gemm's. For a small block, B goes through the
 // panel kernel a few rows at a time.
+//
+// The rows of B are independent. Threads divide them as soon as each would have enough to repay
+// packing A for itself, and until then share each product.
 #include "driver/blas.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 
 namespace kerf {
 namespace {
@@ -83,33 +86,54 @@ template <class T>
   const Partition shares =
       Partition::into({0, b.rows}, 2 * demand.threads,
                       context.panels<T>().most_vectors * context.panels<T>().lanes);
-  for_each_task(demand, shares.count(), [&](Index share, int) {
+  for_each_task(demand, shares.count(), [&](Index share) {
     trxm_on_stack(context, b.rows_in(shares[share]), u, reversed);
   });
 }
 
+// So many parts of B's rows as there are threads, unless A is so large that each would spend its time
+// in packing it.
+template <class T>
+Partition shares_of_rows(const Context& context, Index rows, Index order, Index threads) {
+  const Tuning& tuning = context.tuning;
+  const Index least = order * kParts<T> <= tuning.cached_triangle_order
+                          ? 2 * context.panels<T>().lanes
+                          : tuning.rows_worth_a_triangle / kParts<T>;
+  Index count = max(min(threads, rows / least), 1);
+  while (threads % count != 0) --count;
+  return Partition::into({0, rows}, count, 2 * context.panels<T>().lanes);
+}
+
 // [X1 X2] = [B1 B2] [A11 A12]     For a lower triangle, 1 and 2 trade places.
-//                   [    A22]
+//                   [    A22]     B is some of `all_rows`, which decide how it rounds.
 template <class T>
 void trxm_by_halves(const Context& context, Operation operation, const Matrix<T>& b,
-                    const Triangle<const T>& a, Real<T> alpha) {
+                    const Triangle<const T>& a, Real<T> alpha, Index all_rows) {
   const Tuning& tuning = context.tuning;
-  const bool few_rows = b.rows < 2 * context.panels<T>().lanes;
+  const bool few_rows = all_rows < 2 * context.panels<T>().lanes;
   if (a.order() * kParts<T> <=
       (few_rows ? tuning.triangle_panel_for_few_rows : tuning.triangle_panel))
     return trxm_by_panels(context, operation, b, a, alpha);
+  if (has_helpers()) {
+    const Demand demand = demand_for(cycles_for<T>(context, b.rows, a.order(), a.order() / 2));
+    const Partition shares = shares_of_rows<T>(context, b.rows, a.order(), demand.threads);
+    if (shares.count() > 1)
+      return for_each_task(demand, shares.count(), [&](Index share) {
+        trxm_by_halves(context, operation, b.rows_in(shares[share]), a, alpha, all_rows);
+      });
+  }
   Range one{0, half_in_tiles(a.order(), 16 / kParts<T>)}, two{one.end, a.order()};
   if (a.uplo == Uplo::kLower) std::swap(one, two);
   const Matrix<T> b1 = b.columns_in(one), b2 = b.columns_in(two);
   const Matrix<const T> a12 = a.matrix.block(one, two);
   if (operation == Operation::kSolve) {
-    trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
-    multiply(context, Product<T>{-1, b1, a12, alpha, b2}.by_columns());
-    trxm_by_halves(context, operation, b2, a.diagonal_block(two), 1);
+    trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha, all_rows);
+    multiply_as_part<T>(context, {-1, b1, a12, alpha, b2}, all_rows, two.size());
+    trxm_by_halves(context, operation, b2, a.diagonal_block(two), 1, all_rows);
   } else {
-    trxm_by_halves(context, operation, b2, a.diagonal_block(two), alpha);
-    multiply(context, Product<T>{alpha, b1, a12, 1, b2}.by_columns());
-    trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha);
+    trxm_by_halves(context, operation, b2, a.diagonal_block(two), alpha, all_rows);
+    multiply_as_part<T>(context, {alpha, b1, a12, 1, b2}, all_rows, two.size());
+    trxm_by_halves(context, operation, b1, a.diagonal_block(one), alpha, all_rows);
   }
 }
 
@@ -128,7 +152,11 @@ void trxm(const Context& context, Operation operation, const Matrix<T>& b,
   if ((b.rows | a.order()) < 8 && b.rows * a.order() * a.order() <= 64)
     return trxm_by_elements(operation == Operation::kSolve, b, a, real(alpha));
   if (b.rows == 1) return trxm_by_rows(context, operation, b, a, real(alpha));
-  trxm_by_halves(context, operation, b, a, real(alpha));
+  if (a.order() * kParts<T> <=
+      min(context.tuning.triangle_panel, context.tuning.triangle_panel_for_few_rows))
+    return trxm_by_panels(context, operation, b, a, real(alpha));
+  with_crew_for<T>(context, b.rows, a.order(), a.order() / 2,
+                   [&, alpha] { trxm_by_halves(context, operation, b, a, real(alpha), b.rows); });
 }
 
 #define KERF_INSTANTIATE(T) \

@@ -19,7 +19,8 @@ struct alignas(8) PackedCounts {
   std::uint16_t cpus, cores, of_main, l3_groups;
 };
 constinit std::atomic<std::uint64_t> known{0};
-constinit std::atomic<std::uint16_t> group_of_cpu[Topology::kMostCpus];
+constinit std::atomic<std::uint16_t> group_of_cpu[Topology::kMostCpus],
+    node_of_cpu[Topology::kMostCpus];
 
 CpuSet affinity_of_main() {
   CpuSet cpus = CpuSet::affinity_of(getpid());
@@ -42,7 +43,10 @@ Groups find_groups(const CpuSet& cpus) {
   // Opening hwloc takes the dynamic loader's lock. Another thread may hold that while it waits for
   // this one, as in a library's constructor, or fork in the middle of it.
   if (!is_only_thread() || !topology.read_from_hwloc()) topology.read_from_sysfs();
-  cpus.for_each([&](int cpu) { group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus); });
+  cpus.for_each([&](int cpu) {
+    group_of_cpu[cpu] = topology.l3_group_of(cpu, cpus);
+    node_of_cpu[cpu] = topology.node_of(cpu);
+  });
   const Groups groups{topology.cores_in(cpus), topology.l3_groups_in(cpus)};
   munmap(memory, sizeof(Topology));
   return groups;
@@ -58,6 +62,12 @@ Groups find_groups(const CpuSet& cpus) {
   const auto shortened = [](Index count) { return static_cast<std::uint16_t>(count); };
   return {shortened(cpus.count()), shortened(quota != 0 ? min(groups.cores, quota) : groups.cores),
           shortened(affinity_of_main().count()), shortened(groups.l3)};
+}
+
+int of_current_cpu(const std::atomic<std::uint16_t>* table) {
+  const KeepErrno keep;
+  const int cpu = sched_getcpu();
+  return cpu >= 0 && cpu < Topology::kMostCpus ? table[cpu].load() : 0;
 }
 
 }  // namespace
@@ -77,9 +87,7 @@ CpuCounts cpu_counts() {
 
 void count_cpus_again() { known = 0; }
 
-int current_l3_group() {
-  const int cpu = sched_getcpu();
-  return cpu >= 0 && cpu < Topology::kMostCpus ? group_of_cpu[cpu].load() : 0;
-}
+int current_l3_group() { return of_current_cpu(group_of_cpu); }
+int current_node() { return of_current_cpu(node_of_cpu); }
 
 }  // namespace kerf

@@ -21,5 +21,7 @@ void count_cpus_again();
 
 // The L3 under the calling thread, from 0.
 int current_l3_group();
+// A number for its NUMA node. It is 0 until the CPUs have been counted.
+int current_node();
 
 }  // namespace kerf

@@ -1,4 +1,4 @@
-// Tasks that depend on one another, such as the steps of a blocked product or factorization.
+// Tasks that depend on one another, such as the steps of a blocked product.
 //
 // Threads take the tasks in the order of their numbers, and a task may wait only for lower numbers.
 // Those are done, or held by a thread that is running. So the list is finished however many threads
@@ -16,7 +16,7 @@ class alignas(kCacheLine) OrderedTasks {
  public:
   explicit OrderedTasks(Index count) : count_(count) {}
 
-  // Calls task(number) until none is left. Every thread of run_together may call it at once.
+  // Calls task(number) until none is left. Any number of threads may call it at once.
   template <class Task>
   void work(Task task) {
     for (Index number = 0; (number = next_.fetch_add(1)) < count_;) task(number);
@@ -29,7 +29,7 @@ class alignas(kCacheLine) OrderedTasks {
 
 // How one task waits for others: they count the steps that they finish, and what they wrote before
 // is visible once the count is seen.
-class RareProgress {
+class alignas(kCacheLine) Progress {
  public:
   void advance() { steps_.fetch_add(1, std::memory_order_release); }
   void wait_for(Index steps) const {
@@ -39,8 +39,5 @@ class RareProgress {
  private:
   std::atomic<Index> steps_{0};
 };
-
-// The same for short steps, at which counters in one cache line would slow each other.
-class alignas(kCacheLine) Progress : public RareProgress {};
 
 }  // namespace kerf

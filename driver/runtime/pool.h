@@ -26,35 +26,23 @@ struct Demand {
 // For the child of a fork.
 void forget_callers();
 
-// The threads that a job of so many cycles deserves.
-Demand demand_for(Index cycles);
+// Of so many threads, those that a job deserves if each needs `least_share` cycles of it.
+int threads_worth(Index cycles, Index least_share, Index most);
 
-// The same for a job that only moves so many bytes.
-KERF_INLINE Demand demand_for_traffic(Index bytes) { return demand_for(bytes / 24); }
+// For threads that are yet to be recruited. The job is worth sharing.
+Demand demand_on_pool(Index cycles);
 
-// Calls work(context, seat) once with seat 0, and on whichever other threads turn up with
-// seats from 1. Each call must return only when there is nothing left to claim.
-void run_together(Demand demand, void (*work)(void* context, int seat), void* context);
+// Calls work(context, seat, seats) once with seat 0, and on whichever other threads turn up, with
+// seats from 1 and below `seats`. Those may wait for seat 0, which never waits for them to start.
+using Together = void(void* context, int seat, int seats);
+void run_together(Demand demand, Together* work, void* context);
 
 template <class Work>
 void run_together(Demand demand, Work work) {
   run_together(
-      demand, [](void* context, int seat) { (*static_cast<Work*>(context))(seat); }, &work);
-}
-
-void run_tasks(Demand demand, Index count, void (*task)(void* context, Index index, int seat),
-               void* context, bool backwards);
-
-// Calls task(index, seat) for every index below `count`. A seat first gets a contiguous share of
-// its own, the same in every call, so that it finds its data in its cache. Then it helps the
-// others. Each share is taken in order, or backwards.
-template <class Task>
-KERF_INLINE void for_each_task(Demand demand, Index count, Task task, bool backwards = false) {
-  const auto call = [](void* context, Index index, int seat) __attribute__((noinline)) {
-    (*static_cast<Task*>(context))(index, seat);
-  };
-  if (count == 1) return call(&task, 0, 0);
-  run_tasks(demand, count, call, &task, backwards);
+      demand,
+      [](void* context, int seat, int seats) { (*static_cast<Work*>(context))(seat, seats); },
+      &work);
 }
 
 }  // namespace kerf

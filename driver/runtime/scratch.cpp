@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "driver/runtime/cpus.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/system.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -15,7 +16,8 @@
 namespace kerf {
 namespace {
 
-constexpr int kSlots = 2048;
+// A seat has slots of its own for the buffers that one thread holds at once.
+constexpr int kSlotsOfASeat = 4, kSlots = kSlotsOfASeat * kMostThreads;
 constexpr Index kHugePage = 2 << 20;
 
 struct alignas(kCacheLine) {
@@ -45,6 +47,7 @@ struct alignas(kCacheLine) Scratch::Slot {
   void* memory = nullptr;
   Index capacity = 0;
   std::int64_t last_used = 0;
+  int node = 0;  // Where its pages are, since the first to touch them is their borrower.
 
   bool take() {
     return !taken.load(std::memory_order_relaxed) &&
@@ -87,11 +90,17 @@ struct alignas(kCacheLine) Scratch::Slot {
 
 constinit Scratch::Slot Scratch::slots_[kSlots];
 
-Scratch::Scratch(Index bytes, int seat) {
+Scratch::Scratch(Index bytes) {
   usage.borrowers.fetch_add(1, std::memory_order_relaxed);
+  const int first = kSlotsOfASeat * current_seat(), node = current_node();
   for (int tried = 0; tried < kSlots; ++tried) {
-    Slot& slot = slots_[(seat + tried) % kSlots];
+    Slot& slot = slots_[(first + tried) % kSlots];
     if (!slot.take()) continue;
+    if (slot.memory != nullptr && slot.node != node) {
+      slot.give_back();
+      continue;
+    }
+    slot.node = node;
     if (slot.capacity < max(bytes, 1)) slot.grow(bytes);
     slot.allow_only(bytes);
     slot_ = &slot;

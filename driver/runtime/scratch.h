@@ -10,9 +10,9 @@ class Scratch {
   // No buffer is smaller, so that most serve any later request. Untouched pages cost nothing.
   static constexpr Index kLeastBytes = 8 << 20;
 
-  // Borrows so many bytes, aligned to a page, until it is destroyed. A thread that gives the same
-  // `seat` each time tends to get the buffer that is in its cache.
-  explicit Scratch(Index bytes, int seat = 0);
+  // Borrows so many bytes, aligned to a page, until it is destroyed. They lie in this thread's
+  // NUMA node, and tend to be those that it had last, which are in its cache.
+  explicit Scratch(Index bytes);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();

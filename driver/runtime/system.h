@@ -117,8 +117,13 @@ bool spin_until(Ready ready) {
 template <class Ready>
 void wait_until(Ready ready) {
   if (spin_until(ready)) return;
-  constexpr timespec kNap{0, 50'000};
-  for (std::atomic<int> never{0}; !ready();) sleep_on(never, 0, &kNap);
+  // Each nap is an eighth of the wait so far.
+  constexpr long kLongestNap = 1'000'000;
+  timespec nap{0, kSpinNanoseconds / 8};
+  for (std::atomic<int> never{0}; !ready();) {
+    sleep_on(never, 0, &nap);
+    if (nap.tv_nsec < kLongestNap) nap.tv_nsec += nap.tv_nsec / 8;
+  }
 }
 
 }  // namespace kerf

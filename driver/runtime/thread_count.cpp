@@ -9,7 +9,7 @@
 #include "driver/runtime/host/host.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/report.h"
-#include "driver/runtime/system.h"
+#include "driver/runtime/thread_word.h"
 
 namespace kerf {
 
@@ -19,14 +19,9 @@ namespace {
 
 constinit std::atomic<int> chosen_limit{0}, passed_to_openblas{0};
 
-// A key, plus one. A thread_local would be allocated on first use, which aborts if memory is short.
-constinit std::atomic<pthread_key_t> local_key{0};
+constinit ThreadWord local_word;
 
-int local_limit() {
-  const pthread_key_t key = local_key.load(std::memory_order_acquire);
-  return key == 0 ? 0
-                  : static_cast<int>(reinterpret_cast<std::intptr_t>(pthread_getspecific(key - 1)));
-}
+int local_limit() { return static_cast<int>(reinterpret_cast<std::intptr_t>(local_word.get())); }
 
 // In a static link, libgfortran and libstdc++ refer to these weakly. Once they find
 // pthread_key_create, they call the rest without looking, so the rest must be linked too.
@@ -89,11 +84,12 @@ int blas_variable() {
 // The lesser of two counts, of which 0 is none.
 int lesser(int x, int y) { return x == 0 || (y != 0 && y < x) ? y : x; }
 
+// The most that common builds of OpenBLAS take, however large the machine.
+constexpr int kUsualMost = 64;
+
 // A library cannot be asked whether the program has set its count. So a count is taken to be set
 // unless it is what the library would have by itself: its variable, or else the whole machine.
 int if_set(int count, CountVariable& own_variable) {
-  // The most that common builds of OpenBLAS take, however large the machine.
-  constexpr int kUsualMost = 64;
   if (count == 0) return 0;
   const int cores = cpu_counts().cores;
   for (const auto& [own, openmp] : {std::pair{own_variable.get(), openmp_variable.get()},
@@ -118,6 +114,8 @@ int set_in_displaced_blas(const Host& host) {
   for (const Host::Blas& blas : host.displaced) {
     const int count = host.count_of(blas);
     if (count == 0 || (blas.kind == Host::kOpenBlas && count == passed_to_openblas)) continue;
+    // On a machine too large for its build, OpenBLAS takes what it can.
+    if (blas.kind == Host::kOpenBlas && count == kUsualMost) continue;
     // One that finds the main thread bound by OpenMP takes that for the whole machine.
     if (blas.came_after_openmp && count == cpu_counts().of_main && count < cpu_counts().cpus)
       continue;
@@ -188,19 +186,13 @@ void read_thread_variables_again() {
     one->forget();
 }
 
-void forget_local_thread_limits() {
-  if (const pthread_key_t key = local_key.exchange(0)) pthread_key_delete(key - 1);
-}
+void forget_local_thread_limits() { local_word.forget(); }
 
 int set_local_thread_limit(int count) {
-  const KeepErrno keep;
   const int before = local_limit();
-  if (pthread_key_t none = 0, fresh = 0; local_key == 0 && pthread_key_create(&fresh, nullptr) == 0)
-    if (!local_key.compare_exchange_strong(none, fresh + 1)) pthread_key_delete(fresh);
   const std::intptr_t limit = min(max(count, 0), kMostThreads);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the number is the value, and points at nothing.
-  void* value = reinterpret_cast<void*>(limit);
-  if (const pthread_key_t key = local_key) pthread_setspecific(key - 1, value);
+  local_word.set(reinterpret_cast<void*>(limit));
   return before;
 }
 

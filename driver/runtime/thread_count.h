@@ -31,20 +31,9 @@ void remember_thread_variables();
 void read_thread_variables_again();
 void forget_local_thread_limits();
 
-// While it lasts, this thread's calls take no helpers: it runs one of several tasks side by side.
-class WithoutHelpers {
- public:
-  WithoutHelpers() : before_(set_local_thread_limit(1)) {}
-  WithoutHelpers(const WithoutHelpers&) = delete;
-  WithoutHelpers& operator=(const WithoutHelpers&) = delete;
-  ~WithoutHelpers() { set_local_thread_limit(before_); }
-
- private:
-  int before_;
-};
-
-// Threads beyond the CPUs only wait for one another, so whatever the limit, a call takes no more
-// than the CPUs, or than this. Tests raise it, to divide work as a large machine would.
+// Threads beyond the CPUs only wait for one another, so a call uses at most one for each CPU.
+// With fewer CPUs than this, it may use this many. Tests raise it,
+// to divide work as a large machine would.
 [[gnu::visibility("hidden")]] extern std::atomic<int> threads_always_allowed;
 
 }  // namespace kerf

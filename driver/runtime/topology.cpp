@@ -82,7 +82,7 @@ bool Topology::read_from_hwloc([[maybe_unused]] const char* synthetic) {
   if (!hwloc.usable() || hwloc.topology_init(&machine) != 0) return false;
   const auto mark = [&](hwloc_obj_type_t type, Leaders& leaders) {
     const int depth = hwloc.get_type_depth(machine, type);
-    for (unsigned index = 0; depth >= 0; ++index) {
+    for (unsigned index = 0; depth >= 0 || depth == HWLOC_TYPE_DEPTH_NUMANODE; ++index) {
       const hwloc_obj* object = hwloc.get_obj_by_depth(machine, depth, index);
       if (object == nullptr) break;
       const int first = hwloc.bitmap_next(object->cpuset, -1);
@@ -100,6 +100,7 @@ bool Topology::read_from_hwloc([[maybe_unused]] const char* synthetic) {
     mark(HWLOC_OBJ_CORE, core_);
     mark(HWLOC_OBJ_PACKAGE, l3_);  // For a machine with no L3.
     mark(HWLOC_OBJ_L3CACHE, l3_);
+    mark(HWLOC_OBJ_NUMANODE, node_);
   }
   hwloc.topology_destroy(machine);
   return loaded;
@@ -118,11 +119,12 @@ bool Topology::read_from_sysfs(const char* root) {
   for (int cpu = 0; cpu <= min(present.last_number(), kMostCpus - 1); ++cpu) {
     core_[cpu] = leader(cpu, "topology/thread_siblings_list");
     l3_[cpu] = leader(cpu, "cache/index3/shared_cpu_list");
+    node_[cpu] = leader(cpu, "topology/core_siblings_list");
   }
   return true;
 }
 
-// Where nothing is known, each CPU is a core and all share one L3.
+// Where nothing is known, each CPU is a core and all share one L3 and one node.
 int Topology::leader_of(const Leaders& leaders, int cpu) const {
   if (leaders[cpu] != 0) return leaders[cpu] - 1;
   return &leaders == &core_ ? cpu : 0;

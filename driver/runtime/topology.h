@@ -1,4 +1,4 @@
-// Which CPUs share a core, and which share an L3.
+// Which CPUs share a core, an L3, or a NUMA node.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,8 @@ class Topology {
   int l3_groups_in(const CpuSet& cpus) const { return count_distinct(l3_, cpus); }
   // The place of this CPU's L3 among those in `cpus`, from 0.
   int l3_group_of(int cpu, const CpuSet& cpus) const;
+  // The lowest CPU of its node. sysfs gives that of its package.
+  int node_of(int cpu) const { return leader_of(node_, cpu); }
 
  private:
   // By CPU, the lowest CPU that shares the thing, plus one; 0 where unknown.
@@ -28,7 +30,7 @@ class Topology {
   int count_distinct(const Leaders& leaders, const CpuSet& cpus) const;
   int leader_of(const Leaders& leaders, int cpu) const;
 
-  Leaders core_{}, l3_{};
+  Leaders core_{}, l3_{}, node_{};
 };
 
 }  // namespace kerf

@@ -4,10 +4,8 @@
 
 #include "driver/runtime/cpus.h"
 #include "driver/runtime/invariant.h"
-#include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/system.h"
-#include "driver/runtime/thread_count.h"
 
 namespace kerf {
 namespace {
@@ -22,13 +20,21 @@ enum State : int { kAsleep, kSpinning, kOffered, kWorking, kDone, kDismissed };
 // A worker reserves itself in order to retire.
 enum class Holder : char { kNobody, kCaller, kItself };
 
+// A job, and a run of its seats.
+struct Offer {
+  Job job;
+  int seat, end_of_seats;
+  int most_workers;
+  pthread_t first_caller;
+};
+
 struct alignas(2 * kCacheLine) Worker {
   std::atomic<int> state{kAsleep};
   std::atomic<Holder> holder{Holder::kNobody};
   // The rest belongs to whoever has reserved the worker.
   enum class Life : char { kUnborn, kAlive, kEnded } life = Life::kUnborn;
-  int seat = 0, flags_raised = 0;
-  Job job{};
+  int flags_raised = 0;
+  Offer offer{};
   Worker* next_of_caller = nullptr;
   pthread_t thread{}, last_caller{};
   int priority = 0;
@@ -68,9 +74,10 @@ bool sleep_until_wanted(Worker& self) {
   return true;
 }
 
+int take_up(const Offer& offer);
+
 void* serve(void* argument) {
   Worker& self = *static_cast<Worker*>(argument);
-  set_local_thread_limit(1);  // A task never recruits workers of its own.
   const auto state = [&] { return self.state.load(std::memory_order_acquire); };
   while (true) {
     if (!spin_until([&] { return state() == kOffered || state() == kDismissed; })) {
@@ -84,9 +91,9 @@ void* serve(void* argument) {
     }
     if (state() == kDismissed) return nullptr;
     if (!change(self, kOffered, kWorking)) continue;
-    self.job.modes.adopt();
-    self.job.work(self.job.context, self.seat);
-    self.flags_raised = FloatModes::raised();
+    self.offer.job.modes.adopt();
+    self.flags_raised = take_up(self.offer);
+    self.flags_raised |= FloatModes::raised();
     KERF_INVARIANT(self.state == kWorking && self.holder == Holder::kCaller);
     self.state.store(kDone, std::memory_order_release);
   }
@@ -137,42 +144,54 @@ class Priority {
   int value_ = 0;
 };
 
-// Offers the job to as many workers as it has room for, and returns them as a list.
-Worker* recruit(const Job& job, int most_workers) {
-  const pthread_t caller = pthread_self();
-  Priority priority;
-  Worker* list = nullptr;
-  for (int index = 0, seat = 1; index < most_workers && seat <= job.helpers; ++index) {
+// Reserves a worker that can serve the caller, the usual one for the seat if it is free; or none.
+Worker* find_worker(const Offer& offer, Priority& priority) {
+  for (int tried = 0, count = offer.most_workers; tried < count; ++tried) {
+    const int index =
+        tried < offer.most_workers ? (offer.seat - 1 + tried) % offer.most_workers : tried;
     Worker& worker = workers[index];
     const bool asleep = worker.state.load(std::memory_order_relaxed) == kAsleep;
-    if (asleep && !job.may_wake) continue;
+    if (asleep && !offer.job.may_wake) continue;
     for (int used = workers_ever_used.load(std::memory_order_relaxed); used <= index;)
       if (workers_ever_used.compare_exchange_weak(used, index + 1)) break;
     if (!reserve(worker)) continue;
     if (worker.life != Worker::Life::kAlive) {
       if (!start(worker)) {
         release(worker);
-        break;
+        return nullptr;
       }
       worker.priority = priority.get();
     }
     // Within one caller's stream of short jobs, there is no time to ask again.
     const bool in_stream =
-        !asleep && !job.is_long && pthread_equal(worker.last_caller, caller) != 0;
-    if (!in_stream && worker.priority != priority.get()) {
-      worker.last_caller = worker.thread;
-      release(worker);
-      most_workers = static_cast<int>(min(most_workers + 1, std::ssize(workers)));
-      continue;
-    }
-    worker.last_caller = caller;
-    worker.job = job;
-    worker.seat = seat++;
-    worker.next_of_caller = list;
-    list = &worker;
-    const int before = worker.state.exchange(kOffered, std::memory_order_acq_rel);
+        !asleep && !offer.job.is_long && pthread_equal(worker.last_caller, offer.first_caller) != 0;
+    if (in_stream || worker.priority == priority.get()) return &worker;
+    worker.last_caller = worker.thread;
+    release(worker);
+    count = static_cast<int>(min(count + 1, std::ssize(workers)));
+  }
+  return nullptr;
+}
+
+// Shares out the seats after the offer's own, and returns the workers as a list.
+Worker* recruit(const Offer& own) {
+  constexpr int kMostBranches = 7;  // A caller alone serves a machine of eight cores.
+  Priority priority;
+  Worker* list = nullptr;
+  Offer offer = own;
+  offer.end_of_seats = own.seat + 1;
+  for (int left = kMostBranches; offer.end_of_seats < own.end_of_seats; --left) {
+    offer.seat = offer.end_of_seats;
+    offer.end_of_seats += static_cast<int>(ceil_div(own.end_of_seats - offer.seat, left));
+    Worker* worker = find_worker(offer, priority);
+    if (worker == nullptr) break;
+    worker->last_caller = offer.first_caller;
+    worker->offer = offer;
+    worker->next_of_caller = list;
+    list = worker;
+    const int before = worker->state.exchange(kOffered, std::memory_order_acq_rel);
     KERF_INVARIANT(before == kAsleep || before == kSpinning);
-    if (before == kAsleep) wake(worker.state);
+    if (before == kAsleep) wake(worker->state);
   }
   return list;
 }
@@ -183,6 +202,20 @@ int collect(Worker& worker) {
   wait_until([&] { return worker.state.load(std::memory_order_acquire) == kDone; });
   worker.state.store(kSpinning, std::memory_order_release);
   return worker.flags_raised;
+}
+
+// Returns the flags of the workers that it recruits.
+int take_up(const Offer& offer) {
+  Worker* list = recruit(offer);
+  offer.job.work(offer.job.context, offer.seat, offer.job.helpers + 1);
+  int flags = 0;
+  while (list != nullptr) {
+    Worker& worker = *list;
+    list = worker.next_of_caller;
+    flags |= collect(worker);
+    release(worker);
+  }
+  return flags;
 }
 
 }  // namespace
@@ -211,16 +244,7 @@ void dismiss_workers() {
 }
 
 int run_on_workers(const Job& job, int most_workers) {
-  Worker* list = recruit(job, most_workers);
-  job.work(job.context, 0);
-  int flags = 0;
-  while (list != nullptr) {
-    Worker& worker = *list;
-    list = worker.next_of_caller;
-    flags |= collect(worker);
-    release(worker);
-  }
-  return flags;
+  return take_up({job, 0, job.helpers + 1, most_workers, pthread_self()});
 }
 
 }  // namespace kerf

@@ -3,14 +3,18 @@
 // One rule makes them safe: nothing waits for a worker that has not started. A caller offers its
 // job to idle workers, does the job itself, and withdraws the offers that nobody took up. So a call
 // ends even if threads cannot be created, are lost in a fork, or serve other callers.
+//
+// Many workers are recruited as a tree: each one that is offered a run of seats takes the first,
+// and is the caller of the rest.
 #pragma once
 
 #include "driver/runtime/float_modes.h"
+#include "driver/runtime/pool.h"
 
 namespace kerf {
 
 struct Job {
-  void (*work)(void* context, int seat);
+  Together* work;
   void* context;
   FloatModes modes;  // The caller's.
   int helpers;       // The most threads that may join the caller.

@@ -35,7 +35,7 @@ template <class T, class Int, class Letter = Trans>
     KERF_CHECK(transa[g], transb[g], m[g], n[g], k[g], check_leading_dimensions(product(g)),
                group_size[g]);
   }
-  for (Index g = 0, first = 0; g < group_count; first += group_size[g++]) {
+  const auto multiply_group = [&](Index g, Index first) __attribute__((noinline)) {
     const BatchSize count{group_size[g]};
     const Arguments shown(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], lda[g], ldb[g],
                           beta[g], ldc[g], count);
@@ -44,7 +44,20 @@ template <class T, class Int, class Letter = Trans>
         product(g), count, {.list = a + first}, {.list = b + first}, {.list = c + first}};
     multiply_batch(context, batch.by_columns());
     traced.finish(flops<T>(2, m[g], n[g], k[g], count));
+  };
+  // A trace has the groups in order.
+  if (group_count <= 1 || untraced_context.load(std::memory_order_relaxed) == nullptr) {
+    for (Index g = 0, first = 0; g < group_count; first += group_size[g++])
+      multiply_group(g, first);
+    return kCountedInParts;
   }
+  const auto cycles_of = [&](Index g) {
+    constexpr Index kCyclesOfAGroup = 100;
+    return kCyclesOfAGroup +
+           saturating_product(cycles_for_each<T>(context, m[g], n[g], k[g]), group_size[g]);
+  };
+  multiply_groups(
+      group_count, [&](Index g) -> Index { return group_size[g]; }, cycles_of, multiply_group);
   return kCountedInParts;
 }
 

@@ -3,10 +3,10 @@
 #include <pthread.h>
 
 #include "driver/runtime/cpus.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/host/borrowed.h"
 #include "driver/runtime/host/loader.h"
 #include "driver/runtime/host/openmp.h"
-#include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/thread_count.h"
 #include "interface/host/binding.h"
@@ -40,6 +40,7 @@ void in_child() {
   print_summary();
   Scratch::release_idle();
   forget_local_thread_limits();
+  forget_crews();
 }
 
 }  // namespace

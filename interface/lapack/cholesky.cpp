@@ -23,8 +23,11 @@ template <class T>
 Info posv(const Context& context, UploFlag uplo, N n, Nrhs nrhs, T* a, Lda lda, T* b, Ldb ldb) {
   KERF_CHECK(uplo, n, nrhs, holds(lda, n), holds(ldb, n));
   const Triangle<T> factor{{a, n, n, lda}, uplo};
-  const Index info = kerf::potrf(context, factor);
-  if (info == 0) kerf::potrs<T>(context, factor, {b, n, nrhs, ldb});
+  const Index info = with_crew_for<T>(context, n, n, n / 6 + nrhs, [=, &context] {
+    const Index bad = kerf::potrf(context, factor);
+    if (bad == 0) kerf::potrs<T>(context, factor, {b, n, nrhs, ldb});
+    return bad;
+  });
   return {info, flops<T>(2, n, n, n / 6 + nrhs)};
 }
 

@@ -26,8 +26,11 @@ template <class T, class Int>
 Info gesv(const Context& context, N n, Nrhs nrhs, T* a, Lda lda, Int* ipiv, T* b, Ldb ldb) {
   KERF_CHECK(n, nrhs, holds(lda, n), holds(ldb, n));
   const Matrix<T> lu{a, n, n, lda};
-  const Index info = kerf::getrf(context, lu, Pivots(ipiv));
-  if (info == 0) kerf::getrs<T>(context, lu, Pivots(ipiv), {b, n, nrhs, ldb});
+  const Index info = with_crew_for<T>(context, n, n, n / 3 + nrhs, [=, &context] {
+    const Index zero = kerf::getrf(context, lu, Pivots(ipiv));
+    if (zero == 0) kerf::getrs<T>(context, lu, Pivots(ipiv), {b, n, nrhs, ldb});
+    return zero;
+  });
   return {info, flops<T>(2, n, n, n / 3 + nrhs)};
 }
 

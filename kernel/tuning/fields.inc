@@ -144,9 +144,11 @@ KERF_TUNED(blocks_worth_b, 12, kMedium, 1, 48)
 KERF_TUNED(b_bytes_from_memory, 6 << 20, kThin, 1 << 20, 32 << 20)
 
 // Threads share k if C has no more elements than this, in slices at least so deep and so long.
-KERF_TUNED(sliced_c_elements, 16 << 10, kThreaded, 1 << 10, 64 << 10)
+KERF_TUNED(sliced_c_elements, 256 << 10, kThreaded, 1 << 10, 1 << 20)
 KERF_TUNED(slice_depth, 512, kThreaded, 128, 2048)
-KERF_TUNED(slice_cycles, 20'000, kThreaded, 4'000, 80'000)
+KERF_TUNED(slice_cycles, 40'000, kThreaded, 4'000, 160'000)
+// They take a slice each if the sums of all have at most so many bytes for each thread.
+KERF_TUNED(slice_sums_bytes_per_thread, 2 << 20, kThreaded, 256 << 10, 8 << 20)
 // And only if k is so many times C's longer side. Otherwise C itself is worth dividing.
 KERF_TUNED(sliced_aspect, 8, kThreaded, 2, 32)
 // From here on, threads pack B together. Two do so only for a triangle, so a fit needs three cores.
@@ -173,6 +175,10 @@ KERF_TUNED(triangle_restart_rows, 16, kThreaded, 4, 64)
 KERF_TUNED(triangle_panel, 128, kTriangular, 16, kLargestTrianglePanel)
 // A B with few rows leaves the panel kernel's lanes idle, so more of the work is left to gemm.
 KERF_TUNED(triangle_panel_for_few_rows, 48, kTriangular, 16, kLargestTrianglePanel)
+// Threads divide the rows of B if each gets so many, or if the triangle is so small that packing it
+// again costs less than sharing its products.
+KERF_TUNED(rows_worth_a_triangle, 120, kThreaded, 24, 480)
+KERF_TUNED(cached_triangle_order, 384, kThreaded, 96, 1536)
 // syr2k joins its two products into one up to this k, which saves a pass over C.
 KERF_TUNED(joined_depth, 64, kRank2k, 16, 512)
 
@@ -186,6 +192,8 @@ KERF_TUNED(lu_panel_bytes, 36 << 10, kLapack, 8 << 10, 128 << 10)
 KERF_TUNED(cholesky_panel, 64, kLapack, 16, kLargestCholeskyPanel)
 // and so do the inverse of a triangle and the product of two.
 KERF_TUNED(inverse_panel, 32, kLapack, 8, kLargestSquare)
+// A panel with columns of so many bytes is tall, and threads divide its rows.
+KERF_TUNED(tall_panel_bytes, 128 << 10, kThreadedLapack, 32 << 10, 1 << 20)
 // Factorizations of at least this order go from left to right, so that threads can look ahead,
 KERF_TUNED(look_ahead_order, 192, kThreadedLapack, 96, 768)
 // in panels that for LU and Cholesky have between these numbers of columns.

@@ -7,6 +7,7 @@
 
 #include "driver/gemm/engine.h"
 #include "driver/runtime/cpus.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/thread_count.h"
@@ -67,7 +68,7 @@ TEST_F(Pool, EveryTaskRunsOnceForEachOfSeveralCallers) {
     std::vector<int> runs(1 + round % 50);
     for_each_task(
         {1 + round % 9, round % 2 == 0 ? kLongJob : 0}, static_cast<Index>(runs.size()),
-        [&](Index task, int) { dawdle(), ++runs[task]; }, round % 3 == 0);
+        [&](Index task) { dawdle(), ++runs[task]; }, round % 3 == 0);
     EXPECT_EQ(runs, std::vector<int>(runs.size(), 1));
   };
   for (int round = 0; round < kRounds; ++round) {
@@ -85,7 +86,7 @@ TEST_F(Pool, OrderedTasksFinishOnAnyNumberOfThreads) {
     int table[kRows][kRows] = {{1}};
     Progress rows[kRows];
     OrderedTasks tasks(kRows * kRows);
-    run_together({1 + round % 9, kLongJob}, [&](int) {
+    run_together({1 + round % 9, kLongJob}, [&](int, int) {
       tasks.work([&](Index number) {
         const Index i = number / kRows, j = number % kRows;
         if (i > 0) {
@@ -163,11 +164,11 @@ TEST_F(Pool, CallersCountAgainstTheLimit) {
   kerf_set_num_threads(3);
   std::latch inside(3), leave(1);
   std::jthread first([&] {
-    run_together({3, kLongJob}, [&](int) { inside.count_down(), leave.wait(); });
+    run_together({3, kLongJob}, [&](int, int) { inside.count_down(), leave.wait(); });
   });
   inside.wait();
   std::atomic<int> seats{0};
-  run_together({3, kLongJob}, [&](int) {
+  run_together({3, kLongJob}, [&](int, int) {
     ++seats;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   });
@@ -184,7 +185,7 @@ TEST_F(Pool, LocalCountsDoNotStarveOneAnother) {
   for (std::jthread& caller : callers) {
     caller = std::jthread([&] {
       kerf_set_num_threads_local(4);
-      run_together(demand_for(kLongJob), [&](int) {
+      run_together(demand_for(kLongJob), [&](int, int) {
         for (++inside; inside < 16 && std::chrono::steady_clock::now() < deadline;)
           std::this_thread::sleep_for(std::chrono::milliseconds(1));
       });
@@ -217,7 +218,7 @@ void on_a_worker(Work work) {
   kerf_set_num_threads(2);
   std::latch done(1);
   run_together({2, kLongJob},
-               [&](int seat) { seat == 0 ? done.wait() : (work(), done.count_down()); });
+               [&](int seat, int) { seat == 0 ? done.wait() : (work(), done.count_down()); });
 }
 
 TEST_F(Pool, WorkersTakeTheCallersModesAndReturnTheirFlags) {

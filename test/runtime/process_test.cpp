@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "driver/runtime/cpus.h"
+#include "driver/runtime/crew.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
 #include "test/support/child.h"
@@ -168,7 +169,7 @@ TEST_F(Process, WorkersHaveThePriorityOfTheCallerThatTheyServe) {
     };
     const auto call = [&] {
       std::latch all(4);
-      run_together({4, 1'000'000'000}, [&, wanted = priority()](int) {
+      run_together({4, 1'000'000'000}, [&, wanted = priority()](int, int) {
         EXPECT_EQ(priority(), wanted);
         all.arrive_and_wait();
       });
@@ -202,7 +203,7 @@ TEST_F(Process, ScratchGoesBackWhenItHasLainIdle) {
     EXPECT_NE(Scratch(1).data<char>(), nullptr);
     EXPECT_EQ(buffers(), 1) << "a later borrower gives back the rest";
     crowd();
-    run_together({2, 1'000'000'000}, [](int) {});
+    run_together({2, 1'000'000'000}, [](int, int) {});
     while (own_status("Threads:") > 1) std::this_thread::sleep_for(50ms);
     EXPECT_EQ(buffers(), 0) << "and so does a worker that retires";
   }));
@@ -322,7 +323,7 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
 TEST_F(Process, WorkersBlockEverySignal) {
   EXPECT_TRUE(passes_in_child([] {
     static std::atomic<int> elsewhere{0}, here{0};
-    std::signal(SIGPROF, [](int) { ++(gettid() == getpid() ? here : elsewhere); });
+    std::signal(SIGPROF, [](int, int) { ++(gettid() == getpid() ? here : elsewhere); });
     const itimerval often{{0, 200}, {0, 200}};
     setitimer(ITIMER_PROF, &often, nullptr);
     while (here < 50) EXPECT_TRUE(is_right<float>(kThreaded));

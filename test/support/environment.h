@@ -19,7 +19,7 @@ bool is_light();
 
 // From 2 to 64, by turns.
 inline int many_threads(Index turn) {
-  constexpr int kCounts[] = {2, 3, 4, 7, 12, 29, 64};
+  constexpr int kCounts[] = {2, 3, 4, 7, 16, 29, 64};
   return kCounts[turn % std::ssize(kCounts)];
 }
 

@@ -16,6 +16,7 @@ inline Context shrunk(Context context) {
   tuning.cholesky_panel = 6;
   tuning.inverse_panel = 4;
   tuning.look_ahead_order = 12;
+  tuning.tall_panel_bytes = 256;
   tuning.narrowest_panel = 4;
   tuning.widest_panel = 8;
   tuning.reflector_block = 8;

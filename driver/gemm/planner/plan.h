@@ -4,7 +4,7 @@
 
 #include "driver/gemm/planner/summation.h"
 #include "driver/partition.h"
-#include "driver/runtime/pool.h"
+#include "driver/runtime/crew.h"
 #include "kernel/limits.h"
 #include "kernel/sets.h"
 
@@ -33,6 +33,7 @@ struct Plan {
   bool prefetch_next_a = false;  // The microkernel fetches the block that is packed next, not B.
   bool keeps_a_narrow = false;   // A narrow type's tiles widen it in registers.
   Demand demand{1, 0};
+  bool slices_apart = false;  // Each slice of k is a task of its own, with sums for all of C.
   // If not 0, C is instead divided among so many teams, each of which packs its B together.
   int teams = 0;
 

@@ -102,15 +102,15 @@ Index dot_depth(const Shape& s) {
 // When C is too small to share out, threads share k. Each slice must outweigh its merging.
 // Packed weights are cut along k already, and in the same way for any batch.
 Index slices_for(const Shape& s, Index cycles) {
-  constexpr Index kMostSlices = 64, kMostSumsBytes = 4 << 20;
+  constexpr Index kMostSlices = 64;
   const Tuning& tuning = *s.tuning;
   if (s.m * s.n > tuning.sliced_c_elements || s.k < tuning.sliced_aspect * max(s.m, s.n) ||
       s.a.prepacked || s.b.prepacked)
     return 1;
   Index slices = 1;
   while (slices < kMostSlices && s.k >= 2 * slices * tuning.slice_depth &&
-         cycles >= 2 * slices * slices * tuning.slice_cycles &&
-         2 * slices * s.m * s.n * s.element_bytes <= kMostSumsBytes)
+         cycles >= 2 * slices * tuning.slice_cycles &&
+         2 * slices * s.m * s.n * s.element_bytes <= kMostSliceSumsBytes)
     slices *= 2;
   return slices;
 }

@@ -24,6 +24,9 @@ struct Summation {
   bool gathers() const { return slices > 1 || must_gather || (swapped && form == Form::kOuter); }
 };
 
+// The most that the sums of all the slices take, if threads are to share them out.
+constexpr Index kMostSliceSumsBytes = 32 << 20;
+
 // It depends on the sizes, the transpositions and the kernel set alone: never on strides, caches,
 // memory or threads.
 Summation choose_summation(const Shape& shape);

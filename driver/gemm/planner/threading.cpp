@@ -31,11 +31,13 @@ Grid choose_grid(Index m, Index n, Index parts, Grid unit, Grid overhead) {
 }
 
 // Two threads save little by packing B together, and lose a fifth if a virtual machine hides that
-// they are on different L3s. A triangle's regions are more, and so pack more.
-bool deserves_teams(const Plan& plan, const Shape& s, Index threads) {
+// they are on different L3s. A triangle's regions are more, and so pack more, as are those for
+// threads that come late.
+bool deserves_teams(const Plan& plan, const Shape& s, const Resources& resources) {
   return plan.a == Packing::kPanels && plan.b == Packing::kPanels && !plan.summation.gathers() &&
          !plan.keeps_a_narrow && s.m >= s.n / s.tuning->team_aspect &&
-         (threads > 2 || s.triangular()) && plan.summation.cycles >= s.tuning->cycles_worth_a_team;
+         (resources.threads > 2 || s.triangular() || resources.threads_come_late) &&
+         plan.summation.cycles >= s.tuning->cycles_worth_a_team;
 }
 
 // At each cut in a column of C a stream starts anew, and the threads' prefetchers take lines from
@@ -57,13 +59,24 @@ Grid overhead_of(const Plan& plan, const Shape& s) {
           .across = plan.a == Packing::kNone ? tuning.reading_a_columns : packing_a};
 }
 
-void cut_for_threads(Plan& plan, const Shape& s, Index threads) {
+// Sums for every slice are traffic to memory, if they are large. A few threads do better to divide
+// such a C.
+bool deserves_slices_apart(const Summation& summation, const Shape& s, Index threads) {
+  const Index bytes = summation.slices * s.m * s.n * s.element_bytes;
+  return summation.slices > 1 &&
+         bytes <= min(threads * s.tuning->slice_sums_bytes_per_thread, kMostSliceSumsBytes);
+}
+
+void cut_for_threads(Plan& plan, const Shape& s, const Resources& resources) {
+  const Index threads = resources.threads;
+  plan.slices_apart = deserves_slices_apart(plan.summation, s, threads);
   const Index most_each = s.tuning->most_tasks_per_thread;
   const Index bearable = plan.summation.cycles / threads / s.tuning->cycles_per_spare_task;
-  const Index each = s.triangular() ? most_each : min(max(bearable, 1), most_each);
+  const Index each =
+      s.triangular() || resources.threads_come_late ? most_each : min(max(bearable, 1), most_each);
   const Grid unit{row_unit(plan, s.blocking), column_unit(s)};
-  const Grid grid = choose_grid(s.m, s.n, ceil_div(threads * each, plan.summation.slices), unit,
-                                overhead_of(plan, s));
+  const Index regions = ceil_div(threads * each, plan.slices_apart ? plan.summation.slices : 1);
+  const Grid grid = choose_grid(s.m, s.n, regions, unit, overhead_of(plan, s));
   // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
   const auto cut = [](Index size, Index& most, Index count, Index by) {
     count = round_up(ceil_div(size, most), count);
@@ -81,10 +94,10 @@ Plan make_plan(const Shape& given, const Summation& summation, const Resources& 
   const Shape s = summation.swapped ? given.swapped() : given;
   Plan plan = choose_blocks(s, summation, resources.caches);
   plan.demand = {resources.threads, summation.cycles};
-  if (resources.threads > 1 && deserves_teams(plan, s, resources.threads)) {
+  if (resources.threads > 1 && deserves_teams(plan, s, resources)) {
     plan.teams = static_cast<int>(min(resources.l3_groups, resources.threads));
   } else if (resources.threads > 1) {
-    cut_for_threads(plan, s, resources.threads);
+    cut_for_threads(plan, s, resources);
   }
   KERF_INVARIANT(0 < plan.mc && plan.mc <= plan.region_rows && plan.region_rows <= s.m);
   KERF_INVARIANT(0 < plan.region_columns && plan.region_columns <= s.n);
@@ -96,7 +109,9 @@ Plan plan_for(const Shape& shape, const Summation& summation, int most_threads) 
   const int threads =
       most_threads == 1 ? 1
                         : static_cast<int>(min(most_threads, demand_for(summation.cycles).threads));
-  return make_plan(shape, summation, {caches(), threads, threads > 1 ? cpu_counts().l3_groups : 1});
+  if (threads == 1) return make_plan(shape, summation, {caches(), 1, 1});
+  return make_plan(shape, summation,
+                   {caches(), threads, cpu_counts().l3_groups, helpers_come_late()});
 }
 
 Regions regions_of(const Shape& s, const Plan& plan) {

@@ -9,6 +9,7 @@ struct Resources {
   Caches caches;
   int threads;
   int l3_groups;
+  bool threads_come_late = false;  // Some are busy with other work at first.
 };
 
 // The blocks that the caches ask for, and then teams, or else enough regions for the threads.

@@ -4,7 +4,6 @@
 #include "driver/runtime/host/host.h"
 #include "driver/runtime/host/published.h"
 #include "driver/runtime/system.h"
-#include "driver/runtime/thread_count.h"
 
 namespace kerf {
 namespace {
@@ -22,17 +21,21 @@ struct Visit {
   const Job& job;
   const OpenMp* runtime = nullptr;
   std::atomic<int> flags{0};
-  std::atomic<bool> first_seat_is_taken{false};
+  std::atomic<int> first_to_come{-1};
+
+  // The others may wait for seat 0, so it goes to the first task that a pool starts.
+  int seat_of(int task) {
+    int first = -1;
+    if (first_to_come.compare_exchange_strong(first, task)) return 0;
+    return task == 0 ? first : task;
+  }
 
   // The thread is left as it was found.
   void work(int seat) {
-    if (seat == 0) first_seat_is_taken = true;
     FloatModes own;
     own.capture();
     job.modes.adopt();
-    const int limit = set_local_thread_limit(1);  // A task never recruits threads of its own.
-    job.work(job.context, seat);
-    set_local_thread_limit(limit);
+    job.work(job.context, seat, job.helpers + 1);
     flags.fetch_or(FloatModes::raised(), std::memory_order_relaxed);
     own.restore();
   }
@@ -42,9 +45,13 @@ int run_on_pool(const Job& job, const LentPool& pool) {
   Visit visit{job};
   pool.parallel_for(
       pool.pool, job.helpers + 1,
-      [](void* one, int index) { static_cast<Visit*>(one)->work(index); }, &visit);
-  // A pool that has been cancelled skips tasks. The first seat finishes whatever is left.
-  if (!visit.first_seat_is_taken) visit.work(0);
+      [](void* argument, int task) {
+        Visit& one = *static_cast<Visit*>(argument);
+        one.work(one.seat_of(task));
+      },
+      &visit);
+  // A pool that has been cancelled skips tasks.
+  if (visit.first_to_come < 0) visit.work(0);
   return visit.flags;
 }
 
