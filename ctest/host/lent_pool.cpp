@@ -14,8 +14,12 @@ namespace {
 std::atomic<int> tasks_run{0};
 
 void on_arena(void* arena, int count, void (*task)(void*, int), void* job) {
-  static_cast<tbb::task_arena*>(arena)->execute(
-      [=] { tbb::parallel_for(0, count, [=](int index) { task(job, index), ++tasks_run; }); });
+  static_cast<tbb::task_arena*>(arena)->execute([=] {
+    tbb::parallel_for(0, count, [=](int index) {
+      task(job, index);
+      ++tasks_run;
+    });
+  });
 }
 
 void backwards(void* /*pool*/, int count, void (*task)(void*, int), void* job) {

@@ -198,6 +198,21 @@ class Threads(Host):
         self.assertEqual(self.output(program), alone)
         self.assertEqual(self.output(program, BLIS_NUM_THREADS=1), "1")
 
+    def test_an_openblas_that_is_built_for_64_threads_is_no_limit(self):
+        """The program makes the machine seem to have 128 CPUs."""
+        source = """#include <string.h>
+            int sched_getaffinity(int thread, size_t bytes, char* mask) {
+              memset(mask, 0, bytes); memset(mask + 64, 255, 128 / 8); return 0; }
+            int main(void) { printf("%d", kerf_get_num_threads()); }"""
+        alone = self.output(self.build("alone", source, "-w", "-rdynamic", *linked(KERF)))
+        if alone != "128":
+            self.skipTest("a quota holds this process to fewer CPUs")
+        for count, said in [(64, "128"), (48, "48")]:
+            text = f"int openblas_get_num_threads(void) {{ return {count}; }}"
+            blas = self.library("libopenblas.so", text + "int openblas_get_parallel(void) { return 1; }")
+            program = self.build("program", source, "-w", "-rdynamic", *linked(KERF), *linked(blas))
+            self.assertEqual(self.output(program), said)
+
     def test_a_local_count_is_restored_as_in_openblas(self):
         source = """int main(void) { openblas_set_num_threads(3);
             int before = openblas_set_num_threads_local(1);

@@ -4,6 +4,7 @@
 #include "driver/gemm/macrokernel.h"
 #include "driver/gemm/strips.h"
 #include "driver/level2/level2.h"
+#include "driver/runtime/invariant.h"
 
 namespace kerf {
 // No path is inlined, or one would carry another's buffer on its stack.
@@ -164,6 +165,7 @@ void multiply_as_part(const Context& context, const Product<T>& part, Index m, I
   whole.b.columns = whole.c.columns = n;
   const Product<T> p = part.by_columns();
   if (p.only_scales()) return paths::scale(context, p);
+  KERF_INVARIANT(p.m() <= whole.by_columns().m());
   Route route = route_of(whole.by_columns(), context);
   // How gemv rounds depends on all its sizes.
   if (route.path == Path::kGemv) return paths::blocked(context, p, summation_by_depth(context, p));

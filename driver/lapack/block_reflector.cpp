@@ -82,7 +82,7 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
   };
   copy(context, c1, w);
   multiply_w(h.triangle.adjoint());
-  if (c.by_columns() && is_tall_panel<T>(context.tuning, c.rows)) {
+  if (c.by_columns() && w.by_columns() && is_tall_panel<T>(context.tuning, c.rows)) {
     // A square's route cuts the long sums into slices, which threads can share.
     multiply_as_part<T>(context, {1, h.rest.adjoint(), c2, 1, w}, w.rows, max(w.rows, 2));
   } else {

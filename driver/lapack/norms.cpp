@@ -14,7 +14,7 @@ namespace {
 // A shorter column is not worth a kernel's call.
 constexpr Index kLeastForKernel = 16;
 // A norm takes about as long as moving its matrix so many times.
-constexpr Index kPassesOfANorm = 2;
+constexpr Index kPassesOfANorm = 3;
 
 template <class R>
 [[gnu::noinline]] R hypotenuse(R x, R y) {
@@ -84,9 +84,11 @@ class Measured {
 
   R norm(Norm kind, R* sums) const {
     if (a_.empty()) return 0;
-    if (kind == Norm::kLargest) return largest_element();
-    if (kind == Norm::kFrobenius) return frobenius();
-    return kind == Norm::kOne && stored_ == Uplo::kAll ? largest_column() : largest_row(sums);
+    return with_crew(kPassesOfANorm * bytes() / kBytesPerCycle, [=, this] {
+      if (kind == Norm::kLargest) return largest_element();
+      if (kind == Norm::kFrobenius) return frobenius();
+      return kind == Norm::kOne && stored_ == Uplo::kAll ? largest_column() : largest_row(sums);
+    });
   }
 
  private:
@@ -105,11 +107,9 @@ class Measured {
   KERF_INLINE R over_columns(Part part, Combine combine) const {
     if (bytes() < 2 * kSliceBytes) return part(Range{0, a_.columns});
     const Partition slices = Partition::into({0, a_.columns}, slices_of(bytes(), kSliceBytes), 1);
-    return with_crew(kPassesOfANorm * bytes() / kBytesPerCycle, [&] {
-      return reduce_parts(
-          demand_for_traffic(kPassesOfANorm * bytes()), slices.count(),
-          [&](Index slice) { return part(slices[slice]); }, combine);
-    });
+    return reduce_parts(
+        demand_for_traffic(kPassesOfANorm * bytes()), slices.count(),
+        [&](Index slice) { return part(slices[slice]); }, combine);
   }
 
   template <class Size>

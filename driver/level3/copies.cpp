@@ -116,9 +116,11 @@ void imatcopy(const Context& context, T alpha, const Matrix<T>& a, Index ldb) {
     transpose_square(context, b);
   } else if (T* memory = static_cast<T*>(std::malloc(a.rows * a.columns * sizeof(T)))) {
     const Matrix<T> kept{memory, a.rows, a.columns, a.rows};
-    omatcopy<T>(context, 1, a.conjugate(a.conjugated), kept);
-    omatcopy<T>(context, 1, kept, b);
-    std::free(memory);
+    with_crew(4 * a.rows * a.columns * kBytes<T> / kBytesPerCycle, [&] {
+      omatcopy<T>(context, 1, a.conjugate(a.conjugated), kept);
+      omatcopy<T>(context, alpha, kept.conjugate(a.conjugated), b);
+    });
+    return std::free(memory);
   } else {
     permute_in_place(a, ldb);
   }

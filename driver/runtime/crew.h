@@ -52,7 +52,7 @@ void run_loop(Demand demand, Index count, Tasks tasks, bool backwards);
 void run_both(Tasks sides);
 
 // A crew waits through the serial parts of its call, which a shorter one does not repay.
-constexpr Index kCyclesWorthACrew = 3 * kCyclesWorthSharing;
+constexpr Index kCyclesWorthACrew = 2 * kCyclesWorthSharing;
 
 // Returns body(), which takes about so many cycles. Its loops share one crew: that of the call that
 // it is part of, or else a new one.

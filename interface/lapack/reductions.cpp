@@ -59,8 +59,8 @@ Outcome<> larfb(const Context& context, SideFlag side, TransFlag trans, DirectFl
   if (k <= reflectors_in_a_block<T>(context)) {
     reflect(context, h, reflected);
   } else {
-    reflect(context, h, reflected, Matrix<T>{work, reflected.columns, k, ldwork}.transposed(),
-            reflected.columns);
+    const Matrix<T> w = Matrix<T>{work, reflected.columns, k, ldwork}.transposed();
+    with_crew_for<T>(context, m, n, 2 * k, [&] { reflect(context, h, reflected, w, w.columns); });
   }
   return flops<T>(4, m, n, k);
 }

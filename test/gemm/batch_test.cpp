@@ -29,16 +29,24 @@ TEST_P(Batch, GroupsHaveTheBitsOfSingleCalls) {
           g = {g.m,      g.n, g.k, layout + (group + size) % 4, 0.7 + group, group % 3 * -1.3,
                group % 2};
           const GemmOperands<T> example(g, GemmData<T>(g, Values::kExact));
-          transa.push_back(g.transa()), transb.push_back(g.transb());
-          m.push_back(g.m), n.push_back(g.n), k.push_back(g.k), sizes.push_back(size);
-          lda.push_back(example.a.ld()), ldb.push_back(example.b.ld()),
-              ldc.push_back(example.c.ld());
-          alpha.push_back(T(g.alpha)), beta.push_back(T(g.beta));
+          transa.push_back(g.transa());
+          transb.push_back(g.transb());
+          m.push_back(g.m);
+          n.push_back(g.n);
+          k.push_back(g.k);
+          sizes.push_back(size);
+          lda.push_back(example.a.ld());
+          ldb.push_back(example.b.ld());
+          ldc.push_back(example.c.ld());
+          alpha.push_back(T(g.alpha));
+          beta.push_back(T(g.beta));
           for (int member = 0; member < size; ++member) {
             const GemmData<T> data(g, Values::kRough, wanted.size() + 1);
             wanted.push_back(run(g, data));
             const GemmOperands<T>& x = members.emplace_back(g, data);
-            a.push_back(x.a.read_only()), b.push_back(x.b.read_only()), c.push_back(x.c.data());
+            a.push_back(x.a.read_only());
+            b.push_back(x.b.read_only());
+            c.push_back(x.c.data());
           }
         }
       }

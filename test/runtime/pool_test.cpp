@@ -11,6 +11,7 @@
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/thread_count.h"
+#include "test/support/dawdle.h"
 #include "test/support/packed_weights.h"
 
 namespace kerf::test {
@@ -18,13 +19,6 @@ namespace {
 
 constexpr Index kLongJob = 1'000'000'000;
 constexpr int kRounds = 1000;
-
-void dawdle() {
-  thread_local std::minstd_rand random(gettid());
-  const unsigned luck = random() % 64;
-  if (luck == 0) std::this_thread::sleep_for(std::chrono::microseconds(random() % 700));
-  if (luck < 8) std::this_thread::yield();
-}
 
 class Pool : public testing::Test {
  protected:
@@ -49,13 +43,18 @@ class Pool : public testing::Test {
     static Context slow = real;
     std::get<CopyKernels<float>>(slow.copy_tables).pack =
         [](const View<const float>& from, Index rows, Index depth, Index width, float* to) {
-          dawdle(), real.copies<float>().pack(from, rows, depth, width, to);
+          dawdle();
+          real.copies<float>().pack(from, rows, depth, width, to);
         };
     auto& kernels = std::get<GemmKernels<float>>(slow.gemm_tables);
     kernels.packed_b = [](const Strip<float>& strip) {
-      dawdle(), real.gemm<float>().packed_b(strip);
+      dawdle();
+      real.gemm<float>().packed_b(strip);
     };
-    kernels.outer = [](const DirectGemm<float>& p) { dawdle(), real.gemm<float>().outer(p); };
+    kernels.outer = [](const DirectGemm<float>& p) {
+      dawdle();
+      real.gemm<float>().outer(p);
+    };
     return slow;
   }
 
@@ -68,7 +67,11 @@ TEST_F(Pool, EveryTaskRunsOnceForEachOfSeveralCallers) {
     std::vector<int> runs(1 + round % 50);
     for_each_task(
         {1 + round % 9, round % 2 == 0 ? kLongJob : 0}, static_cast<Index>(runs.size()),
-        [&](Index task) { dawdle(), ++runs[task]; }, round % 3 == 0);
+        [&](Index task) {
+          dawdle();
+          ++runs[task];
+        },
+        round % 3 == 0);
     EXPECT_EQ(runs, std::vector<int>(runs.size(), 1));
   };
   for (int round = 0; round < kRounds; ++round) {
@@ -164,7 +167,10 @@ TEST_F(Pool, CallersCountAgainstTheLimit) {
   kerf_set_num_threads(3);
   std::latch inside(3), leave(1);
   std::jthread first([&] {
-    run_together({3, kLongJob}, [&](int, int) { inside.count_down(), leave.wait(); });
+    run_together({3, kLongJob}, [&](int, int) {
+      inside.count_down();
+      leave.wait();
+    });
   });
   inside.wait();
   std::atomic<int> seats{0};
@@ -195,6 +201,22 @@ TEST_F(Pool, LocalCountsDoNotStarveOneAnother) {
   EXPECT_EQ(inside, 16);
 }
 
+TEST_F(Pool, ATreeOfWorkersFillsEverySeatOnce) {
+  for (const int threads : {8, 9, 23, 64}) {
+    kerf_set_num_threads(threads);
+    std::latch all(threads);
+    std::vector<int> seated(threads);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    run_together({threads, kLongJob}, [&](int seat, int seats) {
+      ++seated[seat];
+      if (seat == seats - 1) std::feraiseexcept(FE_DIVBYZERO);
+      all.arrive_and_wait();
+    });
+    EXPECT_EQ(seated, std::vector<int>(threads, 1));
+    EXPECT_NE(std::fetestexcept(FE_DIVBYZERO), 0) << "the flags of a leaf reach the caller";
+  }
+}
+
 TEST_F(Pool, ACallTakesFewMoreThreadsThanThereAreCpus) {
   kerf_set_num_threads(1024);
   const int before = threads_always_allowed.exchange(8);
@@ -217,8 +239,11 @@ template <class Work>
 void on_a_worker(Work work) {
   kerf_set_num_threads(2);
   std::latch done(1);
-  run_together({2, kLongJob},
-               [&](int seat, int) { seat == 0 ? done.wait() : (work(), done.count_down()); });
+  run_together({2, kLongJob}, [&](int seat, int) {
+    if (seat == 0) return done.wait();
+    work();
+    done.count_down();
+  });
 }
 
 TEST_F(Pool, WorkersTakeTheCallersModesAndReturnTheirFlags) {

@@ -175,10 +175,14 @@ TEST_F(Process, WorkersHaveThePriorityOfTheCallerThatTheyServe) {
       });
     };
     for (int round = 0; round < 2; ++round) {
-      std::jthread([&] { setpriority(PRIO_PROCESS, 0, 19), call(); }).join();
+      std::jthread([&] {
+        setpriority(PRIO_PROCESS, 0, 19);
+        call();
+      }).join();
       std::jthread([&] {
         const sched_param none{};
-        sched_setscheduler(0, SCHED_BATCH, &none), call();
+        sched_setscheduler(0, SCHED_BATCH, &none);
+        call();
       }).join();
       call();
     }
@@ -323,7 +327,7 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
 TEST_F(Process, WorkersBlockEverySignal) {
   EXPECT_TRUE(passes_in_child([] {
     static std::atomic<int> elsewhere{0}, here{0};
-    std::signal(SIGPROF, [](int, int) { ++(gettid() == getpid() ? here : elsewhere); });
+    std::signal(SIGPROF, [](int) { ++(gettid() == getpid() ? here : elsewhere); });
     const itimerval often{{0, 200}, {0, 200}};
     setitimer(ITIMER_PROF, &often, nullptr);
     while (here < 50) EXPECT_TRUE(is_right<float>(kThreaded));

@@ -79,6 +79,14 @@ TEST_F(FakeFiles, WithoutHwlocTheKernelTellsCoresAndCaches) {
   EXPECT_EQ(topology.l3_group_of(6, cpus_below(8)), 1);
 }
 
+#ifdef KERF_HWLOC
+TEST(Topology, HwlocTellsTheNodesWithinAPackage) {
+  const auto topology = std::make_unique<Topology>();
+  ASSERT_TRUE(topology->read_from_hwloc("package:2 group:2 [numa] core:4 pu:2"));
+  for (int cpu = 0; cpu < 32; ++cpu) EXPECT_EQ(topology->node_of(cpu), cpu / 8 * 8);
+}
+#endif
+
 // Of dense doubles, with A by columns.
 Shape dgemm_shape(const Context& context, Index m, Index n, Index k, bool b_along_k = false) {
   return {m,

@@ -290,7 +290,9 @@ void add_level3(std::vector<Family>& families);
 inline const std::vector<Family>& all_families() {
   static const std::vector<Family> families = [] {
     std::vector<Family> all;
-    add_level1(all), add_level2(all), add_level3(all);
+    add_level1(all);
+    add_level2(all);
+    add_level3(all);
     return all;
   }();
   return families;
