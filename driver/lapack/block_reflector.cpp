@@ -108,8 +108,9 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
   const Demand demand = demand_for(cycles_for<T>(context, c.rows, c.columns, 2 * h.t.order()));
   const Index cached = max(caches().l2 / 2 / (c.rows * kBytes<T>), kLeastBlocks * block);
   const Index fitting = ceil_div(c.columns, min(cached, kMostColumns));
-  // Threads share each product with a tall V, rather than each read it all.
-  const int sharers = is_tall_panel<T>(context.tuning, c.rows) ? 1 : demand.threads;
+  // If C is tall or one block wide, threads share each product, rather than each pack all of V.
+  const int sharers =
+      c.columns <= block || is_tall_panel<T>(context.tuning, c.rows) ? 1 : demand.threads;
   const Index parts = round_up(fitting, helpers_come_late() && sharers > 1 ? 2 * sharers : sharers);
   const Partition shares =
       Partition::into({0, c.columns}, parts, c.columns < parts * block ? unit : block);

@@ -78,6 +78,15 @@ template <class T>
   if (tau == T(0)) return;
   const Range below{1, c.rows};
   const Vector<const T> v = h.v.column(0).part(below);
+  if (c.columns <= 2 && !h.v.conjugated) {
+    for (Index j = 0; j < c.columns; ++j) {
+      const Vector<T> rest = c.column(j).part(below);
+      const T taken = tau * (c(0, j) + dot<T>(context, v, rest, /*conjugate_x=*/true));
+      c(0, j) = c(0, j) - taken;
+      axpy(context, -taken, v, rest);
+    }
+    return;
+  }
   // gemv conjugates only its matrix, and so gives conjugate(w) unless v is conjugated already.
   const bool turned = kIsComplex<T> && !h.v.conjugated;
   T w[kLongest];

@@ -10,13 +10,21 @@ namespace {
 // Of its real and imaginary parts. A NaN is passed over, unless it heads a column.
 template <class T>
 Real<T> largest_part(const Context& context, const Matrix<T>& a) {
-  Real<T> largest = 0;
-  for (Index j = 0; j < a.columns; ++j) {
-    const Vector<Real<T>> parts = parts_of(a.column(j));
-    const Real<T> own = magnitude(parts[iamax<Real<T>>(context, parts)]);
-    if (own > largest || std::isnan(own)) largest = own;
-  }
-  return largest;
+  const auto larger = [](Real<T> known, Real<T> x) {
+    return x > known || std::isnan(x) ? x : known;
+  };
+  const Demand demand = demand_for_traffic(2 * a.rows * a.columns * kBytes<T>);
+  const Partition shares =
+      Partition::into({0, a.columns}, min(demand.threads, kMostReducedParts), 1);
+  const auto part = [&](Index share) {
+    Real<T> largest = 0;
+    for (Index j = shares[share].begin; j < shares[share].end; ++j) {
+      const Vector<Real<T>> parts = parts_of(a.column(j));
+      largest = larger(largest, magnitude(parts[iamax<Real<T>>(context, parts)]));
+    }
+    return largest;
+  };
+  return reduce_parts(demand, shares.count(), part, larger);
 }
 
 template <class T>

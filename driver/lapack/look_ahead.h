@@ -35,19 +35,22 @@ Panels elimination_panels(const Tuning& tuning, Index columns) {
 // bits must not depend on how many of those there are in one update.
 template <class Factor, class Update>
 void factor_by_panels(Panels panels, Factor factor, Update update) {
+  // One thread gains nothing by looking ahead, and would pack each panel twice. Many would finish
+  // the rest before the next panel, so they first update that together.
+  constexpr int kManyThreads = 5;
+  const int threads = threads_at_hand();
   factor(panels[0]);
   for (Index next = 1; next < panels.count(); ++next) {
-    // One thread gains nothing by looking ahead, and would pack the panel twice.
-    const Range ahead = panels.span(next, has_helpers() ? next + 1 : panels.count());
+    const Range last = panels[next - 1],
+                ahead = panels.span(next, threads > 1 ? next + 1 : panels.count());
     const Range rest{ahead.end, panels.columns};
-    both(
-        [&] {
-          update(panels[next - 1], ahead);
-          factor(panels[next]);
-        },
-        [&] {
-          if (rest.size() != 0) update(panels[next - 1], rest);
-        });
+    const bool together = threads >= kManyThreads || rest.size() == 0;
+    if (together) update(last, ahead);
+    const auto urgent = [&] {
+      if (!together) update(last, ahead);
+      factor(panels[next]);
+    };
+    rest.size() == 0 ? urgent() : both(urgent, [&] { update(last, rest); });
   }
 }
 

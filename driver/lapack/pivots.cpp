@@ -25,6 +25,13 @@ void exchange_in_columns(T* a, Index ld, const Pivots pivots, Index row, Index s
   }
 }
 
+template <class T>
+KERF_INLINE void swap_rows(const Context& context, const Matrix<T>& a, const Pivots pivots,
+                           Index row, Index step, Index count) {
+  for (; count > 0; --count, row += step)
+    if (pivots[row] != row) swap(context, a.row(row), a.row(pivots[row]));
+}
+
 }  // namespace
 
 template <class T>
@@ -35,12 +42,8 @@ void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& piv
   constexpr Index kLongestCachedColumnBytes = 3072;
   const bool is_large = a.ld * kBytes<T> > kLongestCachedColumnBytes;
   const auto in = [&](Range columns) {
-    if (!a.by_columns()) {
-      for (Index row = first, left = count; left > 0; --left, row += step)
-        if (pivots[row] != row)
-          swap(context, a.row(row).part(columns), a.row(pivots[row]).part(columns));
-      return;
-    }
+    if (!a.by_columns())
+      return swap_rows(context, a.columns_in(columns), pivots, first, step, count);
     Index j = columns.begin;
     for (; is_large && j + 2 * kColumnsAtOnce <= columns.end; j += kColumnsAtOnce)
       exchange_in_columns<T, kColumnsAtOnce, true>(&a(0, j), a.ld, pivots, first, step, count);

@@ -129,7 +129,7 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void gemv_t(const Context& context, T alpha, const Banded<const T>& a,
                               bool conjugated, Strided<const T> x, T beta, Strided<T> y) {
-  constexpr Index kFewColumns = 2048 / kBytes<T>, kLeastRows = 8192 / kBytes<T>;
+  constexpr Index kFewColumns = 2048 / kBytes<T>, kLeastRows = (16 << 10) / kBytes<T>;
   const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
   const Index slices = min(slices_of(bytes_in(a), kSliceBytes), slices_of(a.m, kLeastRows));
   if (!a.is_rectangle() || a.n > kFewColumns || slices <= a.n / 8 || slices == 1)

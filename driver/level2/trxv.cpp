@@ -17,19 +17,68 @@ KERF_INLINE TriangularForm form_of(const BandMatrix<const T>& a) {
   return {a.stored_uplo == Uplo::kLower, !a.by_columns(), a.conjugated, a.diag == Diag::kUnit};
 }
 
+// The product with a whole triangle, in slices of its stored columns that have equal areas. Each is
+// a triangle, which works in place, and a rectangle.
+template <class T>
+[[gnu::noinline]] void trmv_in_slices(const Context& context, const BandMatrix<const T>& a, T* x) {
+  const VectorKernels<T>& kernels = context.vectors<T>();
+  const Banded<const T>& stored = a.stored;
+  const bool lower = a.stored_uplo == Uplo::kLower;
+  const Index n = stored.n, slices = slices_of(bytes_in(stored), 2 * kSliceBytes);
+  // Without memory, each slice's sums reach x at once, in parts that must be done with by then.
+  const auto columns_of = [=](Index slice) {
+    return part_of_triangle(n, lower, lower ? slices - 1 - slice : slice, slices, 8);
+  };
+  const auto beside = [=](Range own) { return lower ? Range{own.end, n} : Range{0, own.begin}; };
+  const auto in_place = [&](Range own) {
+    kernels.trxv(stored.block(own, own), form_of(a), Operation::kMultiply, x + own.begin);
+  };
+  if (a.by_columns()) {
+    return add_slices<T, kLargestWhole<T>>(
+        context, bytes_in(stored), slices, {x, n}, [&](Index slice, T* sums) {
+          const Range own = columns_of(slice), rows = beside(own);
+          if (own.size() == 0) return;
+          if (rows.size() != 0)
+            kernels.gemv_n(stored.block(rows, own), a.conjugated, 1, {x + own.begin, 1},
+                           sums + rows.begin);
+          in_place(own);
+        });
+  }
+  T given[kLargestWhole<T>];
+  __builtin_memcpy(static_cast<void*>(given), x, n * sizeof(T));
+  const auto finish = [&](Index slice) {
+    const Range own = columns_of(slice), rows = beside(own);
+    if (own.size() == 0) return;
+    in_place(own);
+    if (rows.size() != 0)
+      kernels.gemv_t(stored.block(rows, own), a.conjugated, 1, given + rows.begin, 1,
+                     {x + own.begin, 1}, /*beyond_l2=*/true);
+  };
+  for_each_task(demand_for_traffic(bytes_in(stored)), slices, finish, next_direction());
+}
+
+template <class T>
+KERF_INLINE void trxv_contiguous(const Context& context, Operation operation,
+                                 const BandMatrix<const T>& a, T* x) {
+  if (a.stored.n > kLargestAlone && operation == Operation::kMultiply &&
+      a.stored.is_whole_triangle())
+    return trmv_in_slices(context, a, x);
+  context.vectors<T>().trxv(a.stored, form_of(a), operation, x);
+}
+
 // Out of line, so that its copy and gemv's are never on the stack together.
 template <class T>
 [[gnu::noinline]] void trxv_on_copy(const Context& context, Operation operation,
                                     const BandMatrix<const T>& a, Strided<T> x) {
   Contiguous<T, kLargestWhole<T>> own(context, x, {0, a.stored.n});
-  context.vectors<T>().trxv(a.stored, form_of(a), operation, own.data());
+  trxv_contiguous(context, operation, a, own.data());
 }
 
 template <class T>
-void trxv_whole(const Context& context, Operation operation, const BandMatrix<const T>& a,
-                Strided<T> x) {
+KERF_INLINE void trxv_whole(const Context& context, Operation operation,
+                            const BandMatrix<const T>& a, Strided<T> x) {
   if (x.stride != 1) return trxv_on_copy(context, operation, a, x);
-  context.vectors<T>().trxv(a.stored, form_of(a), operation, x.data);
+  trxv_contiguous(context, operation, a, x.data);
 }
 
 // Whether op(A) is lower triangular, so that an element of the result depends on those before it.
@@ -77,7 +126,8 @@ template <class T>
   }
   for_each_task(demand_for_traffic(bytes_in(a.stored)), count, [&](Index part) {
     const Range own = parts[part];
-    trxv_whole<T>(context, Operation::kMultiply, a.block(own, own), {x + own.begin, 1});
+    context.vectors<T>().trxv(a.stored.block(own, own), form_of(a), Operation::kMultiply,
+                              x + own.begin);
   });
   for (Index part = 0; part + 1 < count && band != 0; ++part)
     add_sums<T>(context, corners + part * band, {x + beside_cut(part, looks_back(a)).begin, band});
@@ -87,14 +137,18 @@ template <class T>
 [[gnu::noinline]] void large_trxv(const Context& context, Operation operation,
                                   const BandMatrix<const T>& a, Strided<T> x) {
   const Banded<const T>& stored = a.stored;
-  constexpr Index kWidth = 128, kBytesWorthStrips = 2 << 20;
+  constexpr Index kSolvedColumns = 128, kBytesWorthStrips = 4 << 20;
   const Index bytes = bytes_in(stored);
-  if (max(stored.below, stored.above) >= kLargestAlone && bytes >= kBytesWorthStrips)
-    return with_crew(bytes / kBytesPerCycle,
-                     [&] { trxv_by_strips(context, operation, a, x, kWidth); });
+  const bool solve = operation == Operation::kSolve;
+  const auto by_strips = [&](Index width) {
+    with_crew(bytes / kBytesPerCycle, [&] { trxv_by_strips(context, operation, a, x, width); });
+  };
+  // Threads share only the rectangles of a solve, so its triangles are small.
+  if (solve && max(stored.below, stored.above) >= kLargestAlone && bytes >= kBytesWorthStrips)
+    return by_strips(kSolvedColumns);
+  if (!solve && stored.is_whole_triangle()) return by_strips(kLargestWhole<T>);
   if (x.stride != 1) return trxv_by_strips(context, operation, a, x, kLargestWhole<T>);
-  if (operation == Operation::kMultiply && !stored.is_whole_triangle())
-    return trmv_band(context, a, x.data);
+  if (!solve) return trmv_band(context, a, x.data);
   trxv_whole(context, operation, a, x);
 }
 

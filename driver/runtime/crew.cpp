@@ -81,7 +81,9 @@ class Member {
   static inline constinit ThreadWord word;
   Crew* const crew;  // Null if the task's loops cannot be shared.
   const int seat;
+  int rank = 0;  // In the order of their coming.
   Heritage heritage;
+  Loops spare_places = 0;
 };
 
 class Crew {
@@ -89,7 +91,7 @@ class Crew {
   // Runs the tasks with the help of idle members. Each of these returns false,
   // with nothing done, if too many loops are open.
   bool share(Member& owner, int threads, Index count, const Tasks& tasks, bool backwards) {
-    const int place = take_place();
+    const int place = take_place(owner);
     if (place < 0) return false;
     Heritage heritage = owner.heritage;
     heritage.threads = static_cast<int>(ceil_div(heritage.threads, threads));
@@ -101,7 +103,7 @@ class Crew {
 
   // Offers the second side, and runs the first meanwhile.
   bool share_both(Member& owner, const Tasks& sides) {
-    const int place = take_place();
+    const int place = take_place(owner);
     if (place < 0) return false;
     Heritage heritage = owner.heritage;
     heritage.is_beside_another = true;
@@ -117,6 +119,7 @@ class Crew {
 
   // The life of every member but the first.
   void serve(Member& member) {
+    member.rank = ++arrivals_;
     help_until(member, 0, [&] { return is_dismissed_.load() != 0; });
   }
   void dismiss() { is_dismissed_.fetch_or(1); }
@@ -134,9 +137,19 @@ class Crew {
     Claims claims;
   };
 
+  // Who may visit a loop. It is apart from the loop, whose visitors would disturb its readers.
+  struct Notice {
+    std::atomic<Loops> ancestors;
+    std::atomic<int> last_rank;
+  };
+
   static Loops bit(int place) { return Loops{1} << place; }
 
-  int take_place() {
+  int take_place(Member& owner) {
+    if (const Loops spare = owner.spare_places; spare != 0) {
+      owner.spare_places &= spare - 1;
+      return std::countr_zero(spare);
+    }
     for (Loops taken = taken_.load(); ~taken != 0;) {
       const int place = std::countr_one(taken);
       if (taken_.compare_exchange_weak(taken, taken | bit(place))) return place;
@@ -146,12 +159,16 @@ class Crew {
 
   void open(int place, const Tasks& tasks, int most_visitors, Heritage heritage) {
     Loop& loop = loops_[place];
+    // With nothing else under way all are idle, and need not crowd in for a few tasks.
+    const bool is_alone = heritage.ancestors == 0 && !heritage.is_urgent;
     heritage.ancestors |= bit(place);
     loop.most_visitors = most_visitors;
     loop.tasks = &tasks;
     loop.heritage = heritage;
-    ancestors_[place].store(heritage.ancestors, std::memory_order_relaxed);
-    if (heritage.is_urgent) urgent_ |= bit(place);
+    notices_[place].ancestors.store(heritage.ancestors, std::memory_order_relaxed);
+    notices_[place].last_rank.store(is_alone ? most_visitors : kMostThreads,
+                                    std::memory_order_relaxed);
+    if (heritage.is_urgent != ((urgent_.load() & bit(place)) != 0)) urgent_ ^= bit(place);
     open_ |= bit(place);
   }
 
@@ -161,7 +178,7 @@ class Crew {
 
   void work(Member& member, int place) {
     Loop& loop = loops_[place];
-    loop.claims.work(member.seat,
+    loop.claims.work(member.rank,
                      [&](Index index) { member.run(*loop.tasks, index, loop.heritage); });
     close(place);
   }
@@ -171,33 +188,40 @@ class Crew {
     work(owner, place);
     help_until(owner, bit(place), [&] { return loop.visitors.load() == 0; });
     KERF_INVARIANT((open_ & bit(place)) == 0);
-    if (loop.heritage.is_urgent) urgent_ &= ~bit(place);
-    taken_ &= ~bit(place);
+    // The first member opens most loops, one after another, and so keeps its places.
+    if (owner.seat == 0) {
+      owner.spare_places |= bit(place);
+    } else {
+      taken_ &= ~bit(place);
+    }
   }
 
-  // An open loop that is inside all of `within`, and urgent if there is one; or -1.
-  int find(Loops within) const {
+  // An open loop that the member may visit, and an urgent one if there is any; or -1.
+  int find(const Member& member, Loops within) const {
     const Loops open = open_.load();
     if (open == 0) return -1;
     for (Loops left : {open & urgent_.load(), open})
       for (; left != 0; left &= left - 1)
-        if (const int place = std::countr_zero(left); is_inside(place, within)) return place;
+        if (const int place = std::countr_zero(left); admits(place, member, within)) return place;
     return -1;
   }
-  bool is_inside(int place, Loops within) const {
-    return (ancestors_[place].load(std::memory_order_relaxed) & within) == within;
+  bool admits(int place, const Member& member, Loops within) const {
+    const Notice& notice = notices_[place];
+    return (notice.ancestors.load(std::memory_order_relaxed) & within) == within &&
+           member.rank <= notice.last_rank.load(std::memory_order_relaxed);
   }
 
+  // Helps with loops that are inside those of `within`.
   template <class Done>
   void help_until(Member& member, Loops within, Done done) {
     while (true) {
       int place = -1;
-      wait_until([&] { return done() || (place = find(within)) >= 0; });
+      wait_until([&] { return done() || (place = find(member, within)) >= 0; });
       if (place < 0) return;
       Loop& loop = loops_[place];
       const int visitors = ++loop.visitors;
       // Another loop may have taken the place meanwhile.
-      if ((open_.load() & bit(place)) != 0 && is_inside(place, within)) {
+      if ((open_.load() & bit(place)) != 0 && admits(place, member, within)) {
         if (visitors >= loop.most_visitors) close(place);
         work(member, place);
       }
@@ -210,7 +234,8 @@ class Crew {
   std::atomic<int> is_dismissed_{0};
   alignas(kCacheLine) std::atomic<Loops> taken_{0};
   std::atomic<Loops> urgent_{0};
-  alignas(kCacheLine) std::atomic<Loops> ancestors_[kPlaces];
+  std::atomic<int> arrivals_{0};
+  alignas(kCacheLine) Notice notices_[kPlaces];
   Loop loops_[kPlaces];
 };
 
@@ -234,9 +259,9 @@ Demand demand_for(Index cycles) {
   return {threads_worth(cycles, kCyclesPerMember, member->heritage.threads), cycles};
 }
 
-bool has_helpers() {
+int threads_at_hand() {
   const Member* member = Member::current();
-  return member != nullptr && member->heritage.threads > 1;
+  return member != nullptr ? member->heritage.threads : 1;
 }
 
 bool helpers_come_late() {

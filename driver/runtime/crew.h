@@ -23,8 +23,9 @@ constexpr Index kBytesPerCycle = 24;
 // The same for a job that only moves so many bytes.
 KERF_INLINE Demand demand_for_traffic(Index bytes) { return demand_for(bytes / kBytesPerCycle); }
 
-// Whether this task has a crew with threads to spare for it.
-bool has_helpers();
+// This task's share of its crew, its own thread included.
+int threads_at_hand();
+inline bool has_helpers() { return threads_at_hand() > 1; }
 // Whether they may be busy at first, beside it, so that its loops need more tasks than threads.
 bool helpers_come_late();
 // The number of this thread in its crew. The caller's is 0.
@@ -52,7 +53,7 @@ void run_loop(Demand demand, Index count, Tasks tasks, bool backwards);
 void run_both(Tasks sides);
 
 // A crew waits through the serial parts of its call, which a shorter one does not repay.
-constexpr Index kCyclesWorthACrew = 2 * kCyclesWorthSharing;
+constexpr Index kCyclesWorthACrew = 5 * kCyclesWorthSharing;
 
 // Returns body(), which takes about so many cycles. Its loops share one crew: that of the call that
 // it is part of, or else a new one.

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdint>
 #include <ctime>
+#include <initializer_list>
 
 // Of glibc 2.32. It is declared here so that a Kerf that was built with an older one still sees it.
 extern "C" [[gnu::weak,
@@ -43,13 +44,19 @@ class NoCancellation {
   int saved_ = 0;
 };
 
-// While it lasts, no signal handler runs on this thread.
+// The signals of a thread's own instructions. If one is blocked, it kills the process, where a
+// tracer or a sandbox would have handled it.
+enum class Faults { kLeftAlone, kBlocked };
+
+// While it lasts, no other signal's handler runs on this thread.
 class NoSignals {
  public:
-  NoSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved_);
+  explicit NoSignals(Faults faults = Faults::kLeftAlone) {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGTRAP, SIGSYS, SIGSEGV, SIGBUS, SIGILL, SIGFPE})
+      if (faults == Faults::kLeftAlone) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, &saved_);
   }
   NoSignals(const NoSignals&) = delete;
   NoSignals& operator=(const NoSignals&) = delete;
@@ -68,7 +75,7 @@ inline bool start_thread(pthread_t& thread, void* (*run)(void*), void* argument)
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   pthread_attr_setstacksize(&attributes, kThreadStackBytes);
-  const NoSignals no_signals;
+  const NoSignals no_signals(Faults::kBlocked);
   int error = pthread_create(&thread, &attributes, run, argument);
   // The program's thread-local data comes out of the stack, and may not fit in a small one.
   if (error == EINVAL) error = pthread_create(&thread, nullptr, run, argument);

@@ -148,7 +148,7 @@ KERF_TUNED(sliced_c_elements, 256 << 10, kThreaded, 1 << 10, 1 << 20)
 KERF_TUNED(slice_depth, 512, kThreaded, 128, 2048)
 KERF_TUNED(slice_cycles, 40'000, kThreaded, 4'000, 160'000)
 // They take a slice each if the sums of all have at most so many bytes for each thread.
-KERF_TUNED(slice_sums_bytes_per_thread, 2 << 20, kThreaded, 256 << 10, 8 << 20)
+KERF_TUNED(slice_sums_bytes_per_thread, 4 << 20, kThreaded, 256 << 10, 8 << 20)
 // And only if k is so many times C's longer side. Otherwise C itself is worth dividing.
 KERF_TUNED(sliced_aspect, 8, kThreaded, 2, 32)
 // From here on, threads pack B together. Two do so only for a triangle, so a fit needs three cores.
@@ -159,6 +159,9 @@ KERF_TUNED(team_aspect, 4, kThreaded, 1, 16)
 KERF_TUNED(cycles_per_spare_task, 1'000'000, kThreaded, 100'000, 8'000'000)
 // The most tasks for a thread. In a triangle, whose tasks are unequal, it always gets so many.
 KERF_TUNED(most_tasks_per_thread, 4, kThreaded, 2, 8)
+// The same two for an update, which the thread that factors the next panel joins late.
+KERF_TUNED(cycles_per_late_task, 80'000, kThreadedLapack, 20'000, 1'000'000)
+KERF_TUNED(most_late_tasks_per_thread, 12, kThreadedLapack, 2, 32)
 // What one more region costs, as if it had more columns of C: to read its own A, to pack it, or to
 // transpose it. To pack its own B is as if it had more vectors of rows.
 KERF_TUNED(reading_a_columns, 6, kThreaded, 1, 24)

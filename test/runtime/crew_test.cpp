@@ -123,8 +123,8 @@ TEST_F(Crew, APublicCallRecruitsAtMostOnce) {
   for (const LapackFamily& family : lapack_families()) {
     most = 0;
     for (unsigned seed = 0; seed < (is_light() ? 1 : 3); ++seed)
-      family.run(1, {.size = 290,
-                     .others = 290,
+      family.run(1, {.size = 350,
+                     .others = 350,
                      .seed = seed,
                      .conditions = {{.threads = 16, .around = counted}}});
     EXPECT_LE(most, 1) << family.name;

@@ -11,6 +11,7 @@
 
 #include "driver/runtime/cpus.h"
 #include "driver/runtime/crew.h"
+#include "driver/runtime/host/loader.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
 #include "test/support/child.h"
@@ -322,6 +323,15 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
     expect_lapack_unmoved(
         [&](const auto& call) { on_small_stack([&] { call_without_memory(call); }); }, {290});
   }));
+}
+
+TEST_F(Process, ATracersBreakpointsWorkWhileKerfHoldsTheLoader) {
+  Loader::hold([](const Loader&) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    EXPECT_EQ(sigismember(&blocked, SIGTRAP), 0);
+    EXPECT_EQ(sigismember(&blocked, SIGINT), 1);
+  });
 }
 
 TEST_F(Process, WorkersBlockEverySignal) {

@@ -33,6 +33,7 @@ struct Plan {
   bool prefetch_next_a = false;  // The microkernel fetches the block that is packed next, not B.
   bool keeps_a_narrow = false;   // A narrow type's tiles widen it in registers.
   Demand demand{1, 0};
+  Index tasks_per_thread = 1;
   bool slices_apart = false;  // Each slice of k is a task of its own, with sums for all of C.
   // If not 0, C is instead divided among so many teams, each of which packs its B together.
   int teams = 0;

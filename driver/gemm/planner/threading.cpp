@@ -59,6 +59,16 @@ Grid overhead_of(const Plan& plan, const Shape& s) {
           .across = plan.a == Packing::kNone ? tuning.reading_a_columns : packing_a};
 }
 
+// Spare tasks even out the threads' ends, which matters most if they began at different times.
+Index tasks_per_thread(const Summation& summation, const Shape& s, const Resources& resources) {
+  const Tuning& tuning = *s.tuning;
+  const Index each = summation.cycles / resources.threads;
+  if (resources.threads_come_late)
+    return min(max(each / tuning.cycles_per_late_task, 1), tuning.most_late_tasks_per_thread);
+  if (s.triangular()) return tuning.most_tasks_per_thread;
+  return min(max(each / tuning.cycles_per_spare_task, 1), tuning.most_tasks_per_thread);
+}
+
 // Sums for every slice are traffic to memory, if they are large. A few threads do better to divide
 // such a C.
 bool deserves_slices_apart(const Summation& summation, const Shape& s, Index threads) {
@@ -70,12 +80,9 @@ bool deserves_slices_apart(const Summation& summation, const Shape& s, Index thr
 void cut_for_threads(Plan& plan, const Shape& s, const Resources& resources) {
   const Index threads = resources.threads;
   plan.slices_apart = deserves_slices_apart(plan.summation, s, threads);
-  const Index most_each = s.tuning->most_tasks_per_thread;
-  const Index bearable = plan.summation.cycles / threads / s.tuning->cycles_per_spare_task;
-  const Index each =
-      s.triangular() || resources.threads_come_late ? most_each : min(max(bearable, 1), most_each);
   const Grid unit{row_unit(plan, s.blocking), column_unit(s)};
-  const Index regions = ceil_div(threads * each, plan.slices_apart ? plan.summation.slices : 1);
+  const Index regions =
+      ceil_div(threads * plan.tasks_per_thread, plan.slices_apart ? plan.summation.slices : 1);
   const Grid grid = choose_grid(s.m, s.n, regions, unit, overhead_of(plan, s));
   // Where the caches ask for smaller regions still, their number stays a multiple of the grid's.
   const auto cut = [](Index size, Index& most, Index count, Index by) {
@@ -94,7 +101,9 @@ Plan make_plan(const Shape& given, const Summation& summation, const Resources& 
   const Shape s = summation.swapped ? given.swapped() : given;
   Plan plan = choose_blocks(s, summation, resources.caches);
   plan.demand = {resources.threads, summation.cycles};
+  if (resources.threads > 1) plan.tasks_per_thread = tasks_per_thread(summation, s, resources);
   if (resources.threads > 1 && deserves_teams(plan, s, resources)) {
+    if (!s.triangular() && !resources.threads_come_late) plan.tasks_per_thread = 2;
     plan.teams = static_cast<int>(min(resources.l3_groups, resources.threads));
   } else if (resources.threads > 1) {
     cut_for_threads(plan, s, resources);
@@ -140,7 +149,7 @@ TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   // so blocks are cut across only when they would otherwise be too low to reuse a panel of B.
   constexpr Index kMostTasks = 4096;
   const Index threads = ceil_div(plan.demand.threads, plan.teams);
-  const Index least_tasks = (s.triangular() ? s.tuning->most_tasks_per_thread : 2) * threads;
+  const Index least_tasks = max(plan.tasks_per_thread, 2) * threads;
   const Index tasks =
       round_up(min(max(ceil_div(rows.size(), plan.mc), least_tasks), kMostTasks), threads);
   const Grid tasks_grid = choose_grid(rows.size(), min(columns.size(), plan.region_columns), tasks,
