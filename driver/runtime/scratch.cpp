@@ -16,8 +16,9 @@
 namespace kerf {
 namespace {
 
-// A seat has slots of its own for the buffers that one thread holds at once.
-constexpr int kSlotsOfASeat = 4, kSlots = kSlotsOfASeat * kMostThreads;
+// Each seat has two slots of its own, as a thread seldom holds more buffers. The rest are common.
+constexpr int kSlotsOfASeat = 2, kOwnedSlots = kSlotsOfASeat * kMostThreads;
+constexpr int kSlots = kOwnedSlots + 2048;
 constexpr Index kHugePage = 2 << 20;
 
 struct alignas(kCacheLine) {
@@ -93,8 +94,8 @@ constinit Scratch::Slot Scratch::slots_[kSlots];
 Scratch::Scratch(Index bytes) {
   usage.borrowers.fetch_add(1, std::memory_order_relaxed);
   const int first = kSlotsOfASeat * current_seat(), node = current_node();
-  for (int tried = 0; tried < kSlots; ++tried) {
-    Slot& slot = slots_[(first + tried) % kSlots];
+  for (int turn = -kSlotsOfASeat; turn < kSlots - kOwnedSlots; ++turn) {
+    Slot& slot = slots_[turn + (turn < 0 ? first + kSlotsOfASeat : kOwnedSlots)];
     if (!slot.take()) continue;
     if (slot.memory != nullptr && slot.node != node) {
       slot.give_back();

@@ -100,11 +100,13 @@ inline void wake(std::atomic<int>& word) { syscall(SYS_futex, &word, FUTEX_WAKE_
 // Long enough to span the gaps between the calls of a factorization; short enough to pass for idle.
 constexpr std::int64_t kSpinNanoseconds = 500'000;
 
-// Spins until `ready()`, for kSpinNanoseconds at most, and says whether it is.
+// Spins until `ready()`, for about kSpinNanoseconds at most, and says whether it is.
 template <class Ready>
 bool spin_until(Ready ready) {
   constexpr int kPollsPerYield = 256;
-  for (std::int64_t deadline = 0;;) {
+  // A thread that loses its core has not spun, however much time passes.
+  constexpr int kLeastYields = 16;
+  for (std::int64_t deadline = 0, yields = 0;; ++yields) {
     for (int poll = 0; poll < kPollsPerYield; ++poll) {
       if (ready()) return true;
 #ifdef __x86_64__
@@ -115,7 +117,7 @@ bool spin_until(Ready ready) {
     }
     const std::int64_t now = nanoseconds_now();
     if (deadline == 0) deadline = now + kSpinNanoseconds;
-    if (now > deadline) return false;
+    if (now > deadline && yields >= kLeastYields) return false;
     sched_yield();  // The thread that we wait for may need this very core.
   }
 }
