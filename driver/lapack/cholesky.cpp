@@ -51,8 +51,15 @@ template <class T>
     if (failed_by(panel)) return;
     const Matrix<T> l = a.block(columns, panel);
     const Range below{columns.end, a.rows};
-    gemm_part(context, -1, l, l.adjoint(), 1, a.block(columns, columns), Uplo::kLower);
-    gemm_part(context, -1, a.block(below, panel), l.adjoint(), 1, a.block(below, columns));
+    const auto square = [&] {
+      gemm_part(context, -1, l, l.adjoint(), 1, a.block(columns, columns), Uplo::kLower);
+    };
+    if (below.size() == 0) return square();
+    both(
+        [&] {
+          gemm_part(context, -1, a.block(below, panel), l.adjoint(), 1, a.block(below, columns));
+        },
+        square);
   };
   factor_by_panels(panels, factor, update);
   return info;

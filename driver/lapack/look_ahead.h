@@ -2,6 +2,7 @@
 // columns to its right. On threads, the next panel is factored while those updates still go on.
 #pragma once
 
+#include "driver/partition.h"
 #include "driver/runtime/crew.h"
 #include "kernel/scalar.h"
 #include "kernel/tuning.h"
@@ -37,7 +38,7 @@ template <class Factor, class Update>
 void factor_by_panels(Panels panels, Factor factor, Update update) {
   // One thread gains nothing by looking ahead, and would pack each panel twice. Many would finish
   // the rest before the next panel, so they first update that together.
-  constexpr int kManyThreads = 5;
+  constexpr int kManyThreads = 5, kGroupsPerThread = 6;
   const int threads = threads_at_hand();
   factor(panels[0]);
   for (Index next = 1; next < panels.count(); ++next) {
@@ -50,7 +51,14 @@ void factor_by_panels(Panels panels, Factor factor, Update update) {
       if (!together) update(last, ahead);
       factor(panels[next]);
     };
-    rest.size() == 0 ? urgent() : both(urgent, [&] { update(last, rest); });
+    // A few threads take whole columns, which then stay in one cache through all of an update.
+    const auto others = [&] {
+      if (together) return update(last, rest);
+      const Partition groups = Partition::into(rest, kGroupsPerThread * threads, panels.width);
+      for_each_task({threads, 0}, groups.count(),
+                    [&](Index group) { update(last, groups[group]); });
+    };
+    rest.size() == 0 ? urgent() : both(urgent, others);
   }
 }
 
