@@ -112,8 +112,8 @@ target_sources(kerf_objects PRIVATE
   driver/level3/symmetric.cpp
   driver/level3/triangular.cpp
   driver/runtime/host/borrowed.cpp
-  driver/runtime/cpu_quota.cpp
-  driver/runtime/cpus.cpp
+  driver/runtime/machine/cpu_quota.cpp
+  driver/runtime/machine/cpus.cpp
   driver/runtime/crew.cpp
   driver/runtime/host/host.cpp
   driver/runtime/host/library.cpp
@@ -158,7 +158,7 @@ set(public_headers
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kerf>)
 
 # The two libraries differ only in that the static one never calls dlopen.
-set(own_sources driver/cuda/loader.cpp driver/runtime/host/loader.cpp driver/runtime/topology.cpp
+set(own_sources driver/cuda/loader.cpp driver/runtime/host/loader.cpp driver/runtime/machine/topology.cpp
   interface/host/lifecycle.cpp)
 add_library(kerf SHARED $<TARGET_OBJECTS:kerf_objects> ${own_sources})
 add_library(kerf_static STATIC $<TARGET_OBJECTS:kerf_objects> ${own_sources})

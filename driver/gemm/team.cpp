@@ -3,7 +3,7 @@
 #include <new>
 
 #include "driver/gemm/tiles.h"
-#include "driver/runtime/cpus.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
 

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/host/borrowed.h"
 #include "driver/runtime/invariant.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/system.h"
 #include "driver/runtime/thread_count.h"
 

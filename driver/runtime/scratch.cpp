@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstdint>
 
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/crew.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/system.h"
 
 #ifdef __SANITIZE_ADDRESS__

@@ -5,8 +5,8 @@
 #include <initializer_list>
 #include <utility>
 
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/host/host.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/report.h"
 #include "driver/runtime/thread_word.h"

@@ -2,8 +2,8 @@
 
 #include <sys/resource.h>
 
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/invariant.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/system.h"
 

@@ -2,11 +2,11 @@
 
 #include <pthread.h>
 
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/crew.h"
 #include "driver/runtime/host/borrowed.h"
 #include "driver/runtime/host/loader.h"
 #include "driver/runtime/host/openmp.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/thread_count.h"
 #include "interface/host/binding.h"

@@ -1,7 +1,7 @@
 // OpenBLAS's controls, for programs written against them.
 #include "driver/context.h"
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/host/modules.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/thread_count.h"
 #include "interface/names.h"
 

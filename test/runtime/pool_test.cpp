@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "driver/gemm/engine.h"
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/crew.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/ordered_tasks.h"
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/thread_count.h"

@@ -9,9 +9,9 @@
 #include <latch>
 #include <thread>
 
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/crew.h"
 #include "driver/runtime/host/loader.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/pool.h"
 #include "driver/runtime/scratch.h"
 #include "test/support/child.h"

@@ -1,5 +1,5 @@
 // Machines that are not this one: their topology, their quotas, and the plans that they get.
-#include "driver/runtime/topology.h"
+#include "driver/runtime/machine/topology.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "driver/gemm/planner/threading.h"
-#include "driver/runtime/cpu_quota.h"
+#include "driver/runtime/machine/cpu_quota.h"
 #include "test/support/environment.h"
 
 namespace kerf::test {

@@ -1,8 +1,8 @@
 #include "driver/gemm/planner/threading.h"
 
 #include "driver/context.h"
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/invariant.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/scratch.h"
 
 namespace kerf {

@@ -1,8 +1,8 @@
 #include "driver/runtime/host/borrowed.h"
 
-#include "driver/runtime/cpus.h"
 #include "driver/runtime/host/host.h"
 #include "driver/runtime/host/published.h"
+#include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/system.h"
 
 namespace kerf {

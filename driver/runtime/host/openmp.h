@@ -1,8 +1,8 @@
 // An OpenMP runtime that the host has loaded: GNU's, LLVM's or Intel's.
 #pragma once
 
-#include "driver/runtime/cpu_set.h"
 #include "driver/runtime/host/library.h"
+#include "driver/runtime/machine/cpu_set.h"
 
 namespace kerf {
 

@@ -2,7 +2,7 @@
 // needed, and again after a fork.
 #pragma once
 
-#include "driver/runtime/cpu_set.h"
+#include "driver/runtime/machine/cpu_set.h"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "driver/runtime/topology.h"
+#include "driver/runtime/machine/topology.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>

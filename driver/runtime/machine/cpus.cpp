@@ -1,14 +1,14 @@
-#include "driver/runtime/cpus.h"
+#include "driver/runtime/machine/cpus.h"
 
 #include <sys/mman.h>
 
 #include <bit>
 #include <new>
 
-#include "driver/runtime/cpu_quota.h"
 #include "driver/runtime/host/host.h"
+#include "driver/runtime/machine/cpu_quota.h"
+#include "driver/runtime/machine/topology.h"
 #include "driver/runtime/system.h"
-#include "driver/runtime/topology.h"
 #include "kernel/index.h"
 
 namespace kerf {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "driver/runtime/cpu_set.h"
+#include "driver/runtime/machine/cpu_set.h"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "driver/runtime/cpu_quota.h"
+#include "driver/runtime/machine/cpu_quota.h"
 
 #include <climits>
 #include <cstring>
