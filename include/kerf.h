@@ -7,8 +7,8 @@ extern "C" {
 #endif
 
 /* Sets the most threads that calls may use, the callers' included. 0 or less restores the default.
- * The most is 1024, but one call takes no more threads than the CPUs, or 8 if that is more. Safe at
- * any time: results never depend on it. */
+ * The most is 1024, and a call uses at most one thread for each CPU. With fewer than 8 CPUs, it
+ * may use up to 8. Safe at any time: results never depend on it. */
 void kerf_set_num_threads(int count);
 
 /* The same for calls from this thread alone, in place of the other. 0 or less goes back to that.

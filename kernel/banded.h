@@ -20,7 +20,9 @@ struct Banded {
   // The stored rows of column j. If there are none, the size is 0 or negative.
   KERF_INLINE Range rows_of(Index j) const { return {max(0, j - above), min(m, j + below + 1)}; }
   KERF_INLINE Range columns_with_rows() const { return {max(0, -below), min(n, m + above)}; }
-  KERF_INLINE bool is_rectangle() const { return below >= m - 1 && above >= n - 1 && growth == 0; }
+  // All its elements are stored, as in a rectangle or a block of a packed triangle.
+  KERF_INLINE bool is_full() const { return below >= m - 1 && above >= n - 1; }
+  KERF_INLINE bool is_rectangle() const { return is_full() && growth == 0; }
   // For a block on the diagonal of a triangle.
   KERF_INLINE bool is_whole_triangle() const { return max(below, above) >= n - 1; }
 

@@ -42,7 +42,7 @@ template <class T>
   };
   constexpr Index kMostAspect = 4;
   if (const Index slices = slices_of(a);
-      slices > 1 && a.is_rectangle() && a.m <= min(kLongestSums<T>, kMostAspect * a.n)) {
+      slices > 1 && a.is_full() && a.m <= min(kLongestSums<T>, kMostAspect * a.n)) {
     const Partition columns = Partition::into({0, a.n}, slices, 8);
     return add_slices<T>(context, bytes_in(a), slices, {y.data, a.m, y.stride},
                          [=](Index slice, T* sums) {
@@ -54,7 +54,7 @@ template <class T>
   // part be as short as one tile, which the kernel sums in another order.
   const Index most_parts = min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine)));
   const Partition parts =
-      a.is_rectangle() ? Partition::into({0, a.m}, most_parts, kBlockUnit) : parts_of_band(a, a.m);
+      a.is_full() ? Partition::into({0, a.m}, most_parts, kBlockUnit) : parts_of_band(a, a.m);
   for_each_task(
       demand, parts.count(), [=](Index part) __attribute__((noinline)) {
         for (const Range rows : blocks_of<T>(parts[part], y.stride != 1))
@@ -89,12 +89,12 @@ template <class T>
   const bool whole = x.stride == 1 && a.below + a.above < longest;
   const Partition blocks = Partition::by({0, a.m}, whole ? a.m : longest, kBlockUnit);
   const Partition band_parts =
-      a.is_rectangle() ? Partition::into({0, a.n}, 1, 1) : parts_of_band(a, a.n);
+      a.is_full() ? Partition::into({0, a.n}, 1, 1) : parts_of_band(a, a.n);
   // In a band, a block of rows misses some of the columns, and a part may have no rows.
   const bool is_cut = blocks.count() > 1 || band_parts.count() > 1;
   if (is_cut) scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});
   constexpr Index kMostBlocksInOneSum = 64;
-  if (blocks.count() > kMostBlocksInOneSum && a.is_rectangle()) {
+  if (blocks.count() > kMostBlocksInOneSum && a.is_full()) {
     return in_column_parts(a, 1, [&](Range own) {
       gemv_t_in_runs(context, alpha, a.block({0, a.m}, own), conjugated, x, y.from(own.begin));
     });
@@ -110,7 +110,7 @@ template <class T>
   };
   const auto share = [&](Range rows, auto work) {
     const Banded<const T> block = a.block(rows, {0, a.n});
-    if (a.is_rectangle()) return in_column_parts(block, 1, work);
+    if (a.is_full()) return in_column_parts(block, 1, work);
     for_each_task(demand_for_traffic(bytes_in(a) / blocks.count()), band_parts.count(),
                   [&](Index part) { work(band_parts[part]); });
   };
@@ -132,7 +132,7 @@ template <class T>
   constexpr Index kFewColumns = 2048 / kBytes<T>, kLeastRows = (16 << 10) / kBytes<T>;
   const bool beyond_l2 = bytes_in(a) > context.tuning.gemv_far_bytes;
   const Index slices = min(slices_of(bytes_in(a), kSliceBytes), slices_of(a.m, kLeastRows));
-  if (!a.is_rectangle() || a.n > kFewColumns || slices <= a.n / 8 || slices == 1)
+  if (!a.is_full() || a.n > kFewColumns || slices <= a.n / 8 || slices == 1)
     return gemv_t_by_columns(context, alpha, a, conjugated, x, beta, y, beyond_l2);
   const Partition rows = Partition::into({0, a.m}, slices, kBlockUnit);
   scale_by_beta<T>(context, beta, {y.data, a.n, y.stride});

@@ -44,10 +44,9 @@ void gemv_n(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T
   if (x.stride == 1 && is_thin(a, most_diagonals<T>(false)))
     return thin_gemv<T>({a, false, conjugate_a}, alpha, x.data, 1, {y, 1});
   if (!a.is_rectangle()) {
-    if constexpr (kHasMasks)
-      return gemv_n_columns<T, false>(a, conjugate_a, alpha, x, y);
-    else
-      return wide_gemv_n(a, conjugate_a, alpha, x, y);
+    if constexpr (!kHasMasks)
+      if (!a.is_full()) return wide_gemv_n(a, conjugate_a, alpha, x, y);
+    return gemv_n_columns<T, false>(a, conjugate_a, alpha, x, y);
   }
   // If y fits one of gemm's tiles, it stays in registers. Each column's multiply-adds then wait for
   // those of the column before, which costs little once a column is longer than a cache line.
@@ -97,10 +96,9 @@ void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T b
   if (is_thin(a, most_diagonals<T>(true)))
     return thin_gemv<T>({a, true, conjugate_a}, alpha, x, beta, y);
   if (!a.is_rectangle()) {
-    if constexpr (kHasMasks)
-      return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
-    else
-      return wide_gemv_t(a, conjugate_a, alpha, x, beta, y);
+    if constexpr (!kHasMasks)
+      if (!a.is_full()) return wide_gemv_t(a, conjugate_a, alpha, x, beta, y);
+    return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
   }
   if constexpr (!kIsComplex<T>)
     if (a.m >= kLanes<T>) return gemv_t_in_tiles(a, alpha, x, beta, y, beyond_l2);
