@@ -24,7 +24,7 @@ template <class T>
   const VectorKernels<T>& kernels = context.vectors<T>();
   const Banded<const T>& stored = a.stored;
   const bool lower = a.stored_uplo == Uplo::kLower;
-  const Index n = stored.n, slices = slices_of(bytes_in(stored), 2 * kSliceBytes);
+  const Index n = stored.n, slices = slices_of(bytes_in(stored), 4 * kSliceBytes);
   // Without memory, each slice's sums reach x at once, in parts that must be done with by then.
   const auto columns_of = [=](Index slice) {
     return part_of_triangle(n, lower, lower ? slices - 1 - slice : slice, slices, 8);
@@ -137,14 +137,16 @@ template <class T>
 [[gnu::noinline]] void large_trxv(const Context& context, Operation operation,
                                   const BandMatrix<const T>& a, Strided<T> x) {
   const Banded<const T>& stored = a.stored;
-  constexpr Index kSolvedColumns = 128, kBytesWorthStrips = 4 << 20;
+  constexpr Index kSolvedColumns = 256, kBytesWorthStrips = 4 << 20;
   const Index bytes = bytes_in(stored);
   const bool solve = operation == Operation::kSolve;
   const auto by_strips = [&](Index width) {
     with_crew(bytes / kBytesPerCycle, [&] { trxv_by_strips(context, operation, a, x, width); });
   };
-  // Threads share only the rectangles of a solve, so its triangles are small.
-  if (solve && max(stored.below, stored.above) >= kLargestAlone && bytes >= kBytesWorthStrips)
+  // Threads share only the rectangles of a solve, so its triangles are small. Strips cost one thread
+  // more if they are packed.
+  const Index least_bytes = stored.growth == 0 ? kBytesWorthStrips : 4 * kBytesWorthStrips;
+  if (solve && max(stored.below, stored.above) >= kLargestAlone && bytes >= least_bytes)
     return by_strips(kSolvedColumns);
   if (!solve && stored.is_whole_triangle()) return by_strips(kLargestWhole<T>);
   if (x.stride != 1) return trxv_by_strips(context, operation, a, x, kLargestWhole<T>);
