@@ -61,7 +61,8 @@ class Partition {
 };
 
 // Cuts the columns of a triangle into so many `parts` of equal area, and returns one of them.
-inline Range part_of_triangle(Index order, bool lower, Index part, Index parts, Index unit) {
+[[gnu::noinline]] inline Range part_of_triangle(Index order, bool lower, Index part, Index parts,
+                                                Index unit) {
   const auto start_of = [=](Index index) {
     if (index == 0 || index == parts) return index == 0 ? 0 : order;
     const Index area = order * order / parts * (lower ? parts - index : index);

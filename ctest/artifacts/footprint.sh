@@ -17,7 +17,7 @@ fi
 stripped=$(mktemp)
 trap 'rm -f "$stripped"' EXIT
 strip -o "$stripped" "$shared"
-expect_none "is over 7 MB stripped" "$(find "$stripped" -size +7000000c -printf '%s bytes')"
+expect_none "is over 6.8 MB stripped" "$(find "$stripped" -size +6800000c -printf '%s bytes')"
 
 # The linker keeps one copy of a weak symbol, so a kernel set must define none outside its own
 # namespace. A set's object is one that defines its tables, whatever its file is called.

@@ -56,6 +56,39 @@ void multiply_batch(const Context& context, const Batch<T>& batch) {
   });
 }
 
+void multiply_groups(Index count, Callback<Index, GroupCost&> cost_of,
+                     Callback<Index, Index> multiply) {
+  constexpr Index kMostRuns = 256, kSharesPerThread = 4;
+  const auto cost = [&](Index group) {
+    GroupCost found{};
+    cost_of(group, found);
+    return found;
+  };
+  const Partition runs = Partition::into({0, count}, kMostRuns, 1);
+  Index firsts[kMostRuns], products = 0, cycles = 0;
+  for (Index run = 0; run < runs.count(); ++run) {
+    firsts[run] = products;
+    for (Index group = runs[run].begin; group < runs[run].end; ++group) {
+      const GroupCost own = cost(group);
+      products += own.products;
+      cycles = min(cycles + own.cycles, kSaturated / 2);
+    }
+  }
+  with_crew(cycles, [&] {
+    const Demand demand = demand_for(cycles);
+    const Index longest_short = cycles / (kSharesPerThread * demand.threads);
+    const auto take = [&](Index run, bool long_ones) {
+      for (Index group = runs[run].begin, first = firsts[run]; group < runs[run].end; ++group) {
+        const GroupCost own = cost(group);
+        if ((own.cycles > longest_short) == long_ones) multiply(group, first);
+        first += own.products;
+      }
+    };
+    for_each_task(demand, runs.count(), [&](Index run) { take(run, /*long_ones=*/false); });
+    for (Index run = 0; run < runs.count(); ++run) take(run, /*long_ones=*/true);
+  });
+}
+
 #define KERF_INSTANTIATE(T) template void multiply_batch(const Context&, const Batch<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 

@@ -79,8 +79,8 @@ inline bool next_direction() {
 
 // Calls work(columns) over a matrix whose columns are independent. `passes` is how often each
 // element crosses the memory bus.
-template <class T, class Work>
-void in_column_parts(const Banded<T>& a, Index passes, Work work) {
+template <class T>
+void in_column_parts(const Banded<T>& a, Index passes, Callback<Range> work) {
   constexpr Index kPartBytes = 64 << 10, kMostParts = 256;
   const Index bytes = bytes_in(a);
   if (bytes * passes <= 5 * kPartBytes) return work(Range{0, a.n});
@@ -116,7 +116,7 @@ Index slices_of(const Banded<T>& a) {
 // How a band rounds may depend on where it is cut, so its parts follow from its shape. Each is long
 // beside the ragged ends that its cuts make.
 template <class T>
-Partition parts_of_band(const Banded<T>& a, Index length) {
+[[gnu::noinline]] Partition parts_of_band(const Banded<T>& a, Index length) {
   constexpr Index kLeastLength = 128, kWidthsInAPart = 8;
   const Index width = a.below + a.above + 1;
   const Index least = max(kLeastLength, width < min(a.m, a.n) ? kWidthsInAPart * width : 0);
@@ -141,9 +141,9 @@ void add_all_sums(const Context& context, const T* sums, Index count, Index apar
   });
 }
 
-template <class T, Index kRoom = kLongestSums<T>, class Work>
+template <class T, Index kRoom = kLongestSums<T>>
 [[gnu::noinline]] void add_slices_on_stack(const Context& context, Index slices, Vector<T> y,
-                                           Work work) {
+                                           In<Callback<Index, T*>> work) {
   alignas(kCacheLine) T sums[kRoom];
   for (Index slice = 0; slice < slices; ++slice) {
     work(slice, sums);
@@ -153,8 +153,9 @@ template <class T, Index kRoom = kLongestSums<T>, class Work>
 
 // add(slice, sums) adds one slice's share of y, of at most kRoom elements, to the contiguous `sums`.
 // Together they read so many bytes. With one slice, y must be contiguous too.
-template <class T, Index kRoom = kLongestSums<T>, class Add>
-void add_slices(const Context& context, Index bytes, Index slices, Vector<T> y, Add add) {
+template <class T, Index kRoom = kLongestSums<T>>
+void add_slices(const Context& context, Index bytes, Index slices, Vector<T> y,
+                In<Callback<Index, T*>> add) {
   if (slices == 1) return add(0, y.data);
   const auto work = [=, &context](Index slice, T* sums) {
     scale_by_beta<T>(context, 0, {sums, y.size});

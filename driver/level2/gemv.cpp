@@ -34,7 +34,8 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void gemv_n(const Context& context, T alpha, const Banded<const T>& a,
                               bool conjugated, Strided<const T> x, Strided<T> y) {
-  const auto add = [=, &context, run = longest_run(a)](Range rows, Range columns, T* to) {
+  const auto add = [ =, &context, run = longest_run(a) ](Range rows, Range columns, T * to)
+      __attribute__((noinline)) {
     const Banded<const T> block = a.block(rows, columns);
     if (min(block.n, a.below + a.above + 1) > run)
       return gemv_n_in_runs(context, alpha, block, conjugated, x.from(columns.begin), to, run);
@@ -99,7 +100,8 @@ template <class T>
       gemv_t_in_runs(context, alpha, a.block({0, a.m}, own), conjugated, x, y.from(own.begin));
     });
   }
-  const auto add = [=, &context](Range rows, Range columns, const T* input) {
+  const auto add =
+      [ =, &context ](Range rows, Range columns, const T* input) __attribute__((noinline)) {
     if (is_cut) {
       const Range stored = a.block(rows, {0, a.n}).columns_with_rows();
       columns = {max(columns.begin, stored.begin), min(columns.end, stored.end)};
@@ -108,7 +110,7 @@ template <class T>
       context.vectors<T>().gemv_t(a.block(rows, columns), conjugated, alpha, input,
                                   is_cut ? 1 : beta, y.from(columns.begin), beyond_l2);
   };
-  const auto share = [&](Range rows, auto work) {
+  const auto share = [&](Range rows, Callback<Range> work) __attribute__((noinline)) {
     const Banded<const T> block = a.block(rows, {0, a.n});
     if (a.is_full()) return in_column_parts(block, 1, work);
     for_each_task(demand_for_traffic(bytes_in(a) / blocks.count()), band_parts.count(),

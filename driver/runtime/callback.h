@@ -9,9 +9,10 @@ class Callback {
  public:
   template <class Lambda>
   Callback(const Lambda& lambda)  // NOLINT(google-explicit-constructor)
-      : lambda_(&lambda), call_([](const void* one, Parameters... arguments) {
-          (*static_cast<const Lambda*>(one))(arguments...);
-        }) {}
+      : lambda_(&lambda),
+        call_([](const void* one, Parameters... arguments)
+                  __attribute__((noinline)) { (*static_cast<const Lambda*>(one))(arguments...); }) {
+  }
 
   void operator()(Parameters... arguments) const { call_(lambda_, arguments...); }
 

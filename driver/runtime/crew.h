@@ -10,6 +10,7 @@
 
 #include <type_traits>
 
+#include "driver/runtime/callback.h"
 #include "driver/runtime/pool.h"
 
 namespace kerf {
@@ -34,19 +35,8 @@ int current_seat();
 // For unloading.
 void forget_crews();
 
-// A function of a task's number, with its type erased.
-struct Tasks {
-  template <class Task>
-  KERF_INLINE explicit Tasks(Task& task)
-      : run([](void* erased, Index index)
-                __attribute__((noinline)) { (*static_cast<Task*>(erased))(index); }),
-        context(&task) {}
-
-  KERF_INLINE void operator()(Index index) const { run(context, index); }
-
-  void (*run)(void* context, Index index);
-  void* context;
-};
+// A function of a task's number.
+using Tasks = Callback<Index>;
 
 void run_with_crew(Index cycles, Tasks body);
 void run_loop(Demand demand, Index count, Tasks tasks, bool backwards);
@@ -59,14 +49,14 @@ constexpr Index kCyclesWorthACrew = 5 * kCyclesWorthSharing;
 // it is part of, or else a new one.
 template <class Body>
 KERF_INLINE auto with_crew(Index cycles, Body body) {
-  if (cycles < kCyclesWorthACrew) return body();
+  const auto run = [cycles](const Tasks& whole) {
+    cycles < kCyclesWorthACrew ? whole(0) : run_with_crew(cycles, whole);
+  };
   if constexpr (std::is_void_v<decltype(body())>) {
-    auto task = [body](Index) { body(); };
-    run_with_crew(cycles, Tasks(task));
+    run([body](Index) { body(); });
   } else {
     decltype(body()) result{};
-    auto task = [body, &result](Index) { result = body(); };
-    run_with_crew(cycles, Tasks(task));
+    run([body, &result](Index) { result = body(); });
     return result;
   }
 }

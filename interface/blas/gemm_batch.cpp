@@ -16,6 +16,42 @@ constexpr const char* kGroup = kIsComplex<T> ? (sizeof(T) == 8 ? "cblas_cgemm_ba
                                              : (sizeof(T) == 4 ? "cblas_sgemm_batch_group"
                                                                : "cblas_dgemm_batch_group");
 
+// One group's arguments, whatever the caller's integers and flags.
+template <class T>
+struct Group {
+  LayoutFlag layout;
+  TransAFlag transa;
+  TransBFlag transb;
+  M m;
+  N n;
+  K k;
+  Alpha<T> alpha;
+  Lda lda;
+  Ldb ldb;
+  Beta<T> beta;
+  Ldc ldc;
+  GroupSize size;
+
+  Product<T> product() const {
+    return product_of<T>(layout, transa, transb, m, n, k, alpha, nullptr, lda, nullptr, ldb, beta,
+                         nullptr, ldc);
+  }
+
+  [[gnu::noinline]] Fault check() const {
+    return first_fault(transa, transb, m, n, k, check_leading_dimensions(product()), size);
+  }
+
+  [[gnu::noinline]] void multiply(const Context& context, const T* const* a, const T* const* b,
+                                  T* const* c) const {
+    const BatchSize count{size.value};
+    const Arguments shown(layout, transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, count);
+    const TracedCall traced(kGroup<T>, shown);
+    const Batch<T> batch{product(), count, {.list = a}, {.list = b}, {.list = c}};
+    multiply_batch(context, batch.by_columns());
+    traced.finish(flops<T>(2, m, n, k, count));
+  }
+};
+
 // Fortran's flags are letters.
 template <class T, class Int, class Letter = Trans>
 [[gnu::noinline]] Outcome<> gemm_batch(const Context& context, LayoutFlag layout,
@@ -26,24 +62,16 @@ template <class T, class Int, class Letter = Trans>
                                        Each<Ldb, Int> ldb, Each<Beta<T>> beta, T* const* c,
                                        Each<Ldc, Int> ldc, GroupCount group_count,
                                        Each<GroupSize, Int> group_size) {
-  const auto product = [&](Index g) {
-    return product_of<T>(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], nullptr, lda[g],
-                         nullptr, ldb[g], beta[g], nullptr, ldc[g]);
+  const auto group = [&](Index g) __attribute__((noinline)) {
+    return Group<T>{layout,   transa[g], transb[g], m[g],    n[g],   k[g],
+                    alpha[g], lda[g],    ldb[g],    beta[g], ldc[g], group_size[g]};
   };
   KERF_CHECK(layout, group_count);
   for (Index g = 0; g < group_count; ++g) {
-    KERF_CHECK(transa[g], transb[g], m[g], n[g], k[g], check_leading_dimensions(product(g)),
-               group_size[g]);
+    KERF_CHECK(group(g).check());
   }
-  const auto multiply_group = [&](Index g, Index first) __attribute__((noinline)) {
-    const BatchSize count{group_size[g]};
-    const Arguments shown(layout, transa[g], transb[g], m[g], n[g], k[g], alpha[g], lda[g], ldb[g],
-                          beta[g], ldc[g], count);
-    const TracedCall traced(kGroup<T>, shown);
-    const Batch<T> batch{
-        product(g), count, {.list = a + first}, {.list = b + first}, {.list = c + first}};
-    multiply_batch(context, batch.by_columns());
-    traced.finish(flops<T>(2, m[g], n[g], k[g], count));
+  const auto multiply_group = [&](Index g, Index first) {
+    group(g).multiply(context, a + first, b + first, c + first);
   };
   // A trace has the groups in order.
   if (group_count <= 1 || untraced_context.load(std::memory_order_relaxed) == nullptr) {
@@ -51,13 +79,12 @@ template <class T, class Int, class Letter = Trans>
       multiply_group(g, first);
     return kCountedInParts;
   }
-  const auto cycles_of = [&](Index g) {
+  const auto cost_of = [&](Index g, GroupCost& cost) {
     constexpr Index kCyclesOfAGroup = 100;
-    return kCyclesOfAGroup +
-           saturating_product(cycles_for_each<T>(context, m[g], n[g], k[g]), group_size[g]);
+    const Index each = cycles_for_each<T>(context, m[g], n[g], k[g]);
+    cost = {group_size[g], kCyclesOfAGroup + saturating_product(each, group_size[g])};
   };
-  multiply_groups(
-      group_count, [&](Index g) -> Index { return group_size[g]; }, cycles_of, multiply_group);
+  multiply_groups(group_count, cost_of, multiply_group);
   return kCountedInParts;
 }
 
