@@ -160,7 +160,7 @@ class Crew {
   void open(int place, const Tasks& tasks, int most_visitors, Heritage heritage) {
     Loop& loop = loops_[place];
     // With nothing else under way all are idle, and need not crowd in for a few tasks.
-    const bool is_alone = heritage.ancestors == 0 && !heritage.is_urgent;
+    const bool is_alone = heritage.ancestors == 0 && !heritage.is_beside_another;
     heritage.ancestors |= bit(place);
     loop.most_visitors = most_visitors;
     loop.tasks = &tasks;
