@@ -84,7 +84,9 @@ class Measured {
 
   R norm(Norm kind, R* sums) const {
     if (a_.empty()) return 0;
-    return with_crew(kPassesOfANorm * bytes() / kBytesPerCycle, [=, this] {
+    // Level 1 shares a pass over any more than a small vector.
+    const Index cycles = max(kPassesOfANorm * bytes() / kBytesPerCycle, kCyclesWorthACrew);
+    return with_crew(bytes() > kSmallVectorBytes ? cycles : 0, [=, this] {
       if (kind == Norm::kLargest) return largest_element();
       if (kind == Norm::kFrobenius) return frobenius();
       return kind == Norm::kOne && stored_ == Uplo::kAll ? largest_column() : largest_row(sums);

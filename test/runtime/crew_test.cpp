@@ -34,6 +34,7 @@ class Crew : public testing::Test {
   void TearDown() override {
     kerf_lend_pool(nullptr, nullptr);
     kerf_set_num_threads(0);
+    use_context(nullptr);
   }
 };
 
@@ -103,7 +104,9 @@ TEST_F(Crew, TasksDivideTheThreadsAmongThem) {
   }
 }
 
-TEST_F(Crew, APublicCallRecruitsAtMostOnce) {
+// Which calls are long depends on the kernel set, so this takes the one that every CPU has.
+TEST_F(Crew, ALongCallRecruitsOnce) {
+  use_context(candidates().back().context);
   kerf_set_num_threads(16);
   int regions = 0, most = 0;
   kerf_lend_pool(backwards_on_one_thread, &regions);
