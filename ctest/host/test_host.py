@@ -209,7 +209,9 @@ class Threads(Host):
             self.skipTest("a quota holds this process to fewer CPUs")
         for count, said in [(64, "128"), (48, "48")]:
             text = f"int openblas_get_num_threads(void) {{ return {count}; }}"
-            blas = self.library("libopenblas.so", text + "int openblas_get_parallel(void) { return 1; }")
+            blas = self.library(
+                "libopenblas.so", text + "int openblas_get_parallel(void) { return 1; }"
+            )
             program = self.build("program", source, "-w", "-rdynamic", *linked(KERF), *linked(blas))
             self.assertEqual(self.output(program), said)
 

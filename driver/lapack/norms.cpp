@@ -121,7 +121,7 @@ class Measured {
       for (Index j = columns.begin; j < columns.end; ++j) largest = larger(largest, size_of(j));
       return largest;
     };
-    return over_columns(part, larger<R>);
+    return over_columns(part, [](R known, R x) { return larger(known, x); });
   }
 
   R largest_element() const {
