@@ -17,12 +17,14 @@
 namespace kerf {
 namespace {
 
-// A term of the sums is a product of two elements of A, which may be out of range. This is the
-// largest power of two that the row can be multiplied by with no overflow, or 0 if none will do.
-// The reflectors keep every element below A's norm.
+// A term of the sums is a product of two elements of A, which may be out of range. This is a large
+// power of two that the row can be multiplied by with no overflow, or 0 if none will do. The
+// reflectors keep every element below A's norm. What undoes it keeps all its digits above the
+// subnormals, which a program may flush to zero.
 template <class T>
 Real<T> factor_for_sums(const Context& context, const Matrix<T>& a) {
-  constexpr int kRoom = std::numeric_limits<Real<T>>::max_exponent - 8;
+  using Limits = std::numeric_limits<Real<T>>;
+  constexpr int kRoom = Limits::max_exponent - Limits::digits - 8;
   const Real<T> norm = lange<T>(context, Norm::kFrobenius, a, nullptr);
   if (!std::isfinite(norm) || norm == 0 || std::ilogb(norm) >= kRoom) return 0;
   return std::scalbn(Real<T>(1), kRoom - 2 * static_cast<int>(max(std::ilogb(norm), 0)));

@@ -109,6 +109,21 @@ TEST_P(LapackValues, TinyAndHugeEntriesLoseNoAccuracy) {
         [=](LapackSetup& setup) { setup.scale = scale; });
 }
 
+#ifdef __x86_64__
+// As JAX and TensorFlow run it. No step may scale ordinary numbers down to the subnormals.
+TEST_P(LapackValues, FlushingToZeroCostsOrdinaryDataNoAccuracy) {
+  run({{3, 17, 40, 70}, 70, 2, 8}, [](LapackSetup& setup) {
+    setup.conditions[0].around = [](const std::function<void()>& call) {
+      constexpr unsigned kFlushToZero = 0x8000, kSubnormalsAreZero = 0x40;
+      const unsigned usual = __builtin_ia32_stmxcsr();
+      __builtin_ia32_ldmxcsr(usual | kFlushToZero | kSubnormalsAreZero);
+      call();
+      __builtin_ia32_ldmxcsr(usual);
+    };
+  });
+}
+#endif
+
 TEST_P(LapackValues, NanPropagatesAndNoPivotLeavesTheMatrix) {
   for (const Data data : {Data::kNan, Data::kInfinite})
     run({{1, 2, 3, 5, 9, 18, 41}, 30, 1, 8}, [=](LapackSetup& setup) { setup.data = data; });
