@@ -72,9 +72,10 @@ Index tasks_per_thread(const Summation& summation, const Shape& s, const Resourc
 // Sums for every slice are traffic to memory, if they are large. A few threads do better to divide
 // such a C.
 bool deserves_slices_apart(const Summation& summation, const Shape& s, Index threads) {
-  const Index bytes = summation.slices * s.m * s.n * s.element_bytes;
-  return summation.slices > 1 &&
-         bytes <= min(threads * s.tuning->slice_sums_bytes_per_thread, kMostSliceSumsBytes);
+  if (summation.slices == 1) return false;
+  const Index bytes =
+      saturating_product(saturating_product(s.m, s.n), summation.slices * s.element_bytes);
+  return bytes <= min(threads * s.tuning->slice_sums_bytes_per_thread, kMostSliceSumsBytes);
 }
 
 void cut_for_threads(Plan& plan, const Shape& s, const Resources& resources) {
