@@ -54,6 +54,7 @@ constexpr Enum flag_from_letter(char letter) {
   unsigned index = 0;
   while (index < kValuesOf<Enum> && (FlagTraits<Enum>::kLetters[index] & ~0x20) != (letter & ~0x20))
     ++index;
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a flag may hold any int.
   return static_cast<Enum>(FlagTraits<Enum>::kFirst + index);
 }
 

@@ -15,8 +15,9 @@ union Argument {
 template <class V>
 KERF_INLINE void erase(V value, Argument& argument) {
   if constexpr (std::is_pointer_v<V>) {
-    argument.address = value;
+    argument.address = static_cast<const void*>(value);
   } else if constexpr (std::is_enum_v<V> || std::is_integral_v<V>) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): the offsets of int8 gemm are signed numbers.
     argument.integer = static_cast<Index>(value);
   } else {
     __builtin_memcpy(argument.scalar, &value, sizeof value);
