@@ -2,7 +2,8 @@
 //
 // Two or four elements that follow one another along k make a word. A dot instruction multiplies
 // such words as they are. Without one, each is widened to two: floats, or pairs of 16-bit integers.
-// Either way the engine sees a product of words, and runs it as it does sgemm.
+// Either way the engine sees a product of words, and runs it as it does sgemm. It takes them to be
+// of the type of the sums, as which the microkernels address them.
 #pragma once
 
 #include <tuple>
@@ -23,39 +24,46 @@ enum class NarrowType {
 KERF_INLINE constexpr bool is_integer(NarrowType type) { return type >= NarrowType::kSigned; }
 KERF_INLINE constexpr Index bytes_of(NarrowType type) { return is_integer(type) ? 1 : 2; }
 
-// Any 32 bits. Only a type's own kernels do arithmetic on them.
-using Word = float;
+constexpr Index kWordBytes = 4;
 
 // A, or the transpose of B: a matrix of rows × k, with strides in bytes.
 using NarrowView = View<const char>;
 
 // Both operands have contiguous rows, of at least one vector. k counts elements.
+template <class Sum>
 struct NarrowDot {
   Index m, n, k;
-  float alpha, beta;
+  Sum alpha, beta;
   NarrowView a, b;
-  View<Word> c;
+  View<Sum> c;
 };
 
-// For an operand of one type. With integers, alpha must be 1, and beta 0 or 1.
-struct NarrowKernels {
+// These only move the bits of an operand of one type.
+struct NarrowPacking {
   // k counts elements, and zeros fill the last word. `width` is nr or whole vectors, and copies of
   // the last row fill its vector.
-  using Pack = void(const NarrowView& from, Index rows, Index k, Index width, Word* to);
+  using Pack = void(const NarrowView& from, Index rows, Index k, Index width, void* to);
 
-  Index widening;                    // The words that each becomes: 2, or 1 for a dot instruction.
-  const GemmKernels<Word>* widened;  // What multiplies those.
+  Blocking blocking;
+  Index widening;  // The words that each becomes: 2, or 1 for a dot instruction.
 
   Pack* pack;        // Into widened panels.
   Pack* pack_lines;  // From contiguous rows into widened ones, `width` apart.
   Pack* interleave;  // Into narrow panels, as weights are kept.
   // Some rows of a narrow panel of mr, which is so many words deep, into a widened one.
-  void (*widen)(const Word* from, Index rows, Index depth, Index width, Word* to);
+  void (*widen)(const void* from, Index rows, Index depth, Index width, void* to);
+};
+
+// For an A of one type. Sum is float, or std::int32_t with an alpha of 1 and a beta of 0 or 1.
+template <class Sum>
+struct NarrowKernels {
+  NarrowPacking packing;
+  const GemmKernels<Sum>* widened;  // What multiplies widened words.
 
   // These two widen A in registers, as it streams past a few columns. For the first, A is narrow
   // panels, and B and k are widened.
-  void (*outer)(const DirectGemm<Word>&);
-  void (*dot)(const NarrowDot&);
+  void (*outer)(const DirectGemm<Sum>&);
+  void (*dot)(const NarrowDot<Sum>&);
 };
 
 // C = round(alpha * (sums + row_terms + column_terms) + beta * C + offsets). C has contiguous
@@ -67,18 +75,17 @@ struct IntegerMerge {
   View<std::int32_t> c;
 
   // For a block of C, and its own sums.
-  KERF_INLINE IntegerMerge part(View<const Word> words, Range rows, Range columns) const {
+  KERF_INLINE IntegerMerge part(View<const std::int32_t> own, Range rows, Range columns) const {
     const Index i = rows.begin, j = columns.begin;
-    return {
-        rows.size(),
-        columns.size(),
-        alpha,
-        beta,
-        {reinterpret_cast<const std::int32_t*>(words.data), words.row_stride, words.column_stride},
-        row_terms.from(i, j),
-        column_terms.from(i, j),
-        offsets.from(i, j),
-        c.from(i, j)};
+    return {.m = rows.size(),
+            .n = columns.size(),
+            .alpha = alpha,
+            .beta = beta,
+            .sums = own,
+            .row_terms = row_terms.from(i, j),
+            .column_terms = column_terms.from(i, j),
+            .offsets = offsets.from(i, j),
+            .c = c.from(i, j)};
   }
 };
 
@@ -91,9 +98,22 @@ struct Bfloat16Conversions {
 
 struct NarrowTables {
   // The choice may follow the CPU's dot instructions.
-  const NarrowKernels& (*of)(NarrowType);
+  const NarrowKernels<float>& (*of_floats)(NarrowType);
+  const NarrowKernels<std::int32_t>& (*of_integers)(NarrowType);
   void (*merge_integers)(const IntegerMerge&);
   std::tuple<Bfloat16Conversions<float>, Bfloat16Conversions<double>> conversions;
+
+  template <class Sum>
+  KERF_INLINE const NarrowKernels<Sum>& of(NarrowType type) const {
+    if constexpr (std::is_integral_v<Sum>) {
+      return of_integers(type);
+    } else {
+      return of_floats(type);
+    }
+  }
+  KERF_INLINE const NarrowPacking& packing_of(NarrowType type) const {
+    return is_integer(type) ? of_integers(type).packing : of_floats(type).packing;
+  }
 };
 
 }  // namespace kerf

@@ -118,18 +118,20 @@ class Engine {
     if constexpr (kIsComplex<T>) {
       if (plan_.summation.complex_tiles) return sum_in(ComplexTiles<T>{context_, p_, plan_});
     } else if constexpr (kIsNarrow<T>) {
-      if (plan_.summation.form == Form::kDot) return sum_in(NarrowDotTiles{p_});
-      if (plan_.keeps_a_narrow) return sum_in(NarrowPanelTiles{context_, p_, plan_});
+      if (plan_.summation.form == Form::kDot) return sum_in(NarrowDotTiles<R>{p_});
+      if (plan_.keeps_a_narrow) return sum_in(NarrowPanelTiles<R>{context_, p_, plan_});
     }
     sum_in(RealTiles<T>{context_, p_, plan_, plan_.prefetch_next_a ? part.rows.end : 0});
   }
 
+  void merge(View<const R> sums, Range rows, Range columns,
+             Range /*slice*/) const requires std::is_integral_v<R> {
+    context_.narrow->merge_integers(plan_.summation.swapped
+                                        ? p_.integers->part(sums.transposed(), columns, rows)
+                                        : p_.integers->part(sums, rows, columns));
+  }
+
   void merge(View<const R> sums, Range rows, Range columns, Range slice) const {
-    if constexpr (kIsNarrow<T>)
-      if (p_.integers != nullptr)
-        return context_.narrow->merge_integers(
-            plan_.summation.swapped ? p_.integers->part(sums.transposed(), columns, rows)
-                                    : p_.integers->part(sums, rows, columns));
     const R beta = slice.begin == 0 ? p_.real_beta() : 1;
     const View<R> c = p_.real_c().from(rows.begin, columns.begin);
     if (plan_.summation.swapped) {
@@ -159,6 +161,7 @@ void execute(const Context& context, const Product<T>& product, const Plan& plan
 
 #define KERF_INSTANTIATE(T) template void execute(const Context&, const Product<T>&, const Plan&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
-KERF_INSTANTIATE(Narrow)
+KERF_INSTANTIATE(Narrow<float>)
+KERF_INSTANTIATE(Narrow<std::int32_t>)
 
 }  // namespace kerf

@@ -59,13 +59,27 @@ void pack_blocks(Index all_rows, Index k, Index mr, Index kc, Pack pack) {
   });
 }
 
+template <class Sum>
+void prepack_words(const PackedFor& purpose, const NarrowOperand& from, void* buffer) {
+  Sum* panels = write_header<Sum>(purpose, 1, buffer);
+  if (from.rows == 0 || from.k == 0) return;
+  const Index mr = from.packing->blocking.mr, widening = from.packing->widening;
+  pack_blocks(
+      from.rows, from.words(), mr, kNarrowDepth, [&](Range rows, Range depth, Index offset) {
+        fetch_narrow_panels(from, Packing::kPanels, rows,
+                            {depth.begin * widening, depth.end * widening}, panels + offset);
+      });
+  if constexpr (std::is_integral_v<Sum>)
+    sum_rows(*purpose.context, from, panels + row_sums_offset(from, from.rows));
+}
+
 }  // namespace
 
 std::size_t prepacked_bytes(Index rows, Index k, Index element_bytes) {
   // Narrow elements go in words, and each row has one more for its sum.
-  if (element_bytes < kBytes<Word>) {
-    k = k / (kBytes<Word> / element_bytes) + 2;
-    element_bytes = kBytes<Word>;
+  if (element_bytes < kWordBytes) {
+    k = k / (kWordBytes / element_bytes) + 2;
+    element_bytes = kWordBytes;
   }
   const Index panels =
       saturating_product(saturating_product(rows, element_bytes) + kWidestPanelBytes, k);
@@ -86,17 +100,8 @@ void prepack(const PackedFor& purpose, T alpha, const Matrix<const T>& from, T* 
 }
 
 void prepack(const PackedFor& purpose, const NarrowOperand& from, void* buffer) {
-  Word* panels = write_header<Word>(purpose, 1, buffer);
-  if (from.rows == 0 || from.k == 0) return;
-  const Index mr = from.kernels->widened->blocking.mr, widening = from.kernels->widening;
-  pack_blocks(
-      from.rows, from.words(), mr, kNarrowDepth, [&](Range rows, Range depth, Index offset) {
-        fetch_narrow_panels(from, Packing::kPanels, rows,
-                            {depth.begin * widening, depth.end * widening}, panels + offset);
-      });
-  if (is_integer(from.type))
-    sum_rows(*purpose.context, from,
-             reinterpret_cast<std::int32_t*>(panels + row_sums_offset(from, from.rows)));
+  if (is_integer(from.type)) return prepack_words<std::int32_t>(purpose, from, buffer);
+  prepack_words<float>(purpose, from, buffer);
 }
 
 template <class T>

@@ -131,6 +131,7 @@ bool run_in_teams(const Context& context, const Product<T>& product, const Plan&
 #define KERF_INSTANTIATE(T) \
   template bool run_in_teams(const Context&, const Product<T>&, const Plan&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
-KERF_INSTANTIATE(Narrow)
+KERF_INSTANTIATE(Narrow<float>)
+KERF_INSTANTIATE(Narrow<std::int32_t>)
 
 }  // namespace kerf

@@ -30,10 +30,13 @@ struct RealTiles {
                            a,
                            b,
                            part.c};
-    if constexpr (!kIsNarrow<T>)
+    if constexpr (kIsNarrow<T>) {
+      multiply_block(blocks, plan, kernels_of(context, p));
+    } else {
       if (part.rows.end < prefetched_rows_end)
         blocks.next_a = parts_of(p.a).from(part.rows.end, part.depth.begin);
-    multiply_within_mask(blocks, part.mask, plan, kernels_of(context, p));
+      multiply_within_mask(blocks, part.mask, plan, kernels_of(context, p));
+    }
   }
 };
 
@@ -90,46 +93,48 @@ struct ComplexTiles {
 };
 
 // Dot products of narrow rows, which are widened in registers. A is never copied.
+template <class Sum>
 struct NarrowDotTiles {
-  const Product<Narrow>& p;
+  const Product<Narrow<Sum>>& p;
 
-  NarrowView a_block(Range rows, Range depth, Word* space) const {
+  NarrowView a_block(Range rows, Range depth, Sum* space) const {
     return fetch_narrow_rows(p.a, rows, depth, space);
   }
-  NarrowView b_block(Range columns, Range depth, Word* space) const {
+  NarrowView b_block(Range columns, Range depth, Sum* space) const {
     return fetch_narrow_rows(p.b, columns, depth, space);
   }
-  void multiply(const Part<Word>& part, NarrowView a, NarrowView b) const {
-    p.a.kernels->dot({part.rows.size(), part.columns.size(), p.a.elements_of(part.depth).size(),
-                      part.alpha, part.beta, a, b, part.c});
+  void multiply(const Part<Sum>& part, NarrowView a, NarrowView b) const {
+    p.kernels->dot({part.rows.size(), part.columns.size(), p.a.elements_of(part.depth).size(),
+                    part.alpha, part.beta, a, b, part.c});
   }
 };
 
 // Outer products of narrow panels of A, which are widened in registers, and a widened B.
+template <class Sum>
 struct NarrowPanelTiles {
   const Context& context;
-  const Product<Narrow>& p;
+  const Product<Narrow<Sum>>& p;
   const Plan& plan;
 
-  View<const Word> a_block(Range rows, Range depth, Word* space) const {
+  View<const Sum> a_block(Range rows, Range depth, Sum* space) const {
     return fetch_narrow_panels(p.a, plan.a, rows, depth, space);
   }
-  Block<Word> b_block(Range columns, Range depth, Word* space) const {
+  Block<Sum> b_block(Range columns, Range depth, Sum* space) const {
     return fetch_b(context, p, plan.b, columns, depth, space);
   }
-  void multiply(const Part<Word>& part, View<const Word> a, const Block<Word>& b) const {
+  void multiply(const Part<Sum>& part, View<const Sum> a, const Block<Sum>& b) const {
     constexpr Index kWordsAheadInWeights = 1024;  // Which come from memory.
     const Index n = part.columns.size(), k = part.depth.size(), width = b.in_panels() ? b.width : n;
     for (Index j = 0; j < n; j += width)
-      p.a.kernels->outer({.m = part.rows.size(),
-                          .n = min(width, n - j),
-                          .k = k,
-                          .alpha = part.alpha,
-                          .beta = part.beta,
-                          .a = a,
-                          .b = b.from_row(j, k).transposed(),
-                          .c = part.c.from(0, j),
-                          .a_ahead = p.a.is_prepacked() ? kWordsAheadInWeights : 0});
+      p.kernels->outer({.m = part.rows.size(),
+                        .n = min(width, n - j),
+                        .k = k,
+                        .alpha = part.alpha,
+                        .beta = part.beta,
+                        .a = a,
+                        .b = b.from_row(j, k).transposed(),
+                        .c = part.c.from(0, j),
+                        .a_ahead = p.a.is_prepacked() ? kWordsAheadInWeights : 0});
   }
 };
 

@@ -22,6 +22,7 @@ KERF_INLINE Simd<float> widen_float16(Half<Simd<float>> halves) {
 
 namespace kerf::neon {
 
-extern constinit const NarrowTables kNarrowTables = narrow_tables(widening_kernels_of<Float16>);
+extern constinit const NarrowTables kNarrowTables =
+    narrow_tables(widening_floats<Bfloat16, Float16>, widening_integers);
 
 }  // namespace kerf::neon

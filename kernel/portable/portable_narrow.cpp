@@ -26,6 +26,6 @@ KERF_INLINE Simd<float> multiply_pairs(Simd<float> a, Simd<float> b) {
 namespace kerf::portable {
 
 extern constinit const NarrowTables kNarrowTables =
-    narrow_tables(widening_kernels_of<Float16InSoftware>);
+    narrow_tables(widening_floats<Bfloat16, Float16InSoftware>, widening_integers);
 
 }  // namespace kerf::portable

@@ -9,16 +9,14 @@ namespace {
 KERF_X86_WORD_KERNELS(kPairs, IntegerSums, kerf_avx2_pairs_2x6)
 KERF_X86_WORD_KERNELS(kSevenBits, SevenBitSums, kerf_avx2_s8u7_2x6)
 
-const NarrowKernels& kernels_of(NarrowType type) {
-  static constexpr NarrowKernels kByType[] = {
-      narrow_kernels<Bfloat16>(kSgemmKernels), narrow_kernels<Float16>(kSgemmKernels),
-      widening_byte_kernels<true>(&kPairs), widening_byte_kernels<false>(&kPairs),
-      narrow_kernels<Format<SevenBitSums, 1, 1>>(&kSevenBits)};
-  return kByType[static_cast<int>(type)];
+const IntegerKernels& integer_kernels(NarrowType type) {
+  static constexpr ByteKernels kWidened = widening_byte_kernels(&kPairs, &kSevenBits);
+  return kWidened.of(type);
 }
 
 }  // namespace
 
-extern constinit const NarrowTables kNarrowTables = narrow_tables(kernels_of);
+extern constinit const NarrowTables kNarrowTables =
+    narrow_tables(widening_floats<Bfloat16, Float16>, integer_kernels);
 
 }  // namespace kerf::avx2

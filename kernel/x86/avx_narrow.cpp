@@ -19,15 +19,13 @@ struct InPieces : F {
 
 namespace {
 
-const NarrowKernels& kernels_of(NarrowType type) {
-  static constexpr NarrowKernels kByType[] = {
-      narrow_kernels<InPieces<Bfloat16>>(kSgemmKernels),
-      narrow_kernels<InPieces<Float16InSoftware>>(kSgemmKernels)};
-  return is_integer(type) ? portable::kNarrowTables.of(type) : kByType[static_cast<int>(type)];
+const IntegerKernels& integer_kernels(NarrowType type) {
+  return portable::kNarrowTables.of_integers(type);
 }
 
 }  // namespace
 
-extern constinit const NarrowTables kNarrowTables = narrow_tables(kernels_of);
+extern constinit const NarrowTables kNarrowTables = narrow_tables(
+    widening_floats<InPieces<Bfloat16>, InPieces<Float16InSoftware>>, integer_kernels);
 
 }  // namespace kerf::avx

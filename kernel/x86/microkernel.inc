@@ -274,8 +274,10 @@ __?SECT?__
   %define ADD_PRODUCTS %3
   %if SUMS_ARE_INTEGERS
     %define ADD_VECTORS vpaddd
+    %define ONE_BITS 1
   %else
     %define ADD_VECTORS vaddps
+    %define ONE_BITS __?float32?__(1.0)
   %endif
         MICROKERNEL kerf_%1_%2_%[MV]x%[NR]_packed, 1
         MICROKERNEL kerf_%1_%2_%[MV]x%[NR]_strided, 0

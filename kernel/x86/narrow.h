@@ -21,6 +21,13 @@ KERF_INLINE __m512 widen_float16(__m256 halves) { return _mm512_maskz_cvtph_ps(0
 
 #include "kernel/generic/narrow/table.h"
 
+// AVX-VNNI has the same instruction as AVX-512, in the older encoding.
+#ifdef __AVX512F__
+#define KERF_BYTE_DOTS "vpdpbusd"
+#else
+#define KERF_BYTE_DOTS "%{vex%} vpdpbusd"
+#endif
+
 namespace kerf::KERF_SET {
 
 // Quicker than Bytes for dot products, whose operands need no arranging.
@@ -28,11 +35,6 @@ template <bool kSigned>
 struct BytesInHalves : InHalves<BytesInHalves<kSigned>, IntegerSums, 1> {
   KERF_INLINE static Words widened(Half<Words> bytes) { return widen_bytes(bytes, kSigned); }
 };
-
-template <bool kSigned>
-consteval NarrowKernels widening_byte_kernels(const GemmKernels<Word>* pairs) {
-  return narrow_kernels<Bytes<kSigned>, BytesInHalves<kSigned>, BytesInHalves<!kSigned>>(pairs);
-}
 
 // Each word is four bytes, and those of B have seven bits. Then no sum of two products saturates.
 struct SevenBitSums : IntegerSums {
@@ -46,9 +48,33 @@ struct SevenBitSums : IntegerSums {
   }
 };
 
+// Without a dot instruction.
+consteval ByteKernels widening_byte_kernels(const GemmKernels<std::int32_t>* pairs,
+                                            const GemmKernels<std::int32_t>* seven_bits) {
+  return {narrow_kernels<Bytes<true>, BytesInHalves<true>, BytesInHalves<false>>(pairs),
+          narrow_kernels<Bytes<false>, BytesInHalves<false>, BytesInHalves<true>>(pairs),
+          narrow_kernels<Format<SevenBitSums, 1, 1>>(seven_bits)};
+}
+
+// Each word is four bytes, which the instruction multiplies as they are. It is written as assembly,
+// so that the compiler uses it nowhere else.
+template <bool kSignedA>
+struct ByteDots : IntegerSums {
+  KERF_INLINE static Words add_products(Words a, Words b, Words sum) {
+    asm(KERF_BYTE_DOTS " %2, %1, %0" : "+v"(sum) : "v"(kSignedA ? b : a), "v"(kSignedA ? a : b));
+    return sum;
+  }
+};
+
+consteval ByteKernels dotting_byte_kernels(const GemmKernels<std::int32_t>* signed_a,
+                                           const GemmKernels<std::int32_t>* unsigned_a) {
+  const IntegerKernels first = narrow_kernels<Format<ByteDots<true>, 1, 1>>(signed_a);
+  return {first, narrow_kernels<Format<ByteDots<false>, 1, 1>>(unsigned_a), first};
+}
+
 // Defines `name`, the kernels of an arithmetic whose microkernels are in the assembly.
-#define KERF_X86_WORD_KERNELS(name, Sums, prefix)                              \
-  extern "C" GemmKernels<Word>::Microkernel prefix##_packed, prefix##_strided; \
-  constexpr GemmKernels<Word> name = word_kernels<Sums>(prefix##_packed, prefix##_strided);
+#define KERF_X86_WORD_KERNELS(name, Sums, prefix)                                   \
+  extern "C" GemmKernels<Sums::Sum>::Microkernel prefix##_packed, prefix##_strided; \
+  constexpr auto name = word_kernels<Sums>(prefix##_packed, prefix##_strided);
 
 }  // namespace kerf::KERF_SET

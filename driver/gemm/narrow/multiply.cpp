@@ -33,26 +33,28 @@ bool has_seven_bits(const NarrowOperand& x) {
   return true;
 }
 
-// The engine does no arithmetic, so one serves sums of either type, which it moves as words.
 template <class Sum>
-Product<Narrow> in_words(const NarrowProduct<Sum>& p, const IntegerMerge* integers = nullptr) {
-  const Matrix<Word> c{reinterpret_cast<Word*>(p.c.data), p.c.rows, p.c.columns, p.c.ld};
-  return {p.alpha, p.a, p.b, p.beta, c, integers};
+Product<Narrow<Sum>> product_of_words(const Context& context, const NarrowProduct<Sum>& p,
+                                      Sum alpha, Sum beta) {
+  return {.alpha = alpha,
+          .a = p.a,
+          .b = p.b,
+          .beta = beta,
+          .c = p.c,
+          .kernels = &context.narrow->of<Sum>(p.a.type),
+          .swapped_kernels = &context.narrow->of<Sum>(p.b.type)};
 }
 
-void plan_and_execute(const Context& context, Product<Narrow> p, bool gathers) {
-  Summation summation = choose_narrow_summation(shape_of(p, context));
-  // Without VNNI, a quicker instruction is exact for a B of seven bits, which quantizers often
-  // give.
-  if (p.a.type == NarrowType::kSigned && !summation.swapped && p.a.rows >= kRowsWorthALook) {
-    const NarrowKernels& quicker = context.narrow->of(NarrowType::kSevenBits);
-    if (quicker.widening < p.a.kernels->widening && has_seven_bits(p.b)) {
-      p.a.kernels = p.b.kernels = &quicker;
-      summation = choose_narrow_summation(shape_of(p, context));
-    }
-  }
-  summation.must_gather = gathers;
-  execute(context, p, plan_for(shape_of(p, context), summation));
+// Without VNNI, a quicker instruction is exact for a B of seven bits, which quantizers often give.
+Summation choose_integer_summation(const Context& context, Product<Narrow<std::int32_t>>& p) {
+  const Summation summation = choose_narrow_summation(shape_of(p, context));
+  if (p.a.type != NarrowType::kSigned || summation.swapped || p.a.rows < kRowsWorthALook)
+    return summation;
+  const auto& quicker = context.narrow->of_integers(NarrowType::kSevenBits);
+  if (quicker.packing.widening >= p.a.packing->widening || !has_seven_bits(p.b)) return summation;
+  p.kernels = p.swapped_kernels = &quicker;
+  p.a.packing = p.b.packing = &quicker.packing;
+  return choose_narrow_summation(shape_of(p, context));
 }
 
 void multiply_with_terms(const Context& context, const IntegerProduct& p,
@@ -65,10 +67,13 @@ void multiply_with_terms(const Context& context, const IntegerProduct& p,
   const auto is_zero = [](View<const std::int32_t> x) {
     return x.row_stride == 0 && x.column_stride == 0 && *x.data == 0;
   };
+  auto words = product_of_words<std::int32_t>(context, p, 1, p.beta == 1 ? 1 : 0);
+  words.integers = &merge;
+  Summation summation = choose_integer_summation(context, words);
   // The kernels themselves can only store their sums or add them.
-  plan_and_execute(context, in_words(p, &merge),
-                   p.alpha != 1 || (p.beta != 0 && p.beta != 1) || !is_zero(row_terms) ||
-                       !is_zero(column_terms) || !is_zero(offsets));
+  summation.must_gather = p.alpha != 1 || (p.beta != 0 && p.beta != 1) || !is_zero(row_terms) ||
+                          !is_zero(column_terms) || !is_zero(offsets);
+  execute(context, words, plan_for(shape_of(words, context), summation));
 }
 
 // For each row, factor * (the sum of its elements, each with the offset added).
@@ -88,7 +93,7 @@ View<const std::int32_t> terms_of(const Context& context, const NarrowOperand& x
                                              const IntegerOffsets& offsets) {
   constexpr Index kMostRows = 2112, kMostColumns = 576;
   std::int32_t row_terms[kMostRows], column_terms[kMostColumns];
-  const Index mr = p.a.kernels->widened->blocking.mr;
+  const Index mr = p.a.packing->blocking.mr;
   for (const Range rows : Partition::by({0, p.c.rows}, kMostRows, mr)) {
     const NarrowOperand a = p.a.rows_in(rows);
     const auto down = terms_of(context, a, offsets.a, offsets.b, row_terms);
@@ -104,9 +109,11 @@ View<const std::int32_t> terms_of(const Context& context, const NarrowOperand& x
 }  // namespace
 
 void multiply_narrow_floats(const Context& context, const NarrowProduct<float>& p) {
-  if (!p.c.empty() && p.a.k != 0 && p.alpha != 0)
-    return plan_and_execute(context, in_words(p), /*gathers=*/false);
-  paths::scale<float>(context, {0, Matrix<float>{}, Matrix<float>{}, p.beta, p.c});
+  if (p.c.empty() || p.a.k == 0 || p.alpha == 0)
+    return paths::scale<float>(context, {0, Matrix<float>{}, Matrix<float>{}, p.beta, p.c});
+  const auto words = product_of_words(context, p, p.alpha, p.beta);
+  const Shape shape = shape_of(words, context);
+  execute(context, words, plan_for(shape, choose_narrow_summation(shape)));
 }
 
 void multiply_integers(const Context& context, const IntegerProduct& p,
@@ -120,14 +127,14 @@ void multiply_integers(const Context& context, const IntegerProduct& p,
 void sum_rows(const Context& context, const NarrowOperand& x, std::int32_t* sums) {
   if (x.is_prepacked()) {
     const Index offset = row_sums_offset(x, x.prepacked_rows) + x.first_row;
-    std::memcpy(sums, x.view.data + offset * kBytes<Word>, x.rows * sizeof *sums);
+    std::memcpy(sums, x.view.data + offset * kWordBytes, x.rows * sizeof *sums);
     return;
   }
   static constexpr char kOne = 1;
   const NarrowType other =
       x.type == NarrowType::kSigned ? NarrowType::kUnsigned : NarrowType::kSigned;
   const NarrowOperand ones{.type = other,
-                           .kernels = &context.narrow->of(other),
+                           .packing = &context.narrow->packing_of(other),
                            .view = {&kOne, 0, 0},
                            .rows = 1,
                            .k = x.k};

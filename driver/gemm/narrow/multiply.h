@@ -11,7 +11,7 @@ NarrowOperand narrow_operand(const Context& context, NarrowType type,
                              const Matrix<const Element>& x) {
   const View<const Element> view = x.view();
   return {type,
-          &context.narrow->of(type),
+          &context.narrow->packing_of(type),
           {reinterpret_cast<const char*>(x.data), view.row_stride * kBytes<Element>,
            view.column_stride * kBytes<Element>},
           x.rows,
@@ -48,7 +48,7 @@ void sum_rows(const Context& context, const NarrowOperand& x, std::int32_t* sums
 
 // Prepacked integers keep those sums, so many words after the start of their panels.
 inline Index row_sums_offset(const NarrowOperand& x, Index rows) {
-  return round_up(rows, x.kernels->widened->blocking.mr) * x.words();
+  return round_up(rows, x.packing->blocking.mr) * x.words();
 }
 
 }  // namespace kerf

@@ -5,17 +5,19 @@
 
 namespace kerf {
 
-// Stands for any narrow type. Each operand knows its own.
+// Stands for any narrow type whose sums are floats, or std::int32_t. Each operand knows its own.
+template <class Sum>
 struct Narrow {};
-Word real(Narrow);
+template <class Sum>
+Sum real(Narrow<Sum>);
 
 template <class T>
-constexpr bool kIsNarrow = std::is_same_v<T, Narrow>;
+constexpr bool kIsNarrow = std::is_same_v<T, Narrow<Real<T>>>;
 
 // A, or the transpose of B.
 struct NarrowOperand {
   NarrowType type;
-  const NarrowKernels* kernels;
+  const NarrowPacking* packing;
   NarrowView view;
   Index rows, k;
   bool along_k;  // As the call states it.
@@ -23,11 +25,11 @@ struct NarrowOperand {
   Index first_row = 0, prepacked_rows = 0;
 
   bool is_prepacked() const { return prepacked_rows != 0; }
-  Index per_word() const { return kBytes<Word> / bytes_of(type); }
+  Index per_word() const { return kWordBytes / bytes_of(type); }
   Index words() const { return ceil_div(k, per_word()); }
   // The elements along k that these widened words come from.
   Range elements_of(Range depth) const {
-    const Index each = per_word() / kernels->widening;
+    const Index each = per_word() / packing->widening;
     return {depth.begin * each, min(depth.end * each, k)};
   }
   // If it is prepacked, they must begin at a whole panel.
@@ -40,30 +42,35 @@ struct NarrowOperand {
   }
 };
 
-template <>
-struct Product<Narrow> {
+template <class Sum>
+struct Product<Narrow<Sum>> {
   static constexpr Uplo uplo = Uplo::kAll;
 
-  float alpha;
+  Sum alpha;
   NarrowOperand a, b;
-  float beta;
-  Matrix<Word> c;
+  Sum beta;
+  Matrix<Sum> c;
+  const NarrowKernels<Sum>*kernels, *swapped_kernels;  // For this A, and for B in its place.
   // For integers, how sums that gather in scratch reach C. It is never transposed.
   const IntegerMerge* integers = nullptr;
 
-  Product transposed() const { return {alpha, b, a, beta, c.transposed(), integers}; }
-  Index real_k() const { return a.words() * a.kernels->widening; }
-  View<Word> real_c() const { return c.view(); }
+  Product transposed() const {
+    return {alpha, b, a, beta, c.transposed(), swapped_kernels, kernels, integers};
+  }
+  Index real_k() const { return a.words() * a.packing->widening; }
+  View<Sum> real_c() const { return c.view(); }
   static TriangleMask mask() { return {}; }
-  float real_alpha() const { return alpha; }
-  float real_beta() const { return beta; }
+  Sum real_alpha() const { return alpha; }
+  Sum real_beta() const { return beta; }
 };
 
-inline const GemmKernels<Word>& kernels_of(const Context& /*context*/, const Product<Narrow>& p) {
-  return *p.a.kernels->widened;
+template <class Sum>
+const GemmKernels<Sum>& kernels_of(const Context& /*context*/, const Product<Narrow<Sum>>& p) {
+  return *p.kernels->widened;
 }
 
-inline Shape shape_of(const Product<Narrow>& p, const Context& context) {
+template <class Sum>
+Shape shape_of(const Product<Narrow<Sum>>& p, const Context& context) {
   const auto storage = [](const NarrowOperand& x) {
     return Storage{.along_k = x.along_k && !x.is_prepacked(), .prepacked = x.is_prepacked()};
   };
@@ -72,21 +79,33 @@ inline Shape shape_of(const Product<Narrow>& p, const Context& context) {
           .k = p.real_k(),
           .a = storage(p.a),
           .b = storage(p.b),
-          .element_bytes = kBytes<Word>,
-          .blocking = kernels_of(context, p).blocking,
+          .element_bytes = kWordBytes,
+          .blocking = p.a.packing->blocking,
           .tuning = &context.tuning,
-          .widening = p.a.kernels->widening};
+          .widening = p.a.packing->widening};
 }
 
-// As in operand.h. The depth counts widened words.
-Block<Word> fetch_a(const Context& context, const Product<Narrow>& p, Packing packing, Range rows,
-                    Range depth, Word* space);
-Block<Word> fetch_b(const Context& context, const Product<Narrow>& p, Packing packing,
-                    Range columns, Range depth, Word* space);
+// The depth counts widened words. `tile` is mr or nr.
+template <class Sum>
+Block<Sum> fetch_widened(const NarrowOperand& x, Packing packing, Range rows, Range depth,
+                         Index tile, Sum* space);
+
+// As in operand.h.
+template <class Sum>
+Block<Sum> fetch_a(const Context& /*context*/, const Product<Narrow<Sum>>& p, Packing packing,
+                   Range rows, Range depth, Sum* space) {
+  return fetch_widened(p.a, packing, rows, depth, p.a.packing->blocking.mr, space);
+}
+template <class Sum>
+Block<Sum> fetch_b(const Context& /*context*/, const Product<Narrow<Sum>>& p, Packing packing,
+                   Range columns, Range depth, Sum* space) {
+  return fetch_widened(p.b, packing, columns, depth, p.b.packing->blocking.nr, space);
+}
 
 // For the tiles that widen in registers: narrow panels, and narrow rows.
-View<const Word> fetch_narrow_panels(const NarrowOperand& x, Packing packing, Range rows,
-                                     Range depth, Word* space);
-NarrowView fetch_narrow_rows(const NarrowOperand& x, Range rows, Range depth, Word* space);
+template <class Sum>
+View<const Sum> fetch_narrow_panels(const NarrowOperand& x, Packing packing, Range rows,
+                                    Range depth, Sum* space);
+NarrowView fetch_narrow_rows(const NarrowOperand& x, Range rows, Range depth, void* space);
 
 }  // namespace kerf

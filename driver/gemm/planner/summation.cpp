@@ -189,7 +189,7 @@ Summation choose_narrow_summation(const Shape& given) {
       summation = {
           .form = Form::kDot,
           .swapped = s.n > s.m,
-          .kc = (tall.b.along_k ? tuning.long_dot_bytes : tuning.packed_dot_bytes) / kBytes<Word>};
+          .kc = (tall.b.along_k ? tuning.long_dot_bytes : tuning.packed_dot_bytes) / kWordBytes};
     } else {
       summation.swapped = narrow_outer_cost(s.swapped()) + s.m * s.n * tuning.merge_element_cost +
                               tuning.merge_start_cost <

@@ -1,5 +1,5 @@
 // What the bits of a word mean. A format says how to widen a vector of words, and names the
-// arithmetic for the result. Vectors of words have the type of floats, whatever they hold.
+// arithmetic for the result.
 #pragma once
 
 #include "kernel/generic/gemm/merge.h"
@@ -7,7 +7,9 @@
 
 namespace kerf::KERF_SET {
 
-using Words = Simd<Word>;
+// In registers, words of every kind lie in the lanes of floats: the only ones that AVX can shuffle.
+using Slot = float;
+using Words = Simd<Slot>;
 
 // The same bits, in lanes of type T.
 template <class T, class V>
@@ -16,6 +18,8 @@ KERF_INLINE auto as_lanes(V v) {
 }
 
 struct FloatSums {
+  using Sum = float;
+
   template <class V>
   KERF_INLINE static V add(V x, V y) {
     return x + y;
@@ -24,23 +28,25 @@ struct FloatSums {
     return multiply_add(a, b, sum);
   }
   template <class V>
-  KERF_INLINE static void finish(V sum, float alpha, float beta, Word* c) {
+  KERF_INLINE static void finish(V sum, Sum alpha, Sum beta, Sum* c) {
     store(c, merged(sum, alpha, beta, [=] { return load<V>(c); }));
   }
 };
 
 // Each word is two 16-bit integers. Sums wrap, and so are exact if the last one fits.
 struct IntegerSums {
+  using Sum = std::int32_t;
+
   template <class V>
   KERF_INLINE static V add(V x, V y) {
-    return as_lanes<Word>(as_lanes<std::uint32_t>(x) + as_lanes<std::uint32_t>(y));
+    return as_lanes<Slot>(as_lanes<std::uint32_t>(x) + as_lanes<std::uint32_t>(y));
   }
   template <class V>
   KERF_INLINE static V add_products(V a, V b, V sum) {
     return add(sum, multiply_pairs(a, b));
   }
   template <class V>
-  KERF_INLINE static void finish(V sum, float /*alpha*/, float beta, Word* c) {
+  KERF_INLINE static void finish(V sum, Sum /*alpha*/, Sum beta, Sum* c) {
     store(c, beta == 0 ? sum : add(sum, load<V>(c)));
   }
 };
@@ -50,7 +56,8 @@ struct IntegerSums {
 template <class Arithmetic, int kElementBytes, int kWordsEach>
 struct Format {
   using Sums = Arithmetic;
-  static constexpr int kEach = kElementBytes, kPerWord = sizeof(Word) / kEach;
+  using Sum = typename Sums::Sum;
+  static constexpr int kEach = kElementBytes, kPerWord = kWordBytes / kEach;
   static constexpr int kWidening = kWordsEach;
   static constexpr bool kWidensHalves = false;
 
@@ -80,7 +87,7 @@ struct Bfloat16 : Format<FloatSums, 2, 2> {
   template <class V>
   KERF_INLINE static V part(V words, int which) {
     const auto bits = as_lanes<std::uint32_t>(words);
-    return as_lanes<Word>(which == 0 ? bits & 0xffff0000 : bits << 16);
+    return as_lanes<Slot>(which == 0 ? bits & 0xffff0000 : bits << 16);
   }
 };
 
@@ -94,7 +101,7 @@ struct InHalves : Format<Sums, kElementBytes, 2> {
   KERF_INLINE static V arranged(V words) {
     const auto halves = as_lanes<short>(words);
     constexpr auto kSource = [](int lane) { return lane % kLanesOf<V> * 2 + lane / kLanesOf<V>; };
-    return as_lanes<Word>(shuffle<kSource>(halves, halves));
+    return as_lanes<Slot>(shuffle<kSource>(halves, halves));
   }
   template <class V>
   KERF_INLINE static V part(V words, int which) {
@@ -123,7 +130,7 @@ struct Float16InSoftware : Format<FloatSums, 2, 2> {
     const auto normal = (size << 13) + kRebias + ((size >= kInfinity) & kRebias);
     const auto subnormal = as_lanes<int>(__builtin_convertvector(size, V) * 0x1p-24F);
     const auto is_normal = size >= kLeastNormal;
-    return as_lanes<Word>((normal & is_normal) | (subnormal & ~is_normal) |
+    return as_lanes<Slot>((normal & is_normal) | (subnormal & ~is_normal) |
                           as_lanes<int>(bits >> 15 << 31));
   }
 };
@@ -134,8 +141,8 @@ struct Bytes : Format<IntegerSums, 1, 2> {
   template <class V>
   KERF_INLINE static V part(V words, int which) {
     const auto pairs = as_lanes<std::uint16_t>(words);
-    if constexpr (!kSigned) return as_lanes<Word>(which == 0 ? pairs & 0xff : pairs >> 8);
-    return as_lanes<Word>(as_lanes<std::int16_t>(which == 0 ? pairs << 8 : pairs) >> 8);
+    if constexpr (!kSigned) return as_lanes<Slot>(which == 0 ? pairs & 0xff : pairs >> 8);
+    return as_lanes<Slot>(as_lanes<std::int16_t>(which == 0 ? pairs << 8 : pairs) >> 8);
   }
 };
 

@@ -25,7 +25,7 @@ struct RowsUpTo {
 
 // Stores what is to be a column of a panel, as one column or as two.
 template <class F, class Rows>
-KERF_INLINE Word* put_widened(Rows rows, typename Rows::V arranged, Word* to, Index width) {
+KERF_INLINE Slot* put_widened(Rows rows, typename Rows::V arranged, Slot* to, Index width) {
   KERF_UNROLL
   for (int which = 0; which < F::kWidening; ++which, to += width)
     rows.put(to, 0, F::part(arranged, which));
@@ -50,7 +50,7 @@ KERF_INLINE V zip_columns(Rows rows, const char* from, Index stride) {
     return join(zip_columns<F, Half<V>, kLane>(rows, from, stride),
                 zip_columns<F, Half<V>, kLane + kLanesOf<V> / 2>(rows, from, stride));
   } else {
-    constexpr int kRun = std::is_same_v<Rows, WholeVectors<Word, 1>> ? min(Rows::kWidth, 8) : 4;
+    constexpr int kRun = std::is_same_v<Rows, WholeVectors<Slot, 1>> ? min(Rows::kWidth, 8) : 4;
     const auto column = [&](int j) __attribute__((always_inline)) {
       const char* run = from + rows.row(0, kLane - kLane % kRun) * F::kEach + j * stride;
       using Run = std::conditional_t<kRun * F::kEach == 4, std::uint32_t, std::uint64_t>;
@@ -68,7 +68,7 @@ KERF_INLINE V zip_columns(Rows rows, const char* from, Index stride) {
                                                     as_lanes<char>(column(2 * which + 1))));
       }
     };
-    return as_lanes<Word>(interleave<1, kLane % kRun != 0>(halves(0), halves(1)));
+    return as_lanes<Slot>(interleave<1, kLane % kRun != 0>(halves(0), halves(1)));
   }
 }
 
@@ -76,13 +76,13 @@ KERF_INLINE V zip_columns(Rows rows, const char* from, Index stride) {
 // to bottom, which are long runs for the prefetchers, and few enough for one set of L1.
 template <class F, int kRows>
 void pack_columns_in_words(NarrowView from, Index rows, Index words, Index width, Index depth,
-                           Word* to) {
-  using Rows = RowsFor<Word, kRows>;
+                           Slot* to) {
+  using Rows = RowsFor<Slot, kRows>;
   constexpr Index kGroup = 8 / F::kPerWord;
   const Index stride = from.column_stride, next_word = F::kPerWord * stride;
   for (Index first = 0; first < words; first += kGroup) {
     const char* top = from.data + first * next_word;
-    Word* panel = to + first * F::kWidening * width;
+    Slot* panel = to + first * F::kWidening * width;
     const Index count = min(kGroup, words - first);
     for (Index i = 0, within = 0; i < rows; i += kRows, within += kRows, top += kRows * F::kEach) {
       if (within == width) {
@@ -94,7 +94,7 @@ void pack_columns_in_words(NarrowView from, Index rows, Index words, Index width
       KERF_UNROLL
       for (Index share = 0; share < kShare; ++share)
         __builtin_prefetch(top + (8 + ((i / kRows * kShare + share) & 7)) * stride, 0, 2);
-      Word* column = panel + within;
+      Slot* column = panel + within;
       KERF_UNROLL
       for (Index j = 0; j < kGroup; ++j) {
         if (j == count) break;
@@ -108,8 +108,8 @@ void pack_columns_in_words(NarrowView from, Index rows, Index words, Index width
 
 // Packs up to kRows rows, which one vector holds.
 template <class F, int kRows>
-KERF_INLINE void pack_vector(NarrowView from, Index height, Index k, Index width, Word* to) {
-  using Rows = RowsFor<Word, kRows>;
+KERF_INLINE void pack_vector(NarrowView from, Index height, Index k, Index width, Slot* to) {
+  using Rows = RowsFor<Slot, kRows>;
   using V = typename Rows::V;
   constexpr int kPiece = kPieceBytes / F::kEach;
   const Rows rows(kRows);
@@ -118,9 +118,9 @@ KERF_INLINE void pack_vector(NarrowView from, Index height, Index k, Index width
     const RowsUpTo<Rows> own{rows, height - 1};
     for (const char* piece = from.data; j + kPiece <= k; j += kPiece, piece += kPieceBytes) {
       keep_in_one_register(piece);
-      V words[kPieceLanes<Word>];
+      V words[kPieceLanes<Slot>];
       KERF_UNROLL
-      for (int i = 0; i < kPieceLanes<Word>; ++i)
+      for (int i = 0; i < kPieceLanes<Slot>; ++i)
         words[i] = gather_pieces<V>(own, piece, from.row_stride, i);
       transpose_pieces(words);
       KERF_UNROLL
@@ -135,12 +135,12 @@ KERF_INLINE void pack_vector(NarrowView from, Index height, Index k, Index width
     std::uint32_t words[kRows];
     for (Index i = 0; i < kRows; ++i)
       words[i] = i < height ? word_at<F>(from.at(i, j), from.column_stride, k - j) : words[i - 1];
-    to = put_widened<F>(rows, F::arranged(rows.get(reinterpret_cast<Word*>(words), 0)), to, width);
+    to = put_widened<F>(rows, F::arranged(rows.get(reinterpret_cast<Slot*>(words), 0)), to, width);
   }
 }
 
 template <class F, int kRows>
-void pack_in_vectors(NarrowView from, Index rows, Index k, Index width, Word* to) {
+void pack_in_vectors(NarrowView from, Index rows, Index k, Index width, Slot* to) {
   const Index depth = ceil_div(k, F::kPerWord) * F::kWidening;
   const bool by_columns = from.row_stride == F::kEach && from.column_stride != F::kEach;
   const Index zipped = by_columns ? round_down(rows, kRows) : 0, words = k / F::kPerWord;
@@ -158,17 +158,19 @@ void pack_in_vectors(NarrowView from, Index rows, Index k, Index width, Word* to
 }
 
 template <class F, int kNr>
-void pack_narrow(const NarrowView& from, Index rows, Index k, Index width, Word* to) {
-  constexpr int kWhole = kLanes<Word>, kOfB = min(kNr, kWhole);
+void pack_narrow(const NarrowView& from, Index rows, Index k, Index width, void* to) {
+  constexpr int kWhole = kLanes<Slot>, kOfB = min(kNr, kWhole);
   static_assert(kNr % kOfB == 0, "a panel of B is one vector at most, or whole vectors");
-  (width == kNr ? pack_in_vectors<F, kOfB> : pack_in_vectors<F, kWhole>)(from, rows, k, width, to);
+  (width == kNr ? pack_in_vectors<F, kOfB> : pack_in_vectors<F, kWhole>)(from, rows, k, width,
+                                                                         static_cast<Slot*>(to));
 }
 
 template <class F>
-void pack_lines(const NarrowView& from, Index rows, Index k, Index ld, Word* to) {
-  const auto put = [](Word * line, Words words) __attribute__((always_inline)) {
+void pack_lines(const NarrowView& from, Index rows, Index k, Index ld, void* lines) {
+  auto* to = static_cast<Slot*>(lines);
+  const auto put = [](Slot * line, Words words) __attribute__((always_inline)) {
     if constexpr (F::kWidening == 1) return store(line, words);
-    constexpr int kCount = kLanes<Word>;
+    constexpr int kCount = kLanes<Slot>;
     const Words x = F::part(F::arranged(words), 0), y = F::part(F::arranged(words), 1);
     store(line, shuffle<[](int lane) { return lane / 2 + lane % 2 * kCount; }>(x, y));
     store(line + kCount,
@@ -184,22 +186,24 @@ void pack_lines(const NarrowView& from, Index rows, Index k, Index ld, Word* to)
     }
     if (whole == bytes) continue;
     Words last{};
-    Word widened[2 * kLanes<Word>];
+    Slot widened[2 * kLanes<Slot>];
     __builtin_memcpy(&last, row + whole, bytes - whole);
     put(widened, last);
     __builtin_memcpy(add_bytes(to, whole * F::kWidening), widened,
-                     round_up(bytes - whole, sizeof(Word)) * F::kWidening);
+                     round_up(bytes - whole, kWordBytes) * F::kWidening);
   }
 }
 
 template <class F, int kMr>
-void widen_panel(const Word* from, Index rows, Index depth, Index width, Word* to) {
-  const WholeVectors<Word, 1> vector(kLanes<Word>);
+void widen_panel(const void* narrow, Index rows, Index depth, Index width, void* widened) {
+  const auto* from = static_cast<const Slot*>(narrow);
+  auto* to = static_cast<Slot*>(widened);
+  const WholeVectors<Slot, 1> vector(kLanes<Slot>);
   const auto widen = [&](Index height) __attribute__((always_inline)) {
     for (; depth != 0; --depth, from += kMr, to += F::kWidening * width) {
       KERF_UNROLL
-      for (Index i = 0; i < kMr; i += kLanes<Word>) {
-        if (i % (kCacheLine / kBytes<Word>) == 0) __builtin_prefetch(add_bytes(from + i, 2048));
+      for (Index i = 0; i < kMr; i += kLanes<Slot>) {
+        if (i % (kCacheLine / kBytes<Slot>) == 0) __builtin_prefetch(add_bytes(from + i, 2048));
         if (i < height) put_widened<F>(vector, load<Words>(from + i), to + i, width);
       }
     }

@@ -5,21 +5,22 @@
 
 namespace kerf::KERF_SET {
 
-template <class Sums>
-[[gnu::noinline]] void finish_elements(View<const Word> sums, Index rows, Index columns,
-                                       float alpha, float beta, View<Word> c) {
+template <class Sums, class Sum>
+[[gnu::noinline]] void finish_elements(View<const Sum> sums, Index rows, Index columns, Sum alpha,
+                                       Sum beta, View<Sum> c) {
   for (Index j = 0; j < columns; ++j)
-    for (Index i = 0; i < rows; ++i) Sums::finish(sums(i, j), alpha, beta, c.at(i, j));
+    for (Index i = 0; i < rows; ++i)
+      Sums::finish(load<Slot>(sums.at(i, j)), alpha, beta, c.at(i, j));
 }
 
 // Out of line, which costs a tile little and keeps its many sizes small.
-template <class Sums>
-[[gnu::noinline]] void finish_columns(const DirectGemm<Word>& p, View<const Word> sums, Index rows,
-                                      Index columns, View<Word> c) {
-  const Index whole = round_down(rows, kLanes<Word>);
-  const float alpha = p.alpha, beta = p.beta;
+template <class Sums, class Sum>
+[[gnu::noinline]] void finish_columns(const DirectGemm<Sum>& p, View<const Sum> sums, Index rows,
+                                      Index columns, View<Sum> c) {
+  const Index whole = round_down(rows, kLanes<Slot>);
+  const Sum alpha = p.alpha, beta = p.beta;
   for (Index j = 0; j < columns; ++j)
-    for (Index i = 0; i < whole; i += kLanes<Word>)
+    for (Index i = 0; i < whole; i += kLanes<Slot>)
       Sums::finish(load<Words>(sums.at(0, j) + i), alpha, beta, c.at(0, j) + i);
   if (whole < rows)
     finish_elements<Sums>(sums.from(whole, 0), rows - whole, columns, alpha, beta,
@@ -27,16 +28,17 @@ template <class Sums>
 }
 
 // What a tile prefetches: from `first` on, so many words further for each step.
+template <class Sum>
 struct Ahead {
-  const Word* first;
+  const Sum* first;
   Index step;
 };
 
 // The tile of C at row i and column j. Its A is kVectors of rows, from panels of kEach vectors.
-template <class F, int kEach, int kVectors, int kColumns>
-void word_tile(const DirectGemm<Word>& p, const Word* a, Index i, Index j, Ahead ahead) {
+template <class F, int kEach, int kVectors, int kColumns, class Sum = typename F::Sum>
+void word_tile(const DirectGemm<Sum>& p, const Sum* a, Index i, Index j, Ahead<Sum> ahead) {
   using Sums = typename F::Sums;
-  constexpr Index kWidth = kLanes<Word>;
+  constexpr Index kWidth = kLanes<Slot>;
   Words sums[kColumns][kVectors];
   KERF_UNROLL
   for (int c = 0; c < kColumns; ++c) {
@@ -46,7 +48,7 @@ void word_tile(const DirectGemm<Word>& p, const Word* a, Index i, Index j, Ahead
   const Index a_step = p.a.column_stride, b_step = p.b.row_stride;
   Index steps = p.k / F::kWidening;
   const Index apart = a_step * steps;
-  Lines<const Word, kColumns> b(p.b.at(0, j), p.b.column_stride);
+  Lines<const Sum, kColumns> b(p.b.at(0, j), p.b.column_stride);
   do {
     KERF_UNROLL
     for (int which = 0; which < F::kWidening; ++which) {
@@ -60,7 +62,7 @@ void word_tile(const DirectGemm<Word>& p, const Word* a, Index i, Index j, Ahead
       }
       KERF_UNROLL
       for (int c = 0; c < kColumns; ++c) {
-        const Words factor = in_order(broadcast<Words>(*b[c]));
+        const Words factor = in_order(broadcast<Words>(load<Slot>(b[c])));
         KERF_UNROLL
         for (int v = 0; v < kVectors; ++v)
           sums[c][v] = in_order(Sums::add_products(column[v], factor, sums[c][v]));
@@ -76,9 +78,9 @@ void word_tile(const DirectGemm<Word>& p, const Word* a, Index i, Index j, Ahead
   // Other scalars and ragged rows go by way of the stack. Without the branch on beta, GCC 12 keeps
   // two copies of every sum in the loop, and spills.
   constexpr Index kHeight = kVectors * kWidth;
-  alignas(kVectorBytes) Word aside[kColumns * kHeight];
+  alignas(kVectorBytes) Sum aside[kColumns * kHeight];
   const bool is_final = p.alpha == 1 && (p.beta == 0 || p.beta == 1) && i + kHeight <= p.m;
-  Word* to = is_final ? p.c.at(0, j) + i : aside;
+  Sum* to = is_final ? p.c.at(0, j) + i : aside;
   const Index ld = is_final ? p.c.column_stride : kHeight;
   if (is_final && p.beta == 1) {
     KERF_UNROLL
@@ -95,18 +97,19 @@ void word_tile(const DirectGemm<Word>& p, const Word* a, Index i, Index j, Ahead
     for (int v = 0; v < kVectors; ++v) store(to + v * kWidth, sums[c][v]);
   }
   if (!is_final)
-    finish_columns<Sums>(p, {aside, 1, kHeight}, min(kHeight, p.m - i), kColumns, p.c.from(i, j));
+    finish_columns<Sums, Sum>(p, {aside, 1, kHeight}, min(kHeight, p.m - i), kColumns,
+                              p.c.from(i, j));
 }
 
 // The rows from `first` on, in tiles of nearly one width, as a thin one would wait on its own
 // sums. `apart` is the distance between A's panels, for each of their rows.
-template <class F, int kEach, int kNr>
-void word_tiles(const DirectGemm<Word>& p, Index first, Index apart) {
+template <class F, int kEach, int kNr, class Sum = typename F::Sum>
+void word_tiles(const DirectGemm<Sum>& p, Index first, Index apart) {
   static constexpr auto kOneVector =
       table_by_size<kNr>([]<int kColumns>() { return &word_tile<F, kEach, 1, kColumns>; });
   static constexpr auto kWholePanel =
       table_by_size<kNr>([]<int kColumns>() { return &word_tile<F, kEach, kEach, kColumns>; });
-  constexpr Index kMr = Index{kEach} * kLanes<Word>;
+  constexpr Index kMr = Index{kEach} * kLanes<Slot>;
   const Index tiles = ceil_div(p.n, kNr), depth = p.k / F::kWidening;
   const Index width = tiles == 1 ? p.n : p.n / tiles, wider = p.n - width * tiles;
   // The tiles across a panel share the prefetching of the next, so that memory is never idle.
@@ -114,41 +117,41 @@ void word_tiles(const DirectGemm<Word>& p, Index first, Index apart) {
   const Index step = shares ? ceil_div(kMr, tiles) : p.a.column_stride;
   for (Index i = first; i < p.m;) {
     // A ragged panel goes a vector at a time.
-    const bool is_whole = i % kMr == 0 && p.m - i > kMr - kLanes<Word>;
-    const Word* a = p.a.data + (i - i % kMr) * apart + i % kMr;
-    Ahead ahead{a + (shares ? kMr * depth : p.a_ahead), step};
+    const bool is_whole = i % kMr == 0 && p.m - i > kMr - kLanes<Slot>;
+    const Sum* a = p.a.data + (i - i % kMr) * apart + i % kMr;
+    Ahead<Sum> ahead{a + (shares ? kMr * depth : p.a_ahead), step};
     for (Index tile = 0, j = 0; tile < tiles; ++tile) {
       const Index own = width + (tile < wider ? 1 : 0);
       (is_whole ? kWholePanel : kOneVector).entries[own - 1](p, a, i, j, ahead);
       j += own;
       ahead.first += shares ? step * depth : 0;
     }
-    i += is_whole ? kMr : kLanes<Word>;
+    i += is_whole ? kMr : kLanes<Slot>;
   }
 }
 
 // For GemmKernels::outer. A is one widened panel.
-template <class Sums, int kEach, int kNr>
-void outer_in_words(const DirectGemm<Word>& p) {
-  word_tiles<Format<Sums, sizeof(Word), 1>, kEach, kNr>(p, 0, 1);
+template <class Sums, int kEach, int kNr, class Sum = typename Sums::Sum>
+void outer_in_words(const DirectGemm<Sum>& p) {
+  word_tiles<Format<Sums, kWordBytes, 1>, kEach, kNr>(p, 0, 1);
 }
 
-template <class F, int kEach, int kNr>
-void outer_in_narrow_panels(const DirectGemm<Word>& p) {
-  constexpr Index kMr = Index{kEach} * kLanes<Word>;
+template <class F, int kEach, int kNr, class Sum = typename F::Sum>
+void outer_in_narrow_panels(const DirectGemm<Sum>& p) {
+  constexpr Index kMr = Index{kEach} * kLanes<Slot>;
   const Index depth = p.k / F::kWidening;
   Index i = 0;
   // Memory is the limit, and it is faster in several streams.
   const auto abreast = [&]<int kPanels, int kColumns>() {
     for (constexpr Index kRows = kPanels * kMr; i + kRows <= p.m; i += kRows) {
-      const Word* a = p.a.data + i * depth;
+      const Sum* a = p.a.data + i * depth;
       word_tile<F, kEach, kPanels * kEach, kColumns>(
           p, a, i, 0, {a + (p.a_ahead != 0 ? kRows * depth : 0), kMr});
     }
   };
   if (p.n == 1) abreast.template operator()<3, 1>();
   if (p.n == 2) abreast.template operator()<2, 2>();
-  using Parts = std::conditional_t<F::kWidening == 1, Format<typename F::Sums, sizeof(Word), 1>, F>;
+  using Parts = std::conditional_t<F::kWidening == 1, Format<typename F::Sums, kWordBytes, 1>, F>;
   word_tiles<Parts, kEach, kNr>(p, i, depth);
 }
 
@@ -167,8 +170,8 @@ KERF_INLINE auto add_lanes(V (&v)[4]) {
 }
 
 // Four rows from row i, of which spare ones repeat the last, and kColumns from column j.
-template <class A, class B, int kColumns>
-void narrow_dot_tile(const NarrowDot& p, Index i, Index j, Index ahead, Index ahead_step) {
+template <class A, class B, int kColumns, class Sum = typename A::Sum>
+void narrow_dot_tile(const NarrowDot<Sum>& p, Index i, Index j, Index ahead, Index ahead_step) {
   using Sums = typename A::Sums;
   const Index height = min(4, p.m - i), bytes = p.k * A::kEach;
   const char* a[4];
@@ -205,21 +208,21 @@ void narrow_dot_tile(const NarrowDot& p, Index i, Index j, Index ahead, Index ah
         []<int kByte>() { return static_cast<signed char>(kByte > kVectorBytes ? -1 : 0); });
     const auto fresh = load<Simd<int>>(kMasks.entries + bytes - at);
     step(bytes - kVectorBytes, [=]<class F>(F, const char* from, int which) {
-      return F::part(as_lanes<Word>(load<Simd<int>>(from) & fresh), which);
+      return F::part(as_lanes<Slot>(load<Simd<int>>(from) & fresh), which);
     });
   }
-  Word totals[kColumns][4];
+  Sum totals[kColumns][4];
   KERF_UNROLL
   for (int c = 0; c < kColumns; ++c) store(totals[c], add_lanes<Sums>(sums[c]));
   if (height < 4 || p.c.row_stride != 1)
-    return finish_elements<Sums>({totals[0], 1, 4}, height, kColumns, p.alpha, p.beta,
-                                 p.c.from(i, j));
+    return finish_elements<Sums, Sum>({totals[0], 1, 4}, height, kColumns, p.alpha, p.beta,
+                                      p.c.from(i, j));
   for (int c = 0; c < kColumns; ++c)
-    Sums::finish(load<Simd<Word, 4>>(totals[c]), p.alpha, p.beta, p.c.at(0, j + c) + i);
+    Sums::finish(load<Simd<Slot, 4>>(totals[c]), p.alpha, p.beta, p.c.at(0, j + c) + i);
 }
 
-template <class A, class B>
-void narrow_dot(const NarrowDot& p) {
+template <class A, class B, class Sum = typename A::Sum>
+void narrow_dot(const NarrowDot<Sum>& p) {
   constexpr int kWidest = kRegisters >= 32 ? 4 : 2;
   static constexpr auto kTiles =
       table_by_size<kWidest>([]<int kColumns>() { return &narrow_dot_tile<A, B, kColumns>; });

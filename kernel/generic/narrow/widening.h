@@ -1,26 +1,36 @@
-// The narrow kernels of a set with no dot instructions, and no microkernel for integers.
+// The kernels for integers of a set that has no microkernel for them in assembly.
 #pragma once
 
 #include "kernel/generic/narrow/table.h"
 
 namespace kerf::KERF_SET {
 
-inline void multiply_strip_of_pairs(const Strip<Word>& s) {
-  constexpr Index kMr = Index{kTileVectors} * kLanes<Word>;
-  const DirectGemm<Word> p{s.tiles * kMr, kTileColumns,  s.k, s.alpha,
-                           s.beta,        {s.a, 1, kMr}, s.b, {s.c, 1, s.ldc}};
-  word_tiles<Format<IntegerSums, sizeof(Word), 1>, kTileVectors, kTileColumns>(p, 0, s.k);
+// A microkernel made of direct tiles.
+template <class Sums>
+void multiply_strip_of_words(const Strip<std::int32_t>& s) {
+  constexpr Index kMr = kWordBlocking.mr;
+  const DirectGemm<std::int32_t> p{.m = s.tiles * kMr,
+                                   .n = kTileColumns,
+                                   .k = s.k,
+                                   .alpha = s.alpha,
+                                   .beta = s.beta,
+                                   .a = {s.a, 1, kMr},
+                                   .b = s.b,
+                                   .c = {s.c, 1, s.ldc}};
+  word_tiles<Format<Sums, kWordBytes, 1>, kTileVectors, kTileColumns>(p, 0, s.k);
 }
 
-template <class HalfPrecision>
-const NarrowKernels& widening_kernels_of(NarrowType type) {
-  static constexpr GemmKernels<Word> kPairs =
-      word_kernels<IntegerSums>(multiply_strip_of_pairs, multiply_strip_of_pairs);
-  static constexpr NarrowKernels kByType[] = {
-      narrow_kernels<Bfloat16>(kSgemmKernels), narrow_kernels<HalfPrecision>(kSgemmKernels),
-      narrow_kernels<Bytes<true>, Bytes<true>, Bytes<false>>(&kPairs),
-      narrow_kernels<Bytes<false>, Bytes<false>, Bytes<true>>(&kPairs)};
-  return kByType[static_cast<int>(type == NarrowType::kSevenBits ? NarrowType::kSigned : type)];
+template <class Sums>
+constexpr GemmKernels<std::int32_t> kTiledWordKernels =
+    word_kernels<Sums>(multiply_strip_of_words<Sums>, multiply_strip_of_words<Sums>);
+
+template <bool kSigned>
+constexpr IntegerKernels kWidenedBytes =
+    narrow_kernels<Bytes<kSigned>, Bytes<kSigned>, Bytes<!kSigned>>(
+        &kTiledWordKernels<IntegerSums>);
+
+inline const IntegerKernels& widening_integers(NarrowType type) {
+  return type == NarrowType::kUnsigned ? kWidenedBytes<false> : kWidenedBytes<true>;
 }
 
 }  // namespace kerf::KERF_SET
