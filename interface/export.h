@@ -123,7 +123,7 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
     [[gnu::used]] friend R kerf_##symbol(P... passed) { return Self::call<kRoutine>(passed...); } \
   };                                                                                              \
   template struct Definition<Self::Signature>;                                                    \
-  [[gnu::used]] constexpr auto* kInstantiated = kerf_##symbol;                                    \
+  [[maybe_unused]] constexpr auto* kInstantiated = kerf_##symbol;                                 \
   }
 
 // Only a plain name leaves the size of its integers open.

@@ -19,7 +19,8 @@ enum class Calls {
   kTriangular,
   kRankK,
   kRank2k,
-  kGemv,
+  kLevel2,
+  kThreadedLevel2,
   kLapack,
   kThreadedLapack,
 };

@@ -42,8 +42,12 @@ class Shapes {
       case Calls::kRank2k:
         return joined(
             {word({"ssyr2k", "dsyr2k"}), letters({"LU", "NT"}), size(64, 600), size(8, 600)});
-      case Calls::kGemv:
+      case Calls::kLevel2:
         return joined({word({"sgemv T", "dgemv T"}), size(16, 4000), size(200, 4000)});
+      case Calls::kThreadedLevel2:
+        if (dice_.below(2) == 0)
+          return joined({word({"sgemv N", "dgemv N", "dger"}), size(200, 20'000), size(8, 2000)});
+        return joined({word({"dtrsv", "dtrmv"}), letters({"LU", "NT", "N"}), size(400, 1700)});
       case Calls::kLapack:
         return joined({word({"dgetrf", "sgetrf", "zgetrf", "dpotrf L", "spotrf U", "dgeqrf",
                              "sgeqrf", "dtrtri UN", "dpotri L"}),

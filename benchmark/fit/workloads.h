@@ -25,7 +25,8 @@ constexpr Workload kWorkloads[] = {
     {Calls::kTriangular, "trsm and trmm", 300},
     {Calls::kRankK, "syrk and herk", 300},
     {Calls::kRank2k, "syr2k", 150},
-    {Calls::kGemv, "gemv", 200},
+    {Calls::kLevel2, "gemv", 200},
+    {Calls::kThreadedLevel2, "threaded level 2", 200, true},
     {Calls::kLapack, "LAPACK", 150},
     {Calls::kThreadedLapack, "threaded LAPACK", 60, true},
 };

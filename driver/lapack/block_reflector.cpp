@@ -2,6 +2,7 @@
 #include "driver/blas.h"
 #include "driver/context.h"
 #include "driver/lapack/householder.h"
+#include "driver/lapack/lapack.h"
 #include "driver/lapack/look_ahead.h"
 #include "driver/lapack/square.h"
 #include "driver/runtime/scratch.h"

@@ -61,7 +61,7 @@ template <class T>
         },
         square);
   };
-  factor_by_panels(panels, factor, update);
+  factor_by_panels(context.tuning, panels, factor, update);
   return info;
 }
 

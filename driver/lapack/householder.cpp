@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "driver/blas.h"
-#include "driver/lapack/look_ahead.h"
+#include "driver/lapack/lapack.h"
 #include "driver/lapack/tiny.h"
 #include "driver/runtime/crew.h"
 #include "driver/runtime/system.h"

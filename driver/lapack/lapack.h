@@ -3,6 +3,8 @@
 // the place on the diagonal, from 1, where it first failed.
 #pragma once
 
+#include <cmath>
+
 #include "driver/gemm/dispatch.h"
 #include "driver/lapack/householder.h"
 #include "driver/lapack/pivots.h"
@@ -33,6 +35,18 @@ void potrs(const Context& context, const In<Triangle<const T>>& factor, const Ma
 // potrf's factor becomes the same triangle of the inverse of A.
 template <class T>
 Index potri(const Context& context, const Triangle<T>& factor);
+
+// Whether so many rows are better divided among threads than taken by one kernel.
+template <class T>
+bool is_tall_panel(const Tuning& tuning, Index rows) {
+  return rows * kBytes<T> >= tuning.tall_panel_bytes;
+}
+
+// For the norms. A NaN, once met, stays.
+template <class R>
+inline R larger(R known, R x) {
+  return x > known || std::isnan(x) ? x : known;
+}
 
 template <class T>
 Index first_zero_on_diagonal(const Triangle<T>& a) {

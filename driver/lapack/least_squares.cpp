@@ -10,9 +10,6 @@ namespace {
 // Of its real and imaginary parts. A NaN is passed over, unless it heads a column.
 template <class T>
 Real<T> largest_part(const Context& context, const Matrix<T>& a) {
-  const auto larger = [](Real<T> known, Real<T> x) {
-    return x > known || std::isnan(x) ? x : known;
-  };
   const Demand demand = demand_for_traffic(2 * a.rows * a.columns * kBytes<T>);
   const Partition shares =
       Partition::into({0, a.columns}, min(demand.threads, kMostReducedParts), 1);
@@ -24,7 +21,7 @@ Real<T> largest_part(const Context& context, const Matrix<T>& a) {
     }
     return largest;
   };
-  return reduce_parts(demand, shares.count(), part, larger);
+  return reduce_parts(demand, shares.count(), part, larger<Real<T>>);
 }
 
 template <class T>

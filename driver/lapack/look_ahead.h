@@ -18,12 +18,6 @@ struct Panels {
   Range operator[](Index panel) const { return span(panel, panel + 1); }
 };
 
-// Whether so many rows are better divided among threads than taken by one kernel.
-template <class T>
-bool is_tall_panel(const Tuning& tuning, Index rows) {
-  return rows * kBytes<T> >= tuning.tall_panel_bytes;
-}
-
 // For LU and Cholesky. Wide panels suit gemm, and narrow ones leave less to trsm and to the one
 // thread that factors.
 template <class T>
@@ -35,17 +29,16 @@ Panels elimination_panels(const Tuning& tuning, Index columns) {
 // factor(panel) and update(panel, columns) take ranges of columns, the last being whole blocks. The
 // bits must not depend on how many of those there are in one update.
 template <class Factor, class Update>
-void factor_by_panels(Panels panels, Factor factor, Update update) {
+void factor_by_panels(const Tuning& tuning, Panels panels, Factor factor, Update update) {
   // One thread gains nothing by looking ahead, and would pack each panel twice. Many would finish
   // the rest before the next panel, so they first update that together.
-  constexpr int kManyThreads = 5, kGroupsPerThread = 6;
   const int threads = threads_at_hand();
   factor(panels[0]);
   for (Index next = 1; next < panels.count(); ++next) {
     const Range last = panels[next - 1],
                 ahead = panels.span(next, threads > 1 ? next + 1 : panels.count());
     const Range rest{ahead.end, panels.columns};
-    const bool together = threads >= kManyThreads || rest.size() == 0;
+    const bool together = threads >= tuning.threads_to_update_together || rest.size() == 0;
     if (together) update(last, ahead);
     const auto urgent = [&] {
       if (!together) update(last, ahead);
@@ -54,7 +47,8 @@ void factor_by_panels(Panels panels, Factor factor, Update update) {
     // A few threads take whole columns, which then stay in one cache through all of an update.
     const auto others = [&] {
       if (together) return update(last, rest);
-      const Partition groups = Partition::into(rest, kGroupsPerThread * threads, panels.width);
+      const Partition groups =
+          Partition::into(rest, tuning.update_groups_per_thread * threads, panels.width);
       for_each_task({threads, 0}, groups.count(),
                     [&](Index group) { update(last, groups[group]); });
     };

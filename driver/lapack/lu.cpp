@@ -81,7 +81,7 @@ template <class T>
     const Range below{panel.end, a.rows};
     gemm_part(context, -1, a.block(below, panel), right.rows_in(panel), 1, right.rows_in(below));
   };
-  factor_by_panels(panels, factor, update);
+  factor_by_panels(context.tuning, panels, factor, update);
   // L was still in use when the later panels' pivots were found.
   for_each_task(demand_for(a.columns * a.columns), panels.count() - 1, [&](Index panel) {
     exchange_rows(context, a.columns_in(panels[panel]), pivots, {panels[panel].end, a.columns});

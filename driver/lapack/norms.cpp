@@ -36,12 +36,6 @@ KERF_INLINE Real<T> modulus(T x) {
   }
 }
 
-// A NaN, once met, stays.
-template <class R>
-KERF_INLINE R larger(R known, R x) {
-  return x > known || std::isnan(x) ? x : known;
-}
-
 template <class T>
 KERF_INLINE Real<T> largest_modulus(const Context& context, Vector<const T> x) {
   if (!kIsComplex<T> && x.size >= 3 * kLeastForKernel) {

@@ -74,7 +74,7 @@ template <class T>
     if (all == nullptr) return reflect_as_block(context, q.part(panel), right);
     reflect(context, as_block(q.part(panel), t_of(panel, all + panel.begin * panels.width)), right);
   };
-  factor_by_panels(panels, factor, update);
+  factor_by_panels(context.tuning, panels, factor, update);
 }
 
 template <class T>

@@ -41,11 +41,6 @@ constexpr Index bits_surely_lost(Index order) {
 // Most matrices lose fewer.
 constexpr Index bits_seldom_lost(Index order) { return 8 + order / 4; }
 
-template <class T>
-constexpr bool determinant_can_mislead(Index order) {
-  return bits_surely_lost<T>(order) < bits_seldom_lost(order);
-}
-
 // getrf, which keeps a copy of A to decide by.
 template <class T>
 Index lu_of_small_square(const Context& context, const Matrix<T>& a, const Pivots& pivots);
@@ -58,7 +53,7 @@ bool may_be_singular(const Context& context, const Matrix<const T>& lu, Real<T> 
 // The same for factors in registers, by columns, whose pivots have safe inverses.
 template <class T, int kOrder>
 KERF_INLINE bool may_be_singular(const T (&lu)[kOrder][kOrder]) {
-  static_assert(!determinant_can_mislead<T>(kOrder));
+  static_assert(bits_surely_lost<T>(kOrder) >= bits_seldom_lost(kOrder), "the test can mislead");
   Index lost = 0;
   KERF_UNROLL
   for (int j = 1; j < kOrder; ++j) {

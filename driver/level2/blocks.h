@@ -124,6 +124,16 @@ template <class T>
   return Partition::into({0, length}, count, kBlockUnit);
 }
 
+// What a cut across the diagonal leaves of a lower or upper band, between the squares on its sides.
+struct Corner {
+  Range rows, columns;
+};
+
+inline Corner corner_at(Index cut, Index band, bool lower) {
+  const Range before{cut - band, cut}, after{cut, cut + band};
+  return lower ? Corner{after, before} : Corner{before, after};
+}
+
 template <class T>
 void add_sums(const Context& context, const T* sums, Vector<T> y) {
   if (y.stride == 1) return axpy(context, 1, parts_of(Vector<const T>{sums, y.size}), parts_of(y));

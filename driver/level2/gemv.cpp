@@ -29,21 +29,27 @@ template <class T>
   }
 }
 
+// y += alpha * A * x, for a block of A.
+template <class T>
+[[gnu::noinline]] void gemv_n_block(const Context& context, T alpha, const Banded<const T>& a,
+                                    bool conjugated, Strided<const T> x, Range rows, Range columns,
+                                    T* y) {
+  const Banded<const T> block = a.block(rows, columns);
+  if (const Index run = longest_run(a); min(block.n, a.below + a.above + 1) > run)
+    return gemv_n_in_runs(context, alpha, block, conjugated, x.from(columns.begin), y, run);
+  context.vectors<T>().gemv_n(block, conjugated, alpha, x.from(columns.begin), y);
+}
+
 // y += alpha * A * x. Threads take slices of the columns if y is short and they are many.
 // Otherwise they divide y, each element of which sees the same operations however many they are.
 template <class T>
 [[gnu::noinline]] void gemv_n(const Context& context, T alpha, const Banded<const T>& a,
                               bool conjugated, Strided<const T> x, Strided<T> y) {
-  const auto add = [ =, &context, run = longest_run(a) ](Range rows, Range columns, T * to)
-      __attribute__((noinline)) {
-    const Banded<const T> block = a.block(rows, columns);
-    if (min(block.n, a.below + a.above + 1) > run)
-      return gemv_n_in_runs(context, alpha, block, conjugated, x.from(columns.begin), to, run);
-    context.vectors<T>().gemv_n(block, conjugated, alpha, x.from(columns.begin), to);
+  const auto add = [=, &context](Range rows, Range columns, T* to) {
+    gemv_n_block(context, alpha, a, conjugated, x, rows, columns, to);
   };
-  constexpr Index kMostAspect = 4;
-  if (const Index slices = slices_of(a);
-      slices > 1 && a.is_full() && a.m <= min(kLongestSums<T>, kMostAspect * a.n)) {
+  const Index most_rows = min(kLongestSums<T>, context.tuning.gemv_sliced_aspect * a.n);
+  if (const Index slices = slices_of(a); slices > 1 && a.is_full() && a.m <= most_rows) {
     const Partition columns = Partition::into({0, a.n}, slices, 8);
     return add_slices<T>(context, bytes_in(a), slices, {y.data, a.m, y.stride},
                          [=](Index slice, T* sums) {
@@ -56,11 +62,10 @@ template <class T>
   const Index most_parts = min(demand.threads, max(1, a.m * kBytes<T> / (8 * kCacheLine)));
   const Partition parts =
       a.is_full() ? Partition::into({0, a.m}, most_parts, kBlockUnit) : parts_of_band(a, a.m);
-  for_each_task(
-      demand, parts.count(), [=](Index part) __attribute__((noinline)) {
-        for (const Range rows : blocks_of<T>(parts[part], y.stride != 1))
-          add(rows, {0, a.n}, Contiguous<T>(context, y, rows).data());
-      });
+  for_each_task(demand, parts.count(), [=](Index part) {
+    for (const Range rows : blocks_of<T>(parts[part], y.stride != 1))
+      add(rows, {0, a.n}, Contiguous<T>(context, y, rows).data());
+  });
 }
 
 // y += alpha * transpose(A) * x, for columns with so many blocks that those make a long sum too.
@@ -100,8 +105,7 @@ template <class T>
       gemv_t_in_runs(context, alpha, a.block({0, a.m}, own), conjugated, x, y.from(own.begin));
     });
   }
-  const auto add =
-      [ =, &context ](Range rows, Range columns, const T* input) __attribute__((noinline)) {
+  const auto add = [&](Range rows, Range columns, const T* input) __attribute__((noinline)) {
     if (is_cut) {
       const Range stored = a.block(rows, {0, a.n}).columns_with_rows();
       columns = {max(columns.begin, stored.begin), min(columns.end, stored.end)};

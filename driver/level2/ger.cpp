@@ -30,8 +30,7 @@ template <class T>
 template <class T>
 void ger_in_blocks(const Context& context, const OuterProduct<T>* terms, int count,
                    const Banded<T>& a) {
-  constexpr Index kLeastAspect = 64;
-  if (!a.is_rectangle() || a.m < kLeastAspect * a.n)
+  if (!a.is_rectangle() || a.m < context.tuning.ger_rows_aspect * a.n)
     return ger_in_rows(context, terms, count, a, {0, a.m});
   const Demand demand = demand_for_traffic(2 * bytes_in(a));
   const Partition parts = Partition::into({0, a.m}, demand.threads, 4 * kBlockUnit);

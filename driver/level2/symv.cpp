@@ -55,9 +55,8 @@ template <class T>
   const auto corners = [&] {
     for_each_task(demand_for_traffic(corner_bytes), band == 0 ? 0 : parts.count() - 1,
                   [&](Index part) {
-                    const Index cut = parts[part].end;
-                    const Range before{cut - band, cut}, after{cut, cut + band};
-                    a.above == 0 ? add(after, before) : add(before, after);
+                    const auto [rows, columns] = corner_at(parts[part].end, band, a.above == 0);
+                    add(rows, columns);
                   });
   };
   in_two_steps(2 * bytes_in(a) / kBytesPerCycle, corner_bytes, squares, corners);

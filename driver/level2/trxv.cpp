@@ -6,11 +6,10 @@
 namespace kerf {
 namespace {
 
-// The largest order for a copy of x. A full triangle is cut sooner, and whatever x's stride, so that
-// trsm's bits do not depend on its leading dimension.
+// The largest order for a copy of x. A full triangle is cut no later, and whatever x's stride, so
+// that trsm's bits do not depend on its leading dimension.
 template <class T>
 constexpr Index kLargestWhole = kLongestSums<T> / 2;
-constexpr Index kLargestAlone = 512;
 
 template <class T>
 KERF_INLINE TriangularForm form_of(const BandMatrix<const T>& a) {
@@ -60,7 +59,7 @@ template <class T>
 template <class T>
 KERF_INLINE void trxv_contiguous(const Context& context, Operation operation,
                                  const BandMatrix<const T>& a, T* x) {
-  if (a.stored.n > kLargestAlone && operation == Operation::kMultiply &&
+  if (a.stored.n > context.tuning.triangle_for_one_kernel && operation == Operation::kMultiply &&
       a.stored.is_whole_triangle())
     return trmv_in_slices(context, a, x);
   context.vectors<T>().trxv(a.stored, form_of(a), operation, x);
@@ -115,12 +114,9 @@ template <class T>
   const Index count = min(parts_of_band(a.stored, n).count(), 1 + kLargestWhole<T> / max(band, 1));
   const Partition parts = Partition::into({0, n}, count, kBlockUnit);
   T corners[kLargestWhole<T>];
-  const auto beside_cut = [&](Index part, bool after) {
-    return after ? Range{parts[part].end, parts[part].end + band}
-                 : Range{parts[part].end - band, parts[part].end};
-  };
+  const auto corner = [&](Index part) { return corner_at(parts[part].end, band, looks_back(a)); };
   for (Index part = 0; part + 1 < count && band != 0; ++part) {
-    const Range to = beside_cut(part, looks_back(a)), from = beside_cut(part, !looks_back(a));
+    const auto [to, from] = corner(part);
     gemv_in_blocks<T>(context, 1, a.block(to, from), {x + from.begin, 1}, 0,
                       {corners + part * band, 1});
   }
@@ -130,14 +126,14 @@ template <class T>
                               x + own.begin);
   });
   for (Index part = 0; part + 1 < count && band != 0; ++part)
-    add_sums<T>(context, corners + part * band, {x + beside_cut(part, looks_back(a)).begin, band});
+    add_sums<T>(context, corners + part * band, {x + corner(part).rows.begin, band});
 }
 
 template <class T>
 [[gnu::noinline]] void large_trxv(const Context& context, Operation operation,
                                   const BandMatrix<const T>& a, Strided<T> x) {
   const Banded<const T>& stored = a.stored;
-  constexpr Index kSolvedColumns = 256, kBytesWorthStrips = 4 << 20;
+  const Tuning& tuning = context.tuning;
   const Index bytes = bytes_in(stored);
   const bool solve = operation == Operation::kSolve;
   const auto by_strips = [&](Index width) {
@@ -145,9 +141,10 @@ template <class T>
   };
   // Threads share only the rectangles of a solve, so its triangles are small. Strips cost one thread
   // more if they are packed.
-  const Index least_bytes = stored.growth == 0 ? kBytesWorthStrips : 4 * kBytesWorthStrips;
-  if (solve && max(stored.below, stored.above) >= kLargestAlone && bytes >= least_bytes)
-    return by_strips(kSolvedColumns);
+  const Index least_bytes = tuning.trsv_strips_bytes * (stored.growth == 0 ? 1 : 4);
+  if (solve && max(stored.below, stored.above) >= tuning.triangle_for_one_kernel &&
+      bytes >= least_bytes)
+    return by_strips(tuning.trsv_strip_columns);
   if (!solve && stored.is_whole_triangle()) return by_strips(kLargestWhole<T>);
   if (x.stride != 1) return trxv_by_strips(context, operation, a, x, kLargestWhole<T>);
   if (!solve) return trmv_band(context, a, x.data);
@@ -159,7 +156,8 @@ template <class T>
 template <class T>
 void trxv_in_blocks(const Context& context, Operation operation, const BandMatrix<const T>& a,
                     Strided<T> x) {
-  if (a.stored.n > kLargestAlone) return large_trxv(context, operation, a, x);
+  if (a.stored.n > context.tuning.triangle_for_one_kernel)
+    return large_trxv(context, operation, a, x);
   trxv_whole(context, operation, a, x);
 }
 

@@ -89,7 +89,8 @@ KERF_INLINE void in_two_steps(Index cycles, Index bytes, const First& first, con
     second();
   };
   const Tasks body(steps);
-  bytes < kCyclesWorthSharing* kBytesPerCycle ? body(0) : run_with_crew(cycles, body);
+  if (bytes / kBytesPerCycle < kCyclesWorthSharing) return body(0);
+  run_with_crew(cycles, body);
 }
 
 constexpr Index kMostReducedParts = 64;

@@ -92,6 +92,9 @@ KERF_TUNED(small_aliased_columns, 12, kSmall, 4, 48)
 // diagonal. If a complex A must be transposed, that pays only up to the given order.
 KERF_TUNED(square_vectors, 3, kRankK, 1, 6)
 KERF_TUNED(transposed_complex_square_order, 11, kRankK, 4, 16)
+// A complex one goes in strips of direct tiles up to this order, with a k under this.
+KERF_TUNED(complex_strips_order, 48, kRankK, 16, 96)
+KERF_TUNED(complex_strips_depth, 256, kRankK, 64, 1024)
 
 // A complex product takes the direct complex tiles up to this many rows, or this many columns.
 // Beyond both, it is packed for the real microkernel.
@@ -186,7 +189,16 @@ KERF_TUNED(cached_triangle_order, 384, kThreaded, 96, 1536)
 KERF_TUNED(joined_depth, 64, kRank2k, 16, 512)
 
 // A matrix of this size comes to gemv from beyond L2.
-KERF_TUNED(gemv_far_bytes, 2 << 20, kGemv, 256 << 10, 8 << 20)
+KERF_TUNED(gemv_far_bytes, 2 << 20, kLevel2, 256 << 10, 8 << 20)
+// Threads take slices of its columns unless it is so many times as tall as wide. They take rows of
+// ger's matrix only if it is so many times.
+KERF_TUNED(gemv_sliced_aspect, 4, kThreadedLevel2, 1, 16)
+KERF_TUNED(ger_rows_aspect, 64, kThreadedLevel2, 16, 256)
+// trmv and trsv give a triangle of this order to one kernel.
+KERF_TUNED(triangle_for_one_kernel, 512, kThreadedLevel2, 512, 1024)
+// A larger solve of so many bytes goes in strips of so many columns, whose rectangles threads share.
+KERF_TUNED(trsv_strips_bytes, 4 << 20, kThreadedLevel2, 1 << 20, 16 << 20)
+KERF_TUNED(trsv_strip_columns, 256, kThreadedLevel2, 64, 512)
 
 // LU halves its columns until there are this few, or until they are so small as to stay in L1.
 KERF_TUNED(lu_panel, 16, kLapack, 4, kWidestLuPanel)
@@ -202,6 +214,9 @@ KERF_TUNED(look_ahead_order, 192, kThreadedLapack, 96, 768)
 // in panels that for LU and Cholesky have between these numbers of columns.
 KERF_TUNED(narrowest_panel, 48, kThreadedLapack, 48, 96)
 KERF_TUNED(widest_panel, 192, kThreadedLapack, 96, 384)
+// So many threads update the next panel together. Fewer take so many groups of columns each.
+KERF_TUNED(threads_to_update_together, 5, kThreadedLapack, 2, 16)
+KERF_TUNED(update_groups_per_thread, 6, kThreadedLapack, 1, 16)
 // Reflectors are gathered into blocks of this many, which gemm applies,
 KERF_TUNED(reflector_block, 32, kLapack, 16, kLargestSquare)
 // if they have at least this many rows, and as many columns to apply to.

@@ -77,7 +77,8 @@ template <class T>
                               : max(kTiny, tuning.square_vectors * lanes_of<T>(context));
     if (p.n() <= min(largest, kLargestSquareOfC<T>)) return {Path::kSquare};
     // Complex tiles save packing both operands, which matters until k is long.
-    if (kIsComplex<T> && p.a.by_columns() && p.n() <= 3 * kTiny && p.k() >= kTiny && p.k() < 256)
+    if (kIsComplex<T> && p.a.by_columns() && p.n() <= tuning.complex_strips_order &&
+        p.k() >= kTiny && p.k() < tuning.complex_strips_depth)
       return {Path::kStrips};
   }
   const Shape s = shape_of(p, context);

@@ -6,6 +6,17 @@
 
 namespace kerf::KERF_SET {
 
+template <class R>
+KERF_INLINE R quotient(R x, R y) {
+  return x / y;
+}
+
+// Out of line: it is hundreds of bytes of code, and each block would have it eight times.
+template <class R>
+[[gnu::noinline]] Complex<R> quotient(Complex<R> x, Complex<R> y) {
+  return x / y;
+}
+
 // Within a small block on the diagonal, x = op(A) * x or its inverse. kForward says that op(A) is
 // lower triangular, so that an element depends on those before it.
 template <int kCount, bool kTransposed, bool kForward, bool kSolve, class T>
@@ -25,7 +36,7 @@ KERF_INLINE void diagonal_block(const T* const (&columns)[kCount], Index band, T
       x[i] = plus_product(x[i], kSolve ? -element(i, other) : element(i, other), x[other]);
     }
     // As in the reference, a zero stays zero here even over a zero pivot.
-    if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = x[i] / element(i, i);
+    if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = quotient(x[i], element(i, i));
   }
 }
 
