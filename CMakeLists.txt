@@ -64,7 +64,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE
   include(cmake/x86.cmake)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND NOT KERF_PORTABLE_ONLY)
   set(KERF_ARM ON)
-  target_sources(kerf_objects PRIVATE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp)
+  target_sources(kerf_objects PRIVATE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp kernel/arm/cpu.cpp)
   set_property(SOURCE kernel/sets.cpp PROPERTY COMPILE_DEFINITIONS KERF_SET_neon)
   # GCC would move every load to the top of a tile's loop, and spill its sums.
   set_property(SOURCE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp PROPERTY COMPILE_OPTIONS
@@ -86,6 +86,7 @@ target_sources(kerf_objects PRIVATE
   driver/gemm/planner/summation.cpp
   driver/gemm/planner/threading.cpp
   driver/gemm/prepacked.cpp
+  driver/gemm/symmetric_operand.cpp
   driver/gemm/team.cpp
   driver/lapack/bidiagonal.cpp
   driver/lapack/block_reflector.cpp
@@ -106,10 +107,12 @@ target_sources(kerf_objects PRIVATE
   driver/level1/vectors.cpp
   driver/level2/gemv.cpp
   driver/level2/ger.cpp
+  driver/level2/points.cpp
   driver/level2/symv.cpp
   driver/level2/trxv.cpp
   driver/level3/copies.cpp
   driver/level3/symmetric.cpp
+  driver/level3/three_products.cpp
   driver/level3/triangular.cpp
   driver/runtime/host/borrowed.cpp
   driver/runtime/machine/cpu_quota.cpp

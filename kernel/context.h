@@ -6,6 +6,7 @@
 
 #include "kernel/narrow_kernels.h"
 #include "kernel/panel_kernels.h"
+#include "kernel/point_kernels.h"
 #include "kernel/vector_kernels.h"
 
 namespace kerf {
@@ -22,6 +23,7 @@ struct Context {
   ForEachType<CopyKernels> copy_tables;
   ForEachType<VectorKernels> vector_tables;
   ForEachType<PanelKernels> panel_tables;
+  ForEachType<PointKernels> point_tables;
   const NarrowTables* narrow;
 
   template <class T>
@@ -39,6 +41,10 @@ struct Context {
   template <class T>
   const PanelKernels<T>& panels() const {
     return std::get<PanelKernels<T>>(panel_tables);
+  }
+  template <class T>
+  const PointKernels<T>& points() const {
+    return std::get<PointKernels<T>>(point_tables);
   }
 };
 

@@ -111,6 +111,9 @@ template <class R>
 struct GemmKernels<Complex<R>> {
   void (*outer)(const DirectGemm<Complex<R>>&);
   void (*dot)(const DirectGemm<Complex<R>>&);
+  // C = alpha * (P - Q + i (S - P - Q)) + beta * C, where P, Q and S are dense, and follow one another.
+  void (*merge_three)(const R* sums, Index rows, Index columns, Complex<R> alpha, R beta,
+                      Complex<R>* c, Index ldc);
 };
 
 // Copies a matrix with any strides into one with contiguous columns, `ld` apart. No size is zero.
@@ -132,6 +135,13 @@ struct Expansion {
   bool conjugate_b;  // The second column is -i z, which has the effect of conjugating B.
 };
 
+// Two real matrices with contiguous columns, which hold the parts of a complex one.
+template <class R>
+struct SplitParts {
+  R *re, *im;
+  Index ld;
+};
+
 template <class R>
 struct CopyKernels<Complex<R>> {
   CopyKernel<Complex<R>>* copy;
@@ -140,7 +150,7 @@ struct CopyKernels<Complex<R>> {
   void (*expand)(const View<const Complex<R>>& from, Index rows, Index columns,
                  const Expansion<R>& how, R* to, Index ld);
   void (*split)(const View<const Complex<R>>& from, Index rows, Index columns, bool conjugate,
-                R* to, Index ld);
+                const SplitParts<R>& to);
 };
 
 }  // namespace kerf

@@ -27,6 +27,9 @@ constexpr Index kDiagonalBufferRows = 112, kDiagonalBufferColumns = 8;
 // gemm_pack_get_size pads each column of a packed operand by this much, whatever the set.
 constexpr Index kWidestPanelBytes = 192;
 
+// The most coordinates of a point, which is the short side of a matrix that is few by long.
+constexpr int kMostCoordinates = 7;
+
 // The largest triangle, in real numbers, that trsm and trmm may hand to their panel kernel.
 constexpr Index kLargestTrianglePanel = 128;
 

@@ -2,6 +2,8 @@
 
 #ifdef KERF_X86
 #include "kernel/x86/cpu.h"
+#elif defined KERF_SET_neon
+#include "kernel/arm/cpu.h"
 #endif
 
 namespace kerf {
@@ -26,7 +28,7 @@ std::span<const Candidate> candidates() {
       {&avx::kContext, x86::has_avx},
 #endif
 #ifdef KERF_SET_neon
-      {&neon::kContext, [] { return true; }},
+      {&neon::kContext, arm::has_neon},
 #endif
       {&portable::kContext, [] { return true; }},
   };

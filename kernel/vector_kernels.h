@@ -37,6 +37,8 @@ struct RankOne {
   const T* x;
   Strided<const T> y;
   bool conjugate_y;
+  // Whether a column whose y is 0 is left alone even if x holds NaN, as in the reference's ger.
+  bool skips_zeros = true;
 };
 
 enum class Extreme { kLargest, kSmallest };

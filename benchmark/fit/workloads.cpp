@@ -25,6 +25,8 @@ class Shapes {
         return product({"sgemm", "dgemm"}, {size(2, 128), size(2, 128), size(2, 255)});
       case Calls::kComplex:
         return product({"cgemm", "zgemm"}, {size(2, 200), size(16, 1500), size(2, 1000)});
+      case Calls::kThreeProducts:
+        return product({"cgemm3m", "zgemm3m"}, {size(32, 400), size(32, 1500), size(32, 400)});
       case Calls::kNarrow:
         return joined({word({"sbgemm", "shgemm", "gemm_s8u8s32"}), letters({"NTT", "N", "F"}),
                        size(64, 4000), size(1, 200), size(64, 4000)});
@@ -42,6 +44,12 @@ class Shapes {
       case Calls::kRank2k:
         return joined(
             {word({"ssyr2k", "dsyr2k"}), letters({"LU", "NT"}), size(64, 600), size(8, 600)});
+      case Calls::kSymmetric:
+        return joined({word({"ssymm LL", "dsymm LU", "zhemm LL"}), size(8, 1000), size(1, 64)});
+      case Calls::kFewByLong:
+        if (dice_.below(8) == 0)
+          return joined({word({"dgemm NT", "cgemm NN"}), size(8, 500), size(8, 500), "1"});
+        return product({"sgemm", "dgemm", "zgemm"}, {size(1, 7), size(1, 7), size(32, 20'000)});
       case Calls::kLevel2:
         return joined({word({"sgemv T", "dgemv T"}), size(16, 4000), size(200, 4000)});
       case Calls::kThreadedLevel2:

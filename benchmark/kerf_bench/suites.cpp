@@ -48,6 +48,11 @@ constexpr Sweep kSweeps[] = {
      "dgbmv N n×n kl=2 ku=3, dsbmv L n×16, dtbsv UNN n×4, dspmv U n, dtpsv LNN n, "
      "zgemm CN 21×2×n, dtrsm LLNU 4×n",
      "30 200 1000"},
+    {"edges",
+     "sgemv T 3×n, dgemv N 2×n, zgemv T n×3, dger 3×n, sgemm NN 3×n×3, dgemm NN n×2×4, "
+     "dgemm NT 3×3×n, dsyrk LN 3×n, dtrsm LUNN 3×n, strsm RLTN n×6, ztrmm RLNN n×2",
+     "300 5000 100000"},
+    {"edges", "zsymm LL n×3, dsymm RU 2×n, zgemm NN n×n×1", "20 150 1000"},
     {"lapack",
      "dgetrf n×n, dgesv n×1, dgetri n, dpotrf L n, dposv U n×1, dpotri L n, dtrtri UN n, "
      "dgeqrf n×n, dorgqr n×n×n, dormqr LT n×n×n, dsytrd L n, dgebrd n×n, "

@@ -3,6 +3,7 @@
 #include "driver/gemm/engine.h"
 #include "driver/gemm/macrokernel.h"
 #include "driver/gemm/strips.h"
+#include "driver/gemm/symmetric_operand.h"
 #include "driver/level2/level2.h"
 #include "driver/runtime/invariant.h"
 
@@ -41,6 +42,17 @@ template <class T>
   // Not gemv itself, whose shortcut depends on the strides of x and y.
   const Product<T> q = is_column(p) ? p : p.transposed();
   gemv_in_blocks<T>(context, q.alpha, q.a, q.b.column(0).view(), q.beta, q.c.column(0).view());
+}
+
+template <class T>
+[[gnu::noinline]] void ger(const Context& context, const Product<T>& p) {
+  const OuterProduct<T> term{.alpha = p.alpha,
+                             .x = p.a.column(0),
+                             .conjugate_x = p.a.conjugated,
+                             .y = p.b.row(0),
+                             .conjugate_y = p.b.conjugated,
+                             .skips_zeros = false};
+  ger_in_blocks(context, &term, 1, BandMatrix<T>(p.c).stored);
 }
 
 // Threads divide the longer side of C. No tile's bits depend on its size.
@@ -110,8 +122,10 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void strips(const Context& context, const Product<T>& p) {
   constexpr Index kWidth = 8;
-  multiply_in_strips<T>(context, {p.alpha, p.a, p.b, p.real_beta(), p.c, p.uplo},
-                        Partition::by({0, p.n()}, kWidth, lanes_of<T>(context)), square<T>);
+  with_crew_for<T>(context, p.n(), p.n(), p.k() / 2, [&] {
+    multiply_in_strips<T>(context, {p.alpha, p.a, p.b, p.real_beta(), p.c, p.uplo},
+                          Partition::by({0, p.n()}, kWidth, lanes_of<T>(context)), square<T>);
+  });
 }
 
 template <class T>
@@ -141,7 +155,11 @@ KERF_INLINE void follow(const Context& context, const Product<T>& p, const Route
   const auto& [path, summation, walk] = route;
   if (path == Path::kScale) return paths::scale(context, p);
   if (path == Path::kGemv) return paths::gemv(context, p);
+  if (path == Path::kGer) return paths::ger(context, p);
   if (imaginary(p.beta) != 0) paths::scale(context, p);
+  if (path == Path::kSums) return sum_over_points(context, direct_gemm(p));
+  if (path == Path::kHalves) return multiply_symmetric_in_place(context, p);
+  if (path == Path::kPoints) return map_points(context, direct_gemm(p));
   if (path == Path::kInPlace)
     return paths::in_place(context, direct_gemm(p, walk), summation.form, summation.swapped);
   if (path == Path::kCopyA)
@@ -167,8 +185,9 @@ void multiply_as_part(const Context& context, const Product<T>& part, Index m, I
   if (p.only_scales()) return paths::scale(context, p);
   KERF_INVARIANT(p.m() <= whole.by_columns().m());
   Route route = route_of(whole.by_columns(), context);
-  // How gemv rounds depends on all its sizes.
-  if (route.path == Path::kGemv) return paths::blocked(context, p, summation_by_depth(context, p));
+  // How level 2 rounds depends on all its sizes.
+  if (route.path == Path::kGemv || route.path == Path::kGer || route.path == Path::kSums)
+    return paths::blocked(context, p, summation_by_depth(context, p));
   route.summation.cycles = saturating_product(route.summation.cycles / (m * n) + 1, p.m() * p.n());
   follow(context, p, route);
 }

@@ -89,7 +89,8 @@ class Packer {
     if constexpr (kIsComplex<T>) {
       const Expansion<R>& how = format_.expansion;
       conjugated = conjugated != how.conjugate;
-      if (!format_.expanded) return copies_.split(from, rows, columns, conjugated, to, width_);
+      if (!format_.expanded)
+        return copies_.split(from, rows, columns, conjugated, {to, to + width_, 2 * width_});
       copies_.expand(from, rows, columns, {how.alpha, conjugated, how.conjugate_b}, to, width_);
     } else {
       copies_.copy(from, rows, columns, to, width_);

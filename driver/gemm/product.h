@@ -27,6 +27,8 @@ struct Operand : Matrix<const T> {
         uplo(stored) {}
 
   KERF_INLINE bool is_general() const { return structure == Structure::kGeneral; }
+  // Or Hermitian.
+  KERF_INLINE bool is_symmetric() const { return !is_general() && !is_prepacked(); }
   KERF_INLINE bool is_prepacked() const { return structure == Structure::kPrepacked; }
   KERF_INLINE Operand transposed() const {
     return {Matrix<const T>::transposed(), structure, kerf::transposed(uplo)};

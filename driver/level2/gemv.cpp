@@ -165,11 +165,34 @@ template <class T>
   kernels.gemv_n(a.stored, a.conjugated, alpha, x, sums.data());
 }
 
+template <class T>
+[[gnu::noinline]] void gemv_of_points(const Context& context, T alpha, const BandMatrix<const T>& a,
+                                      Strided<const T> x, T beta, Strided<T> y) {
+  const View<const T> stored{a.stored.data, 1, a.stored.ld};
+  DirectGemm<T> p{.m = a.rows(),
+                  .n = 1,
+                  .k = a.columns(),
+                  .alpha = alpha,
+                  .beta = beta,
+                  .a = a.by_columns() ? stored : stored.transposed(),
+                  .b = {x.data, x.stride, 0},
+                  .c = {y.data, y.stride, 0},
+                  .conjugate_a = a.conjugated};
+  if (p.k > p.m) return sum_over_points(context, p);
+  if (imaginary(beta) != 0) {
+    scale_by_beta<T>(context, beta, {y.data, p.m, y.stride});
+    p.beta = 1;
+  }
+  map_points(context, p);
+}
+
 }  // namespace
 
 template <class T>
 void gemv_in_blocks(const Context& context, T alpha, const BandMatrix<const T>& a,
                     Strided<const T> x, T beta, Strided<T> y) {
+  if (alpha != T(0) && is_few_by_long(context.tuning, a.stored))
+    return gemv_of_points(context, alpha, a, x, beta, y);
   if (alpha != T(0) && max(a.stored.m, a.stored.n) <= kCopiedBlock<T> &&
       a.stored.m * a.stored.n * kBytes<T> <= kSliceBytes)
     return small_gemv(context, alpha, a, x, beta, y);

@@ -18,11 +18,34 @@ template <class T>
         x2(context, last.x.view(), count == 2 ? rows : Range{0, 0}, last.conjugate_x);
     const Banded<T> block = a.block(rows, {0, a.n});
     in_column_parts(block, 2, [&, x1 = x1.data(), x2 = x2.data()](Range columns) {
-      const RankOne<T> both[] = {{first.alpha, x1, first.y.part(columns).view(), first.conjugate_y},
-                                 {last.alpha, x2, last.y.part(columns).view(), last.conjugate_y}};
+      const RankOne<T> both[] = {
+          {first.alpha, x1, first.y.part(columns).view(), first.conjugate_y, first.skips_zeros},
+          {last.alpha, x2, last.y.part(columns).view(), last.conjugate_y}};
       context.vectors<T>().ger(block.block({0, block.m}, columns), both, count);
     });
   }
+}
+
+// For a few rows. The kernel for points cannot skip a column whose y is 0, which matters only if x is
+// not finite. Returns whether it did the update.
+template <class T>
+[[gnu::noinline]] bool updated_as_points(const Context& context, const OuterProduct<T>& term,
+                                         const Banded<T>& a) {
+  T x[kMostCoordinates];
+  for (Index i = 0; i < a.m; ++i) {
+    const T own = x[i] = scaled(term.alpha, conjugate(term.x[i], term.conjugate_x));
+    if (!std::isfinite(real(own)) || !std::isfinite(imaginary(own))) return false;
+  }
+  map_points<T>(context, {.m = a.n,
+                          .n = a.m,
+                          .k = 1,
+                          .alpha = 1,
+                          .beta = 1,
+                          .a = {term.y.data, term.y.stride, 0},
+                          .b = {x, 0, 1},
+                          .c = {a.data, a.ld, 1},
+                          .conjugate_a = term.conjugate_y});
+  return true;
 }
 
 }  // namespace
@@ -30,6 +53,8 @@ template <class T>
 template <class T>
 void ger_in_blocks(const Context& context, const OuterProduct<T>* terms, int count,
                    const Banded<T>& a) {
+  if (count == 1 && has_short_columns(context.tuning, a) && updated_as_points(context, *terms, a))
+    return;
   if (!a.is_rectangle() || a.m < context.tuning.ger_rows_aspect * a.n)
     return ger_in_rows(context, terms, count, a, {0, a.m});
   const Demand demand = demand_for_traffic(2 * bytes_in(a));

@@ -3,6 +3,7 @@
 
 #include "driver/level1/vectors.h"
 #include "driver/level2/band_matrix.h"
+#include "driver/level2/points.h"
 
 namespace kerf {
 
@@ -14,11 +15,25 @@ struct OuterProduct {
   bool conjugate_x;
   Vector<const T> y;
   bool conjugate_y;
+  bool skips_zeros = true;  // As RankOne does.
 
   // For a contiguous x that needs no conjugating.
   KERF_INLINE RankOne<T> as_it_lies() const { return {alpha, x.data, y.view(), conjugate_y}; }
-  KERF_INLINE OuterProduct transposed() const { return {alpha, y, conjugate_y, x, conjugate_x}; }
+  KERF_INLINE OuterProduct transposed() const {
+    return {alpha, y, conjugate_y, x, conjugate_x, skips_zeros};
+  }
 };
+
+template <class T>
+KERF_INLINE bool is_few_by_long(const Tuning& tuning, const Banded<T>& a) {
+  return is_few_by_long<T>(tuning, a.m, a.n) && a.is_rectangle();
+}
+
+template <class T>
+KERF_INLINE bool has_short_columns(const Tuning& tuning, const Banded<T>& a) {
+  return a.m <= kMostCoordinates && a.m * kBytes<T> < tuning.parted_update_bytes &&
+         is_few_by_long(tuning, a);
+}
 
 // These cut a call into blocks for the kernels and the threads. No size is zero.
 template <class T>
@@ -40,7 +55,8 @@ KERF_INLINE void gemv(const Context& context, In<T> alpha, const In<BandMatrix<c
                       In<Vector<const T>> x, In<T> beta, Vector<T> y) {
   if (a.empty()) return;
   // The kernels need the vector that runs along the stored columns to be contiguous.
-  if (!is_small(a.stored) || alpha == T(0) || (a.by_columns() ? y.stride : x.stride) != 1)
+  if (!is_small(a.stored) || is_few_by_long(context.tuning, a.stored) || alpha == T(0) ||
+      (a.by_columns() ? y.stride : x.stride) != 1)
     return gemv_in_blocks(context, alpha, a, x.view(), beta, y.view());
   if (!a.by_columns())
     return context.vectors<T>().gemv_t(a.stored, a.conjugated, alpha, x.data, beta, y.view(),
@@ -66,7 +82,8 @@ KERF_INLINE void ger(const Context& context, T alpha, In<Vector<const T>> x, In<
   if (a.empty() || alpha == T(0)) return;
   const OuterProduct<T> given{.alpha = alpha, .x = x, .y = y, .conjugate_y = conjugate_y};
   const OuterProduct<T> term = a.by_columns() ? given : given.transposed();
-  if (!is_small(a.stored) || term.x.stride != 1 || term.conjugate_x)
+  if (!is_small(a.stored) || has_short_columns(context.tuning, a.stored) || term.x.stride != 1 ||
+      term.conjugate_x)
     return ger_in_blocks(context, &term, 1, a.stored);
   const RankOne<T> one = term.as_it_lies();
   context.vectors<T>().ger(a.stored, &one, 1);

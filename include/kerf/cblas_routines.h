@@ -265,7 +265,8 @@ void KERF_NAME(cblas_zhpr2)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, KERF_INT n, co
 
 /* ---- Level 3 ---- */
 
-/* C = alpha * op(A) * op(B) + beta * C, with op(A) of m by k. gemm3m is plain gemm. */
+/* C = alpha * op(A) * op(B) + beta * C, with op(A) of m by k. A large gemm3m takes three real
+   products in place of four: it is faster, and small imaginary parts are less accurate. */
 void KERF_NAME(cblas_sgemm)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb,
     KERF_INT m, KERF_INT n, KERF_INT k, float alpha, const float* a, KERF_INT lda, const float* b,
     KERF_INT ldb, float beta, float* c, KERF_INT ldc);

@@ -2,6 +2,7 @@
 
 #include "driver/cuda/loader.h"
 #include "driver/gemm/dispatch.h"
+#include "driver/level3/three_products.h"
 #include "interface/export.h"
 
 namespace kerf::routines {
@@ -25,12 +26,15 @@ KERF_INLINE Outcome<> gemm(const Context& context, LayoutFlag layout, TransAFlag
   return run(Layout::kRowMajor);
 }
 
-// Three real products in place of four would cost accuracy, so this is plain gemm.
 template <class T>
 [[gnu::noinline]] Outcome<> gemm3m(const Context& context, LayoutFlag layout, TransAFlag transa,
                                    TransBFlag transb, M m, N n, K k, Alpha<T> alpha, const T* a,
                                    Lda lda, const T* b, Ldb ldb, Beta<T> beta, T* c, Ldc ldc) {
-  return gemm<T>(context, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  const Product<T> p =
+      product_of(layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  KERF_CHECK(layout, transa, transb, m, n, k, check_leading_dimensions(p));
+  multiply_by_three_products(context, p.by_columns());
+  return flops<T>(2, m, n, k);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The neon set's narrow types, all of which it widens.
+// The neon set's narrow types. Bytes take sdot and udot where the CPU has them, and all else is widened.
 #include "kernel/arm/neon.h"
 
 namespace kerf::neon {
@@ -22,7 +22,38 @@ KERF_INLINE Simd<float> widen_float16(Half<Simd<float>> halves) {
 
 namespace kerf::neon {
 
+// Assemblers refuse these instructions unless the whole file is for a CPU that has them. So they are
+// encoded here, from the numbers of their registers.
+asm(".irp n, "
+    "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+    ".set .Lnumber_of_v\\n, \\n\n"
+    ".endr");
+
+// Both operands of the instruction are signed, or both unsigned. Flipping the top bit of B's bytes
+// makes them of A's kind, and moves each by 128, which is the bias.
+template <bool kSignedA>
+struct ByteDots : IntegerSums {
+  static constexpr bool kIsBiased = true;
+
+  KERF_INLINE static Words add_products(Words a, Words b, Words sum) {
+    constexpr unsigned kSdot = 0x4e809400, kUdot = 0x6e809400;
+    asm(".inst %c3 | .Lnumber_of_%0 | (.Lnumber_of_%1 << 5) | (.Lnumber_of_%2 << 16)"
+        : "+w"(sum)
+        : "w"(a), "w"(as_lanes<std::uint8_t>(b) ^ 0x80), "n"(kSignedA ? kSdot : kUdot));
+    return sum;
+  }
+};
+
+template <bool kSignedA>
+constexpr IntegerKernels kDottedBytes =
+    narrow_kernels<Format<ByteDots<kSignedA>, 1, 1>>(&kTiledWordKernels<ByteDots<kSignedA>>);
+
+const IntegerKernels& integer_kernels(NarrowType type) {
+  if (!uses_dots(kByteDots)) return widening_integers(type);
+  return type == NarrowType::kUnsigned ? kDottedBytes<false> : kDottedBytes<true>;
+}
+
 extern constinit const NarrowTables kNarrowTables =
-    narrow_tables(widening_floats<Bfloat16, Float16>, widening_integers);
+    narrow_tables(widening_floats<Bfloat16, Float16>, integer_kernels);
 
 }  // namespace kerf::neon

@@ -13,6 +13,8 @@
 #include "kernel/generic/panel/rotations.h"
 #include "kernel/generic/panel/small_lu.h"
 #include "kernel/generic/panel/triangular.h"
+#include "kernel/generic/points/map.h"
+#include "kernel/generic/points/sums.h"
 #include "kernel/generic/vector/rank_update.h"
 #include "kernel/generic/vector/trxv.h"
 #include "kernel/limits.h"
@@ -89,6 +91,9 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .rotate_columns = rotate_columns<Real<T>>,
                                            .rotate_rows = rotate_rows<T>};
 
+template <class T>
+constexpr PointKernels<T> kPointKernels = {map_points<T>, sum_over_points<T>};
+
 // From narrow/table.h, which a set compiles apart.
 extern const NarrowTables kNarrowTables;
 
@@ -99,10 +104,14 @@ consteval Context make_context(const char* name, Single s, Double d) {
   return {
       name,
       checked_tuning<kTuning, kPanelVectors * kVectorBytes>(),
-      {s.gemm_kernels(), d.gemm_kernels(), {outer<C>, dot<C>}, {outer<Z>, dot<Z>}},
+      {s.gemm_kernels(),
+       d.gemm_kernels(),
+       {outer<C>, dot<C>, merge_three<float>},
+       {outer<Z>, dot<Z>, merge_three<double>}},
       {s.copy_kernels(), d.copy_kernels(), kComplexCopyKernels<float>, kComplexCopyKernels<double>},
       {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},
       {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>},
+      {kPointKernels<float>, kPointKernels<double>, kPointKernels<C>, kPointKernels<Z>},
       &kNarrowTables};
 }
 

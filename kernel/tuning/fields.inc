@@ -95,6 +95,13 @@ KERF_TUNED(transposed_complex_square_order, 11, kRankK, 4, 16)
 // A complex one goes in strips of direct tiles up to this order, with a k under this.
 KERF_TUNED(complex_strips_order, 48, kRankK, 16, 96)
 KERF_TUNED(complex_strips_depth, 256, kRankK, 64, 1024)
+// With a longer k it does so only if its columns have at most so many bytes.
+KERF_TUNED(long_strips_bytes, 384, kRankK, 128, 768)
+
+// symm reads its symmetric operand in place if that serves at most so many columns.
+KERF_TUNED(symmetric_in_place_columns, 16, kSymmetric, 1, 48)
+// With a k of 1 and a beta of 1, a product is ger's if it has so many rows.
+KERF_TUNED(rank_one_rows, 32, kFewByLong, 32, 256)
 
 // A complex product takes the direct complex tiles up to this many rows, or this many columns.
 // Beyond both, it is packed for the real microkernel.
@@ -104,6 +111,10 @@ KERF_TUNED(complex_tile_columns, 32, kComplex, 8, 128)
 // many columns or must be copied anyway.
 KERF_TUNED(complex_packed_depth, 12, kComplex, 1, 32)
 KERF_TUNED(complex_packed_columns, 16, kComplex, 4, 64)
+
+// gemm3m takes three products if no size is under this. Its three blocks of B have so many bytes.
+KERF_TUNED(three_products_order, 128, kThreeProducts, 32, 1024)
+KERF_TUNED(three_products_b_bytes, 4 << 20, kThreeProducts, 1 << 20, 8 << 20)
 
 // For a narrow type, the cost of packing a vector of words.
 KERF_TUNED(narrow_packing_cost, 24, kNarrow, 8, 128)
@@ -145,6 +156,8 @@ KERF_TUNED(tiles_worth_scattered_b, 32, kMedium, 2, 128)
 KERF_TUNED(blocks_worth_b, 12, kMedium, 1, 48)
 // A row-major B of this size comes from memory, where some strides halve its speed unless packed.
 KERF_TUNED(b_bytes_from_memory, 6 << 20, kThin, 1 << 20, 32 << 20)
+// Not if its rows are no further apart than this, when they are one stream.
+KERF_TUNED(one_stream_bytes, 512, kThin, 64, 2048)
 
 // Threads share k if C has no more elements than this, in slices at least so deep and so long.
 KERF_TUNED(sliced_c_elements, 256 << 10, kThreaded, 1 << 10, 1 << 20)
@@ -187,6 +200,20 @@ KERF_TUNED(rows_worth_a_triangle, 120, kThreaded, 24, 480)
 KERF_TUNED(cached_triangle_order, 384, kThreaded, 96, 1536)
 // syr2k joins its two products into one up to this k, which saves a pass over C.
 KERF_TUNED(joined_depth, 64, kRank2k, 16, 512)
+
+// A matrix with short columns is a list of points, which are parted in registers, once it has so
+// many. One with short rows is once its columns have so many bytes.
+KERF_TUNED(least_parted_points, 128, kFewByLong, 32, 512)
+KERF_TUNED(least_points_bytes, 4 << 10, kFewByLong, 512, 16 << 10)
+// A longer column fills enough of a vector to be updated as it is: in bytes for ger, in rows for gemm,
+// and in bytes if gemm's B would have to be parted too.
+KERF_TUNED(parted_update_bytes, 32, kFewByLong, 8, 32)
+KERF_TUNED(parted_rows, 3, kFewByLong, 1, kMostCoordinates)
+KERF_TUNED(twice_parted_bytes, 16, kFewByLong, 8, 64)
+// From this k on, a tiny C is summed over points.
+KERF_TUNED(least_summed_points, 256, kFewByLong, 64, 2048)
+// What packing a vector of points costs the dot-product form, in eighths of a cycle.
+KERF_TUNED(parting_cost, 16, kFewByLong, 4, 96)
 
 // A matrix of this size comes to gemv from beyond L2.
 KERF_TUNED(gemv_far_bytes, 2 << 20, kLevel2, 256 << 10, 8 << 20)

@@ -17,7 +17,7 @@
 
 %assign A_PREFETCH 512      ; eight steps, about three times the latency of L2
 
-; Integers have no fused instruction, so b_odd holds their products instead.
+; Without a dot instruction, b_odd holds the products of integers instead.
 %macro COLUMN_OF_INTEGERS 2
         BROADCAST_B b_even, %1, %2
         ADD_PRODUCTS SUM(0, %2), a_top, b_even, b_odd
@@ -51,6 +51,28 @@
         FMA %1, %2, %3
 %endmacro
 
+%assign n 0
+%rep 16
+  %assign number_of_ymm%[n] n
+  %assign n n + 1
+%endrep
+%define NUMBER(register) PASTE(number_of_, register)
+
+; AVX-VNNI's vpdpbusd sum, unsigned, signed, which NASM 2.16 refuses: VEX.256.66.0F38.W0 50 /r.
+%macro UNSIGNED_A 3-4
+  %assign %%reg NUMBER(%1)
+  %assign %%vvvv NUMBER(%2)
+  %assign %%rm NUMBER(%3)
+        db 0xc4, (~%%reg & 8) << 4 | (~%%rm & 8) << 2 | 0x42, (~%%vvvv & 15) << 3 | 0x05
+        db 0x50, 0xc0 | (%%reg & 7) << 3 | %%rm & 7
+%endmacro
+
+%macro SIGNED_A 3-4
+        UNSIGNED_A %1, %3, %2
+%endmacro
+
 MICROKERNELS avx2
 WORD_MICROKERNELS avx2, pairs, PAIRS, 1
 WORD_MICROKERNELS avx2, s8u7, SEVEN_BITS, 1
+WORD_MICROKERNELS avx2, s8u8, SIGNED_A, 1
+WORD_MICROKERNELS avx2, u8s8, UNSIGNED_A, 1

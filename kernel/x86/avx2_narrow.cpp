@@ -1,4 +1,4 @@
-// The avx2 set's narrow types.
+// The avx2 set's narrow types. Bytes take the dot instruction of AVX-VNNI where the CPU has it.
 #include "kernel/x86/avx2.h"
 
 #include "kernel/x86/narrow.h"
@@ -8,10 +8,13 @@ namespace {
 
 KERF_X86_WORD_KERNELS(kPairs, IntegerSums, kerf_avx2_pairs_2x6)
 KERF_X86_WORD_KERNELS(kSevenBits, SevenBitSums, kerf_avx2_s8u7_2x6)
+KERF_X86_WORD_KERNELS(kSignedA, ByteDots<true>, kerf_avx2_s8u8_2x6)
+KERF_X86_WORD_KERNELS(kUnsignedA, ByteDots<false>, kerf_avx2_u8s8_2x6)
 
 const IntegerKernels& integer_kernels(NarrowType type) {
-  static constexpr ByteKernels kWidened = widening_byte_kernels(&kPairs, &kSevenBits);
-  return kWidened.of(type);
+  static constexpr ByteKernels kWidened = widening_byte_kernels(&kPairs, &kSevenBits),
+                               kDots = dotting_byte_kernels(&kSignedA, &kUnsignedA);
+  return (uses_dots(kVexByteDots) ? kDots : kWidened).of(type);
 }
 
 }  // namespace

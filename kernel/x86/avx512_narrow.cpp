@@ -23,14 +23,14 @@ KERF_X86_WORD_KERNELS(kUnsignedA, ByteDots<false>, kerf_avx512_u8s8_3x8)
 
 const FloatKernels& float_kernels(NarrowType type) {
   static constexpr FloatKernels kDots = narrow_kernels<Format<Bfloat16Dots, 2, 1>>(&kBfloat16);
-  if (type == NarrowType::kBfloat16 && (x86::dots_in_use() & x86::kBfloat16Dots) != 0) return kDots;
+  if (type == NarrowType::kBfloat16 && uses_dots(kBfloat16Dots)) return kDots;
   return widening_floats<Bfloat16, Float16>(type);
 }
 
 const IntegerKernels& integer_kernels(NarrowType type) {
   static constexpr ByteKernels kWidened = widening_byte_kernels(&kPairs, &kSevenBits),
                                kDots = dotting_byte_kernels(&kSignedA, &kUnsignedA);
-  return ((x86::dots_in_use() & x86::kByteDots) != 0 ? kDots : kWidened).of(type);
+  return (uses_dots(kByteDots) ? kDots : kWidened).of(type);
 }
 
 }  // namespace

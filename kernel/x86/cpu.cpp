@@ -2,6 +2,8 @@
 
 #include <cpuid.h>
 
+#include "kernel/dots.h"
+
 namespace kerf::x86 {
 namespace {
 
@@ -30,20 +32,16 @@ unsigned saved_state() {
 }  // namespace
 
 constinit bool has_half_pipes = false;
-constinit unsigned chosen_dots = 0;
-
-unsigned dots_of_this_cpu() {
-  constexpr unsigned kVnni = 1 << 11, kBf16 = 1 << 5;
-  const Leaf features = cpuid(7);
-  return (has_all(features.ecx, kVnni) ? kByteDots : 0) |
-         (features.eax >= 1 && has_all(cpuid(7, 1).eax, kBf16) ? kBfloat16Dots : 0);
-}
 
 bool has_avx() {
   return has_all(cpuid(1).ecx, bit_OSXSAVE | bit_AVX) && has_all(saved_state(), kYmmState);
 }
 
 bool has_avx2() {
+  // Beside AMX, the vector instruction for bf16 runs at half the rate of widening.
+  constexpr unsigned kAmxBf16 = 1 << 22;
+  const unsigned too_slow = has_all(cpuid(7).edx, kAmxBf16) ? kBfloat16Dots : 0;
+  __atomic_store_n(&chosen_dots, dots_of_this_cpu() & ~too_slow, __ATOMIC_RELAXED);
   return has_avx() && has_all(cpuid(1).ecx, bit_FMA | bit_F16C) && has_all(cpuid(7).ebx, bit_AVX2);
 }
 
@@ -52,12 +50,7 @@ bool has_avx512() {
   constexpr unsigned kZen4Family = 0xa;  // As the extended family, which leaves 0xf out.
   if ((cpuid(1).eax >> 20 & 0xff) == kZen4Family)
     __atomic_store_n(&has_half_pipes, true, __ATOMIC_RELAXED);
-  if (!has_all(cpuid(7).ebx, kSkylake)) return false;
-  // Beside AMX, the vector instruction for bf16 runs at half the rate of widening.
-  constexpr unsigned kAmxBf16 = 1 << 22;
-  const unsigned too_slow = has_all(cpuid(7).edx, kAmxBf16) ? kBfloat16Dots : 0;
-  __atomic_store_n(&chosen_dots, dots_of_this_cpu() & ~too_slow, __ATOMIC_RELAXED);
-  return has_avx2() && has_all(saved_state(), kZmmState);
+  return has_all(cpuid(7).ebx, kSkylake) && has_avx2() && has_all(saved_state(), kZmmState);
 }
 
 Caches read_caches() {
@@ -82,3 +75,17 @@ Caches read_caches() {
 }
 
 }  // namespace kerf::x86
+
+namespace kerf {
+
+constinit unsigned chosen_dots = 0;
+
+unsigned dots_of_this_cpu() {
+  constexpr unsigned kVnni = 1 << 11, kVexVnni = 1 << 4, kBf16 = 1 << 5;
+  const x86::Leaf features = x86::cpuid(7);
+  const unsigned more = features.eax >= 1 ? x86::cpuid(7, 1).eax : 0;
+  return ((features.ecx & kVnni) != 0 ? kByteDots : 0) | ((more & kBf16) != 0 ? kBfloat16Dots : 0) |
+         ((more & kVexVnni) != 0 ? kVexByteDots : 0);
+}
+
+}  // namespace kerf

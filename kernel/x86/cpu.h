@@ -16,13 +16,6 @@ KERF_INLINE bool halves_wide_vectors() {
   return __atomic_load_n(&has_half_pipes, __ATOMIC_RELAXED);
 }
 
-// AVX-512's dot instructions, as bits. has_avx512 chooses those to use, and tests may choose
-// others.
-constexpr unsigned kByteDots = 1, kBfloat16Dots = 2;
-unsigned dots_of_this_cpu();
-[[gnu::visibility("hidden")]] extern constinit unsigned chosen_dots;
-KERF_INLINE unsigned dots_in_use() { return __atomic_load_n(&chosen_dots, __ATOMIC_RELAXED); }
-
 Caches read_caches();
 
 }  // namespace kerf::x86

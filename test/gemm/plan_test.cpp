@@ -173,8 +173,10 @@ TEST(Route, WhatDeservesManyThreadsGetsAPlan) {
   for_random_calls([&]<class T>(const RandomCall& call, const Context& context) {
     const Product<T> p = call.product<T>(1);
     const Route route = route_of(p, context);
-    // These two pass their work on.
-    if (route.path == Path::kGemv || route.path == Path::kSquare) return;
+    // These pass their work on.
+    for (const Path path : {Path::kGemv, Path::kGer, Path::kSums, Path::kPoints, Path::kSquare,
+                            Path::kStrips, Path::kHalves})
+      if (route.path == path) return;
     const int threads = demand_for(choose_summation(shape_of(p, context)).cycles).threads;
     unplanned += route.path != Path::kBlocked;
     deserving += threads == 64;
@@ -202,6 +204,10 @@ TEST(Route, EachPathHasItsProducts) {
   EXPECT_EQ(path(1.0, 1, 50, 16), Path::kGemv);
   EXPECT_EQ(path(1.0, 50, 1, 15), Path::kInPlace);
   EXPECT_EQ(path(complex, 50, 1, 15), Path::kGemv);
+  EXPECT_EQ(path(1.0, 50, 50, 1), Path::kGer);
+  EXPECT_EQ(path(1.0, 3, 4, 500), Path::kSums);
+  EXPECT_EQ(path(1.0, 3, 500, 7), Path::kPoints);
+  EXPECT_EQ(path(complex, 500, 7, 7), Path::kPoints);
   EXPECT_EQ(path(1.0, 50, 50, 50), Path::kInPlace);
   EXPECT_EQ(path(1.0, 50, 50, 50, Trans::kYes), Path::kCopyA);
   EXPECT_EQ(path(1.0, 16, 16, 500, Trans::kNo, Uplo::kLower), Path::kSquare);
@@ -241,6 +247,9 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
     }
     for (const char* feature : {"gemv m",
                                 "gemv n",
+                                "points m",
+                                "points n",
+                                "sums",
                                 "small outer, A copied",
                                 "small dot",
                                 "one call outer",

@@ -264,6 +264,14 @@ TEST_F(Process, NoMemoryLeftGivesTheSameBits) {
     const Context small = shrunk(current_context());
     use_context(&small);
     expect_lapack_unmoved(call_without_memory, {150});
+    // Among these, gemm3m now takes three products.
+    for (const Family& family : all_families()) {
+      for (unsigned seed = 0; family.name.starts_with("zgemm") && seed < 24; ++seed) {
+        TrialSetup setup{70, 70, seed, Values::kRough}, starved = setup;
+        starved.around = call_without_memory;
+        EXPECT_TRUE(family.run(starved) == family.run(setup)) << "seed " << seed;
+      }
+    }
   }));
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kernel/x86/cpu.h"
+#include "kernel/dots.h"
 
 namespace kerf::test {
 namespace {
@@ -183,19 +183,24 @@ NarrowCall random_narrow_call(int m, int n, int k, std::minstd_rand& random) {
 }
 
 void with_and_without_dots(const std::function<void()>& body) {
-#ifdef KERF_X86
-  if (std::string(kerf_arch()) == "avx512") {
-    const unsigned chosen = x86::chosen_dots, all = x86::dots_of_this_cpu();
-    if (std::getenv("KERF_TEST_REQUIRE_DOTS") != nullptr) {
-      ASSERT_EQ(all, x86::kByteDots | x86::kBfloat16Dots);
-    }
-    for (const unsigned dots : {0U, all}) {
+#if defined KERF_X86 || defined KERF_ARM
+  const std::string set = kerf_arch();
+  const unsigned usable = set == "avx512" ? kByteDots | kBfloat16Dots
+                          : set == "avx2" ? kVexByteDots
+                          : set == "neon" ? kByteDots
+                                          : 0;
+  const unsigned chosen = chosen_dots, own = dots_of_this_cpu() & usable;
+  if (std::getenv("KERF_TEST_REQUIRE_DOTS") != nullptr) {
+    ASSERT_EQ(own, usable);
+  }
+  if (own != 0) {
+    ASSERT_NE(chosen & own, 0);
+    for (const unsigned dots : {0U, own}) {
       SCOPED_TRACE("dot instructions " + std::to_string(dots));
-      x86::chosen_dots = dots;
+      chosen_dots = dots;
       if (!testing::Test::HasFailure()) body();
-      if (all == 0) break;
     }
-    x86::chosen_dots = chosen;
+    chosen_dots = chosen;
     return;
   }
 #endif

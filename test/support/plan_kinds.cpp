@@ -33,6 +33,14 @@ std::string kind_of(const GemmCall& g) {
   const auto [path, summation, walk] = route_of(p, current_context());
   if (path == Path::kGemv)
     return std::string("gemv ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form);
+  if (path == Path::kGer) return "ger " + std::to_string(g.form);
+  if (path == Path::kPoints || path == Path::kSums) {
+    const bool is_long = Index{g.m} * g.n * g.k > 100'000;  // For threads.
+    return std::string(path == Path::kSums ? "sums "
+                       : g.m > g.n         ? "points m "
+                                           : "points n ") +
+           std::to_string(g.form) + (is_long ? " long" : "");
+  }
   if (path != Path::kBlocked)
     return std::string(summation.kc == 0 ? "small " : "one call ") +
            (summation.form == Form::kDot ? "dot" : "outer") +

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/gemm/planner/plan.h"
+#include "driver/level2/points.h"
 
 namespace kerf {
 
@@ -9,10 +10,14 @@ namespace kerf {
 enum class Path {
   kScale,    // Nothing is multiplied: C = beta * C.
   kGemv,     // C is one row or one column, which is level 2's work.
+  kGer,      // So is a k of 1, where C is added to.
+  kSums,     // C is tiny, and k is a long list of points.
+  kPoints,   // k is tiny, and C is a long list of points.
   kInPlace,  // One call of a direct kernel, on the operands where they lie.
   kCopyA,    // The same, once A is copied to the stack in the layout that the kernel needs.
   kSquare,   // For a tiny triangle of C, all of its square is computed on the stack.
   kStrips,   // A small complex triangle goes in strips: a square, and the block beside it.
+  kHalves,   // A symmetric operand that serves few columns is halved, and read in place.
   kOnStack,  // What must be packed is packed whole, on the stack.
   kBlocked,  // The engine cuts it into blocks.
 };
@@ -72,15 +77,19 @@ template <class T>
 [[gnu::noinline]] Route route_of_structured(const Product<T>& p, const Context& context) {
   const Tuning& tuning = context.tuning;
   if (p.uplo != Uplo::kAll && p.mirror == Mirror::kNone) {
-    const Index largest = kIsComplex<T> && !p.a.by_columns()
+    const bool is_long = p.k() >= tuning.complex_strips_depth;
+    const Index largest = kIsComplex<T> && !p.a.by_columns() && !is_long
                               ? tuning.transposed_complex_square_order
                               : max(kTiny, tuning.square_vectors * lanes_of<T>(context));
     if (p.n() <= min(largest, kLargestSquareOfC<T>)) return {Path::kSquare};
-    // Complex tiles save packing both operands, which matters until k is long.
-    if (kIsComplex<T> && p.a.by_columns() && p.n() <= tuning.complex_strips_order &&
-        p.k() >= kTiny && p.k() < tuning.complex_strips_depth)
+    // Complex tiles save packing both operands, but each strip reads A again.
+    const Index most = is_long ? tuning.long_strips_bytes / kBytes<T> : tuning.complex_strips_order;
+    if (kIsComplex<T> && p.a.by_columns() && p.n() <= most && p.k() >= kTiny)
       return {Path::kStrips};
   }
+  if ((p.a.is_symmetric() && p.n() <= tuning.symmetric_in_place_columns) ||
+      (p.b.is_symmetric() && p.m() <= tuning.symmetric_in_place_columns))
+    return {Path::kHalves};
   const Shape s = shape_of(p, context);
   if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
       (whole_a_size(s) + whole_b_size(s)) * s.element_bytes <= kStackBytes)
@@ -116,6 +125,21 @@ KERF_INLINE bool would_idle_lanes(const Product<T>& p, const Tuning& tuning) {
          p.n() * p.k() >= tuning.idle_lanes_b_elements * factor;
 }
 
+template <class T>
+KERF_INLINE bool maps_points(const Product<T>& p, const Tuning& tuning) {
+  if (p.k() > kMostCoordinates || !is_few_by_long<T>(tuning, p.m(), p.n())) return false;
+  if (p.m() == 1 || p.m() > kMostCoordinates) return true;
+  const bool parts_b = p.b.by_columns() && p.k() > 1;
+  return parts_b ? p.m() * kBytes<T> < tuning.twice_parted_bytes : p.m() <= tuning.parted_rows;
+}
+
+// If neither operand needs parting, the dot-product tiles do the same.
+template <class T>
+KERF_INLINE bool sums_points(const Product<T>& p, const Tuning& tuning) {
+  return !kIsComplex<T> && max(p.m(), p.n()) <= kMostPairedCoordinates &&
+         p.k() >= tuning.least_summed_points && (p.a.by_columns() || !p.b.by_columns());
+}
+
 // C must be column-major. Strides only ever choose between paths that round alike.
 template <class T>
 KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
@@ -125,6 +149,11 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   // A real product with a tiny k is quicker in the direct kernels.
   if ((kIsComplex<T> || k >= kTiny) && (is_column(p) || is_column(p.transposed())))
     return {Path::kGemv};
+  if (maps_points(p, context.tuning)) return {Path::kPoints};
+  if (sums_points(p, context.tuning)) return {Path::kSums};
+  if (k == 1 && m >= context.tuning.rank_one_rows && n > kMostCoordinates &&
+      p.beta == T(1))
+    return {Path::kGer};
 
   // A small product has no time for the cost model, and goes by rules of thumb.
   if (is_small<T>(m * kParts<T>, n, k)) {

@@ -91,8 +91,9 @@ class Strategies {
 
     // A row-major B is read as kc streams at once.
     const bool streams_collide = in_panels && aliases(stride_bytes(s_.b)) && vectors > tile;
-    const bool streams_are_far =
-        vectors > 1 && s_.k > kDepthUnit && bytes_of(s_, s_.n) > tuning_.b_bytes_from_memory;
+    const bool streams_are_far = vectors > 1 && s_.k > kDepthUnit &&
+                                 bytes_of(s_, s_.n) > tuning_.b_bytes_from_memory &&
+                                 stride_bytes(s_.b) > tuning_.one_stream_bytes;
     const bool packs_b = !s_.b.along_k && !s_.b.prepacked && (streams_collide || streams_are_far);
 
     // Walking across, each row of tiles makes its own pass over B and C, which must then fit in L2.

@@ -50,8 +50,12 @@ Index dot_cost(const Shape& s, Index sums_each = 1) {
   const Index sums = s.m * s.n * sums_each;
   Index step =
       max(sums * (tuning.dot_multiply_add_cost + tuning.wide_vector_cost), tuning.latency_cost);
-  if (!s.a.along_k) step += s.m * (packing_cost(s, s.m) + tuning.line_packing_cost);
-  if (!s.b.along_k) step += s.n * (packing_cost(s, s.n) + tuning.line_packing_cost);
+  const auto packing = [&](Index lines) {
+    return lines * (lines <= kMostCoordinates ? tuning.parting_cost
+                                              : packing_cost(s, lines) + tuning.line_packing_cost);
+  };
+  if (!s.a.along_k) step += packing(s.m);
+  if (!s.b.along_k) step += packing(s.n);
   return step * s.vectors(s.k) + sums * tuning.dot_total_cost +
          (s.b.along_k ? 0 : tuning.plan_cost);
 }

@@ -133,6 +133,12 @@ Regions regions_of(const Shape& s, const Plan& plan) {
           cut(s.n, plan.region_columns, plan.least_regions_across, column_unit(s))};
 }
 
+Regions square_regions(Index m, Index n, Index threads, const Blocking& blocking) {
+  const Index mr = blocking.mr, nr = blocking.nr;
+  const Grid grid = choose_grid(m, n, threads, {mr, nr}, {mr, mr});
+  return {Partition::into({0, m}, grid.down, mr), Partition::into({0, n}, grid.across, nr)};
+}
+
 TeamShare share_of_team(const Shape& s, const Plan& plan, int team) {
   const Index mr = s.blocking.mr, nr = s.blocking.nr;
   const Grid grid = choose_grid(s.m, s.n, plan.teams, {mr, nr}, {mr, nr});

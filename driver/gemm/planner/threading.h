@@ -28,6 +28,9 @@ struct Regions {
 
 Regions regions_of(const Shape& shape, const Plan& plan);
 
+// One region for each thread, where packing a row of A costs as much as a column of B.
+Regions square_regions(Index m, Index n, Index threads, const Blocking& blocking);
+
 // One team's part of C. For each block of its columns, and each part of k, there are `pieces` of B
 // to pack and then a grid of tasks.
 struct TeamShare {

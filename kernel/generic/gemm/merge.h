@@ -82,4 +82,33 @@ void merge(const View<const T>& sums, Index rows, Index columns, T alpha, T beta
   if (whole < columns) strips(1, whole, columns - whole);
 }
 
+template <class R>
+void merge_three(const R* sums, Index rows, Index columns, Complex<R> alpha, R beta, Complex<R>* c,
+                 Index ldc) {
+  using T = Complex<R>;
+  const Index apart = rows * columns;
+  const auto put = [=]<class E>(E, typename E::V v, T * to) __attribute__((always_inline)) {
+    v = imaginary(alpha) == 0 ? v * alpha.re : times(alpha, v);
+    E::put(to, beta == 0 ? v : times_plus(beta, E::get(to), v));
+  };
+  for (Index j = 0; j < columns; ++j, sums += rows, c += ldc) {
+    Index i = 0;
+    for (; i + kLanes<R> <= rows; i += kLanes<R>) {
+      using V = Simd<R>;
+      const V p = load<V>(sums + i), q = load<V>(sums + apart + i);
+      const V re = p - q, im = load<V>(sums + 2 * apart + i) - p - q;
+      constexpr int kCount = kLanes<R>;
+      __builtin_prefetch(c + i + 2 * ldc);
+      put(Wide<T>(), shuffle<[](int lane) { return lane / 2 + lane % 2 * kCount; }>(re, im), c + i);
+      put(Wide<T>(),
+          shuffle<[](int lane) { return (lane + kCount) / 2 + lane % 2 * kCount; }>(re, im),
+          c + i + kLanes<T>);
+    }
+    for (; i < rows; ++i) {
+      const R p = sums[i], q = sums[apart + i];
+      put(Single<T>(), alternate<typename Single<T>::V>(p - q, sums[2 * apart + i] - p - q), c + i);
+    }
+  }
+}
+
 }  // namespace kerf::KERF_SET

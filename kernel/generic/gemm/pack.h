@@ -3,6 +3,8 @@
 
 #include "kernel/gemm_kernels.h"
 #include "kernel/generic/simd/rows.h"
+#include "kernel/generic/simd/transposed.h"
+#include "kernel/limits.h"
 
 namespace kerf::KERF_SET {
 
@@ -93,9 +95,34 @@ void copy_few_rows(const View<const T>& from, Index height, Index columns, T* to
   }
 }
 
+template <class T, int kColumns>
+void part_rows(const T* from, Index stride, Index rows, T* to, Index ld) {
+  for (Index next = 0; next < rows; next += kLanes<T>) {
+    Index i = min(next, rows - kLanes<T>);
+    keep_in_one_register(i);
+    typename Wide<T>::V columns[kColumns];
+    get_transposed(from + i * stride, stride, columns);
+    put_points<T>(columns, {to + i, 1, ld});
+  }
+}
+
+// Copies a matrix of short contiguous rows, and says whether it was one.
+template <class T>
+KERF_INLINE bool copied_as_points(const View<const T>& from, Index rows, Index columns, T* to,
+                                  Index ld) {
+  static constexpr auto kKernels =
+      table_by_size<kMostCoordinates>([]<int kColumns>() { return &part_rows<T, kColumns>; });
+  if (columns > kMostCoordinates || rows < kLanes<T> || from.row_stride == 1 ||
+      (from.column_stride != 1 && columns != 1))
+    return false;
+  kKernels.entries[columns - 1](from.data, from.row_stride, rows, to, ld);
+  return true;
+}
+
 template <class T>
 void copy(const View<const T>& from, Index rows, Index columns, T* to, Index ld) {
   constexpr Index kWidth = kLanes<T>;
+  if (copied_as_points(from, rows, columns, to, ld)) return;
   const bool by_columns = from.row_stride == 1;
   if (!by_columns && (from.column_stride != 1 || columns < kPieceLanes<T>))
     return copy_elements<T>({from.data, from.row_stride, from.column_stride}, rows, columns, to,

@@ -17,13 +17,18 @@ void copy_complex(const View<const Complex<R>>& from, Index rows, Index columns,
   } else if (from.row_stride == 1) {
     copy<R>({parts_of(from.data), 1, 2 * from.column_stride}, 2 * rows, columns, parts_of(to),
             2 * ld);
-  } else {
+  } else if (!copied_as_points(from, rows, columns, to, ld)) {
     const View<const Complex<R>> source = from.from(0, 0);
     for (Index j = 0; j < columns; ++j)
       for (Index i = 0; i < rows; ++i)
         Single<Complex<R>>::put(to + i + j * ld, Single<Complex<R>>::get(source.at(i, j)));
   }
 }
+
+template <class T>
+constexpr CopyKernel<T>* kCopy = copy<T>;
+template <class R>
+constexpr CopyKernel<Complex<R>>* kCopy<Complex<R>> = copy_complex<R>;
 
 // The rows must fill at least one vector of type E::V.
 template <class E, bool kContiguous, bool kScaled, class R>
@@ -68,15 +73,17 @@ void expand(const View<const Complex<R>>& from, Index rows, Index columns, const
 }
 
 template <class R>
-void split(const View<const Complex<R>>& from, Index rows, Index columns, bool conjugated, R* to,
-           Index ld) {
+void split(const View<const Complex<R>>& from, Index rows, Index columns, bool conjugated,
+           const SplitParts<R>& parts) {
+  R* to = parts.re;
+  const Index ld = parts.ld, to_im = parts.im - parts.re;
   constexpr Index kPiece = kPieceLanes<R>;
   using V = Simd<R, kPiece>;
   if (rows < kPiece) {
-    for (Index j = 0; j < columns; ++j, to += 2 * ld) {
+    for (Index j = 0; j < columns; ++j, to += ld) {
       for (Index i = 0; i < rows; ++i) {
         to[i] = from(i, j).re;
-        to[ld + i] = conjugate(from(i, j), conjugated).im;
+        to[to_im + i] = conjugate(from(i, j), conjugated).im;
       }
     }
     return;
@@ -88,10 +95,10 @@ void split(const View<const Complex<R>>& from, Index rows, Index columns, bool c
     const auto step = [&](Index i) __attribute__((always_inline)) {
       const V low = get(column + i * stride), high = get(column + (i + kPiece / 2) * stride);
       store(to + i, shuffle<[](int lane) { return 2 * lane; }>(low, high));
-      store(to + ld + i,
+      store(to + to_im + i,
             flip_signs(shuffle<[](int lane) { return 2 * lane + 1; }>(low, high), sign));
     };
-    for (Index j = 0; j < columns; ++j, column += column_stride, to += 2 * ld) {
+    for (Index j = 0; j < columns; ++j, column += column_stride, to += ld) {
       __builtin_prefetch(column + 3 * rows * stride);
       for (Index i = 0; i < rows - kPiece; i += kPiece) step(i);
       step(rows - kPiece);

@@ -19,6 +19,7 @@ KERF_INLINE auto as_lanes(V v) {
 
 struct FloatSums {
   using Sum = float;
+  static constexpr bool kIsBiased = false;
 
   template <class V>
   KERF_INLINE static V add(V x, V y) {
@@ -36,6 +37,9 @@ struct FloatSums {
 // Each word is two 16-bit integers. Sums wrap, and so are exact if the last one fits.
 struct IntegerSums {
   using Sum = std::int32_t;
+  // Whether add_products also adds a term that depends on A alone. A tile then finds that as its
+  // product with a B of zeros, and takes it away.
+  static constexpr bool kIsBiased = false;
 
   template <class V>
   KERF_INLINE static V add(V x, V y) {

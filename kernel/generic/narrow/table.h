@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/context.h"
+#include "kernel/dots.h"
 #include "kernel/generic/narrow/bfloat16.h"
 #include "kernel/generic/narrow/pack.h"
 #include "kernel/generic/narrow/tiles.h"

@@ -27,6 +27,28 @@ template <class Sums, class Sum>
                           c.from(whole, 0));
 }
 
+// For an arithmetic that is biased, the sums of a tile's vectors of A against zeros.
+template <class Sums, int kCount>
+struct Biases {
+  Words sums[kCount] = {};
+
+  KERF_INLINE void add(int which, Words a) {
+    if constexpr (Sums::kIsBiased)
+      sums[which] = in_order(Sums::add_products(a, Words{}, sums[which]));
+  }
+  template <int kColumns>
+  KERF_INLINE void take_from(Words (&tile)[kColumns][kCount]) const {
+    if constexpr (Sums::kIsBiased) {
+      KERF_UNROLL
+      for (int at = 0; at < kColumns * kCount; ++at) {
+        Words& sum = tile[at / kCount][at % kCount];
+        sum = as_lanes<Slot>(as_lanes<std::uint32_t>(sum) -
+                             as_lanes<std::uint32_t>(sums[at % kCount]));
+      }
+    }
+  }
+};
+
 // What a tile prefetches: from `first` on, so many words further for each step.
 template <class Sum>
 struct Ahead {
@@ -45,6 +67,7 @@ void word_tile(const DirectGemm<Sum>& p, const Sum* a, Index i, Index j, Ahead<S
     KERF_UNROLL
     for (int v = 0; v < kVectors; ++v) sums[c][v] = Words{};
   }
+  Biases<Sums, kVectors> biases;
   const Index a_step = p.a.column_stride, b_step = p.b.row_stride;
   Index steps = p.k / F::kWidening;
   const Index apart = a_step * steps;
@@ -59,6 +82,7 @@ void word_tile(const DirectGemm<Sum>& p, const Sum* a, Index i, Index j, Ahead<S
         if (which == 0 && v % kEach * kVectorBytes % kCacheLine == 0)
           __builtin_prefetch(ahead.first + offset, 0, 2);
         column[v] = in_order(part_at<F>(a + offset, which));
+        biases.add(v, column[v]);
       }
       KERF_UNROLL
       for (int c = 0; c < kColumns; ++c) {
@@ -74,6 +98,7 @@ void word_tile(const DirectGemm<Sum>& p, const Sum* a, Index i, Index j, Ahead<S
     a += a_step;
     ahead.first += ahead.step;
   } while (--steps != 0);
+  biases.take_from(sums);
 
   // Other scalars and ragged rows go by way of the stack. Without the branch on beta, GCC 12 keeps
   // two copies of every sum in the loop, and spills.
@@ -179,6 +204,7 @@ void narrow_dot_tile(const NarrowDot<Sum>& p, Index i, Index j, Index ahead, Ind
   for (int r = 0; r < 4; ++r) a[r] = p.a.at(i + min(r, height - 1), 0);
   const Lines<const char, kColumns> b(p.b.at(j, 0), p.b.row_stride);
   Words sums[kColumns][4] = {};
+  Biases<Sums, 4> biases;
   const auto step = [&](Index at, auto get) __attribute__((always_inline)) {
     KERF_UNROLL
     for (int which = 0; which < A::kWidening; ++which) {
@@ -188,6 +214,7 @@ void narrow_dot_tile(const NarrowDot<Sum>& p, Index i, Index j, Index ahead, Ind
       KERF_UNROLL
       for (int r = 0; r < 4; ++r) {
         const Words row = in_order(get(A(), a[r] + at, which));
+        biases.add(r, row);
         KERF_UNROLL
         for (int c = 0; c < kColumns; ++c)
           sums[c][r] = in_order(Sums::add_products(row, columns[c], sums[c][r]));
@@ -211,6 +238,7 @@ void narrow_dot_tile(const NarrowDot<Sum>& p, Index i, Index j, Index ahead, Ind
       return F::part(as_lanes<Slot>(load<Simd<int>>(from) & fresh), which);
     });
   }
+  biases.take_from(sums);
   Sum totals[kColumns][4];
   KERF_UNROLL
   for (int c = 0; c < kColumns; ++c) store(totals[c], add_lanes<Sums>(sums[c]));

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernel/generic/gemm/outer.h"
-#include "kernel/generic/simd/transposed.h"
+#include "kernel/generic/points/triangle.h"
 #include "kernel/panel_kernels.h"
 
 namespace kerf::KERF_SET {
@@ -207,9 +207,18 @@ void triangular_panel(const PanelTriangle<T>& t, const View<T>& x, Index height,
 
 template <class T>
 void trxm_in_panels(const PanelTriangle<T>& t, const View<T>& x, Index rows, T* room) {
+  constexpr Index kVectorsWorthFactors = 4;
   static constexpr auto kPanels =
       table_by_size<kPanelVectors>([]<int kVectors>() { return &triangular_panel<T, kVectors>; });
-  for (View<T> rest = x.from(0, 0); rows > 0;) {
+  View<T> rest = x.from(0, 0);
+  if (t.order <= kMostCoordinates && rows >= kVectorsWorthFactors * kLanes<T>) {
+    // Rows that fill no vector are left with one to overlap.
+    const Index vectors = rows / kLanes<T> - (rows % kLanes<T> != 0 ? 1 : 0);
+    trxm_of_points(t, rest, vectors, room);
+    rest.data += vectors * kLanes<T> * rest.row_stride;
+    rows -= vectors * kLanes<T>;
+  }
+  while (rows > 0) {
     // The last vector is never alone, so that it has rows to overlap.
     const Index left = ceil_div(rows, kLanes<T>);
     const Index vectors = left == kPanelVectors + 1 ? left / 2 : min(left, kPanelVectors);

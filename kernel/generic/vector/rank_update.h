@@ -77,7 +77,7 @@ void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
       all_zero = all_zero && terms[t].y[j] == T(0);
       factors[t] = scaled(terms[t].alpha, conjugate(terms[t].y[j], terms[t].conjugate_y));
     }
-    if (all_zero) continue;  // As the reference does, even if x holds NaN.
+    if (all_zero && given->skips_zeros) continue;
     T* column = a.column(j) + rows.begin;
     const auto updated = KERF_STEP(Index i) {
       auto sum = E::get(column + i);

@@ -1,0 +1,80 @@
+#include "driver/level2/points.h"
+
+#include "driver/level2/blocks.h"
+#include "kernel/long_sums.h"
+
+namespace kerf {
+namespace {
+
+// A multiple of what any kernel takes at once.
+constexpr Index kBlockOfPoints = 64;
+
+template <class T>
+[[gnu::noinline]] PointSums<T> sum_in_runs(const Context& context, const PointPair<T>& p,
+                                           Range own) {
+  constexpr Index kRun = kTermsInARun * kCacheLine / kBytes<T>;
+  return sum_of_runs(own, kRun, [&](Range run) {
+    return context.points<T>().sum(
+        {run.size(), p.m, p.n, p.a.from(run.begin, 0), p.b.from(run.begin, 0), p.conjugate_a});
+  });
+}
+
+// Threads take slices of the points.
+template <class T>
+[[gnu::noinline]] PointSums<T> sum_in_slices(const Context& context, const PointPair<T>& p,
+                                             Index bytes) {
+  const Partition slices =
+      Partition::into({0, p.points}, slices_of(bytes, kSliceBytes), kBlockOfPoints);
+  return reduce_parts(
+      demand_for_traffic(bytes), slices.count(),
+      [&](Index slice) { return sum_in_runs(context, p, slices[slice]); },
+      [](const PointSums<T>& left, const PointSums<T>& right) { return left + right; });
+}
+
+}  // namespace
+
+template <class T>
+void map_points(const Context& context, const DirectGemm<T>& given) {
+  const DirectGemm<T> p =
+      given.m > min(given.n, kMostCoordinates) ? given.copy() : given.transposed();
+  const auto map = [&](Range rows) {
+    DirectGemm<T> part = p.copy();
+    part.m = rows.size();
+    part.a = p.a.from(rows.begin, 0);
+    for (Index j = 0; j < p.n; j += kMostCoordinates) {
+      part.n = min(kMostCoordinates, p.n - j);
+      part.b = p.b.from(0, j);
+      part.c = p.c.from(rows.begin, j);
+      context.points<T>().map(part);
+    }
+  };
+  const Index bytes = p.m * (p.k + 2 * p.n) * kBytes<T>;
+  if (bytes < 2 * kSliceBytes) return map({0, p.m});
+  const Demand demand = demand_for_traffic(bytes);
+  const Partition parts = Partition::into(
+      {0, p.m}, round_up(slices_of(bytes, kSliceBytes), demand.threads), kBlockOfPoints);
+  for_each_task(
+      demand, parts.count(), [&](Index part) { map(parts[part]); }, next_direction());
+}
+
+template <class T>
+void sum_over_points(const Context& context, const DirectGemm<T>& given) {
+  const DirectGemm<T> p = given.m >= given.n ? given.copy() : given.transposed();
+  const PointPair<T> pair{p.k, p.m, p.n, p.a.transposed(), p.b, p.conjugate_a};
+  const Index bytes = (p.m + p.n) * p.k * kBytes<T>;
+  const PointSums<T> sums = bytes < 2 * kSliceBytes ? sum_in_runs(context, pair, {0, p.k})
+                                                    : sum_in_slices(context, pair, bytes);
+  for (Index j = 0; j < p.n; ++j) {
+    for (Index i = 0; i < p.m; ++i) {
+      const T term = scaled(p.alpha, sums.elements[j * p.m + i]);
+      p.c(i, j) = p.beta == T(0) ? term : scaled(p.beta, p.c(i, j)) + term;
+    }
+  }
+}
+
+#define KERF_INSTANTIATE(T)                                       \
+  template void map_points(const Context&, const DirectGemm<T>&); \
+  template void sum_over_points(const Context&, const DirectGemm<T>&);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf

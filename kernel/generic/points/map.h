@@ -1,0 +1,173 @@
+// C = alpha * A * B + beta * C, where B is tiny and the rows of A and C are points. Whichever of
+// the two must be parted is held in registers whole, and the other is taken a coordinate at a time.
+#pragma once
+
+#include "kernel/generic/gemm/outer.h"
+#include "kernel/generic/gemm/pack_complex.h"
+#include "kernel/point_kernels.h"
+
+namespace kerf::KERF_SET {
+
+// Ends sums with the bits that outer.h gives them. All that it asks of p is worked out once.
+template <class T>
+class Ending {
+ public:
+  using R = Real<T>;
+  using V = Simd<R>;
+
+  KERF_INLINE explicit Ending(const DirectGemm<T>& p)
+      : alpha_(p.alpha), beta_(real(p.beta)), scales_(p.alpha != T(1)), adds_(beta_ != 0) {
+    if constexpr (kIsComplex<T>) {
+      static constexpr R kSigns[] = {0.0, -0.0};
+      straight_ = alternate<V>(R(0), kSigns[p.conjugate_a]);
+      crossed_ = alternate<V>(kSigns[p.conjugate_a == p.conjugate_b], kSigns[p.conjugate_b]);
+    }
+    // Or the compiler would compare the floats again at every use.
+    keep_in_one_register(scales_);
+    keep_in_one_register(adds_);
+  }
+
+  // get_old(vectors) loads what C holds.
+  template <std::size_t kCount, class GetOld>
+  KERF_INLINE void finish(const V (&sums)[kCount][kParts<T>], V (&c)[kCount],
+                          GetOld get_old) const {
+    KERF_UNROLL
+    for (std::size_t i = 0; i < kCount; ++i) {
+      c[i] = sums[i][0];
+      if constexpr (kIsComplex<T>)
+        c[i] = flip_signs(c[i], straight_) + flip_signs(swap_parts(sums[i][1]), crossed_);
+    }
+    if (scales_) {
+      const auto scale = [&](auto alpha) __attribute__((always_inline)) {
+        KERF_UNROLL
+        for (V& v : c) v = times(alpha, v);
+      };
+      imaginary(alpha_) == 0 ? scale(real(alpha_)) : scale(alpha_);
+    }
+    if (!adds_) return;
+    V old[kCount];
+    get_old(old);
+    KERF_UNROLL
+    for (std::size_t i = 0; i < kCount; ++i) c[i] = times_plus(beta_, old[i], c[i]);
+  }
+
+ private:
+  T alpha_;
+  R beta_;
+  bool scales_, adds_;
+  V straight_{}, crossed_{};
+};
+
+// Both kernels take whole steps of this many points.
+template <class T>
+constexpr Index kMappedAtOnce = 4 * kLanes<T>;
+
+// C has contiguous columns, and B is dense by columns.
+template <class T, int kK>
+void map_from_registers(const DirectGemm<T>& p) {
+  using V = typename Wide<T>::V;
+  constexpr int kVectors = kK <= 2 ? 4 : 2;
+  const Ending<T> ending(p);
+  View<const T> a = p.a.from(0, 0);
+  const Index ldc = p.c.column_stride;
+  const T *const b = p.b.data, *const b_end = b + p.n * kK;
+  for (T *c = p.c.data, *const end = c + p.m; c != end; c += kVectors * kLanes<T>) {
+    V points[kVectors][kK];
+    KERF_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
+      get_points(a, points[v]);
+      a.data += kLanes<T> * a.row_stride;
+      keep_in_one_register(a.data);
+    }
+    T* to = c;
+    const T* column = b;
+    do {
+      V sums[kVectors][kParts<T>] = {}, results[kVectors];
+      KERF_UNROLL
+      for (int term = 0; term < kK * kParts<T>; ++term) {
+        const V factor = broadcast<V>(parts_of(column)[term]);
+        KERF_UNROLL
+        for (int v = 0; v < kVectors; ++v) {
+          V& sum = sums[v][term % kParts<T>];
+          sum = multiply_add(points[v][term / kParts<T>], factor, sum);
+        }
+      }
+      ending.finish(sums, results, [to](auto& old) { get_points<T>({to, 1, kLanes<T>}, old); });
+      put_points<T>(results, {to, 1, kLanes<T>});
+      to += ldc;
+      column += kK;
+    } while (column != b_end);
+  }
+}
+
+// A has contiguous columns, C has contiguous rows, and B is dense by rows.
+template <class T, int kN>
+void map_to_registers(const DirectGemm<T>& p) {
+  using V = typename Wide<T>::V;
+  const Ending<T> ending(p);
+  const Index lda = p.a.column_stride, ldc = p.c.row_stride;
+  const T *const b = p.b.data, *const b_end = b + p.k * kN;
+  T* c = p.c.data;
+  for (const T *a = p.a.data, *const end = a + p.m; a != end; a += kLanes<T>) {
+    V sums[kN][kParts<T>], results[kN];
+    KERF_UNROLL
+    for (int term = 0; term < kN * kParts<T>; ++term)
+      sums[term / kParts<T>][term % kParts<T>] = V{};
+    const T *from = a, *row = b;
+    do {
+      const V x = in_register(Wide<T>::get(from));
+      KERF_UNROLL
+      for (int term = 0; term < kN * kParts<T>; ++term) {
+        V& sum = sums[term / kParts<T>][term % kParts<T>];
+        sum = multiply_add(x, broadcast<V>(parts_of(row)[term]), sum);
+      }
+      from += lda;
+      row += kN;
+    } while (row != b_end);
+    ending.finish(
+        sums,
+        results, [=](auto& old) __attribute__((always_inline)) { get_transposed(c, ldc, old); });
+    put_transposed(results, c, ldc);
+    c += kLanes<T> * ldc;
+    keep_in_one_register(c);
+  }
+}
+
+template <class T>
+void map_points(const DirectGemm<T>& given) {
+  static constexpr auto kFromRegisters =
+      table_by_size<kMostCoordinates>([]<int kK>() { return &map_from_registers<T, kK>; });
+  static constexpr auto kToRegisters =
+      table_by_size<kMostCoordinates>([]<int kN>() { return &map_to_registers<T, kN>; });
+  constexpr Index kParted = 512 / kBytes<T>;  // Points, where both A and C have contiguous rows.
+  alignas(kCacheLine) T parted[kMostCoordinates * kParted];
+  T dense_b[kMostCoordinates * kMostCoordinates];
+
+  const bool c_by_columns = given.c.row_stride == 1;
+  DirectGemm<T> p = given.copy();
+  const View<T> b{dense_b, c_by_columns ? 1 : p.n, c_by_columns ? p.k : 1};
+  for (Index j = 0; j < p.n; ++j)
+    for (Index l = 0; l < p.k; ++l) b(l, j) = given.b(l, j);
+  p.b = b.read_only();
+  const auto kernel =
+      c_by_columns ? kFromRegisters.entries[p.k - 1] : kToRegisters.entries[p.n - 1];
+  for (Index done = 0; done < given.m; done += p.m) {
+    const bool is_tail = given.m - done < kMappedAtOnce<T>;
+    p.m = is_tail ? given.m - done : round_down(given.m - done, kMappedAtOnce<T>);
+    p.a = given.a.from(done, 0);
+    p.c = given.c.from(done, 0);
+    // For C's contiguous rows the kernel needs A's contiguous columns, and gemm's tiles the reverse.
+    if (p.a.row_stride != 1 && c_by_columns == is_tail) {
+      p.m = min(p.m, kParted);
+      kCopy<T>(p.a, p.m, p.k, parted, kParted);
+      p.a = {parted, 1, kParted};
+    }
+    if (!is_tail) {
+      kernel(p);
+    } else {
+      outer<T>(c_by_columns ? p.copy() : p.transposed());
+    }
+  }
+}
+
+}  // namespace kerf::KERF_SET

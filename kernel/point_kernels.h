@@ -1,0 +1,46 @@
+// The kernels for a matrix with one long side and one short one. Its long side is a list of points,
+// here the rows, and each point has a few coordinates. Vectors always run along the points.
+//
+// Either each coordinate is contiguous, or each point is, in which case it is parted in registers.
+// Points of one coordinate may have any stride. No stride changes a bit.
+#pragma once
+
+#include "kernel/gemm_kernels.h"
+#include "kernel/limits.h"
+
+namespace kerf {
+
+// Two lists of as many points: A's have m coordinates, and B's have n. Either n is 1, or the type is
+// real and n <= m <= kMostPairedCoordinates.
+template <class T>
+struct PointPair {
+  Index points, m, n;
+  View<const T> a, b;
+  bool conjugate_a;
+};
+
+constexpr int kMostPairedCoordinates = 4;
+
+// transpose(A) * B, dense by columns.
+template <class T>
+struct PointSums {
+  static constexpr int kSize =
+      kIsComplex<T> ? kMostCoordinates : kMostPairedCoordinates * kMostPairedCoordinates;
+  T elements[kSize];
+
+  KERF_INLINE friend PointSums operator+(PointSums x, const PointSums& y) {
+    for (Index i = 0; i < kSize; ++i) x.elements[i] = x.elements[i] + y.elements[i];
+    return x;
+  }
+};
+
+template <class T>
+struct PointKernels {
+  // The rows of A and C are points, and B has any strides. The bits are those of
+  // GemmKernels::outer, and beta must be real here too.
+  void (*map)(const DirectGemm<T>&);
+  // Each lane is one running sum.
+  PointSums<T> (*sum)(const PointPair<T>&);
+};
+
+}  // namespace kerf
