@@ -49,8 +49,8 @@ target_compile_options(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-lto>"
   # Merged loads of fields that were just stored one by one stall, and double a tiny call's time.
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>"
-  # Padding before the targets of jumps takes 100 kB, and gains nothing.
-  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-align-jumps>"
+  # Padding before functions and the targets of jumps takes 150 kB, and gains nothing.
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-align-jumps;-falign-functions=16:8>"
   # The source says which loops to unroll or vectorize. Clang would enlarge all the others too, and
   # warn of each that it fails to unroll.
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-unroll-loops;-fno-vectorize;-Wno-pass-failed>")
@@ -64,7 +64,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE
   include(cmake/x86.cmake)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND NOT KERF_PORTABLE_ONLY)
   set(KERF_ARM ON)
-  target_sources(kerf_objects PRIVATE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp kernel/arm/cpu.cpp)
+  target_sources(kerf_objects PRIVATE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp kernel/arm/neon_points.cpp kernel/arm/cpu.cpp)
   set_property(SOURCE kernel/sets.cpp PROPERTY COMPILE_DEFINITIONS KERF_SET_neon)
   # GCC would move every load to the top of a tile's loop, and spill its sums.
   set_property(SOURCE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp PROPERTY COMPILE_OPTIONS
@@ -73,6 +73,7 @@ endif()
 target_sources(kerf_objects PRIVATE
   kernel/portable/portable.cpp
   kernel/portable/portable_narrow.cpp
+  kernel/portable/portable_points.cpp
   kernel/sets.cpp
   driver/context.cpp
   driver/gemm/batch.cpp
@@ -155,6 +156,12 @@ target_sources(kerf_objects PRIVATE
   interface/trace/summary.cpp
   interface/trace/trace.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
+# Outside the tuned sets, copying code to spare a well predicted branch gains nothing.
+get_target_property(outside_tuned_sets kerf_objects SOURCES)
+list(FILTER outside_tuned_sets INCLUDE REGEX "^(driver|interface|kernel/portable)/")
+set_property(SOURCE ${outside_tuned_sets} APPEND PROPERTY COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU>:--param=max-jump-thread-duplication-stmts=2>"
+  "$<$<CXX_COMPILER_ID:GNU>:--param=max-fsm-thread-path-insns=2>")
 
 # Installed, the headers have a folder of their own, so that no other cblas.h is overwritten.
 set(public_headers

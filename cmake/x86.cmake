@@ -27,4 +27,8 @@ foreach(set IN LISTS KERF_SETS)
     COMPILE_OPTIONS -w+error
     OBJECT_DEPENDS "${x86}/microkernel.inc;${x86}/strip_fields.inc;${x86}/unwind.inc")
 endforeach()
+if("avx2" IN_LIST KERF_SETS OR "avx512" IN_LIST KERF_SETS)
+  target_sources(kerf_objects PRIVATE ${x86}/avx2_points.cpp)
+  set_source_files_properties(${x86}/avx2_points.cpp PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
+endif()
 target_sources(kerf_objects PRIVATE ${x86}/cpu.cpp)

@@ -17,8 +17,8 @@ void call_cblas_handler(void (*handler)(), int position, const char* routine, co
   reinterpret_cast<decltype(&cblas_xerbla_64)>(handler)(position, routine, "%s\n", cause);
 }
 
-void reject(const Routine& routine, Fault fault) {
-  const int position = position_of(routine.parameters, fault);
+void reject(const Routine& routine, const char* parameters, Fault fault) {
+  const int position = position_of(parameters, fault);
   if (!routine.is_fortran) {
     // While this is set, netlib's handlers swap the positions of row-major arguments.
     __atomic_store_n(&RowMajorStrg, 0, __ATOMIC_RELAXED);

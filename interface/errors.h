@@ -25,10 +25,10 @@ struct Complaint {
 using Fault = const Complaint*;
 
 // KERF_REQUIRE(k > 0, k, "is zero") returns a fault unless the condition holds.
-#define KERF_REQUIRE(condition, parameter, problem)                             \
-  if (!(condition)) [[unlikely]] {                                              \
-    static constexpr Complaint kComplaint(decltype(parameter)::kName, problem); \
-    return &kComplaint;                                                         \
+#define KERF_REQUIRE(condition, parameter, problem)                                        \
+  if (!(condition)) [[unlikely]] {                                                         \
+    alignas(1) static constexpr Complaint kComplaint(decltype(parameter)::kName, problem); \
+    return &kComplaint;                                                                    \
   }
 
 // KERF_CHECK(layout, m, n, at_least(lda, m)) checks each by its kind, and returns the first fault.
@@ -98,11 +98,15 @@ inline constexpr auto kNamesOf = [] {
   return names;
 }();
 
-// An entry point, as its caller knows it.
+// An entry point, as its caller knows it. It holds no address, which would need work at each load.
 struct Routine {
-  const char *name, *parameters;
-  bool is_fortran;
-  bool has_wide_integers;
+  char name[40] = {};
+  bool is_fortran, has_wide_integers;
+
+  consteval Routine(std::string_view symbol, bool fortran, bool wide)
+      : is_fortran(fortran), has_wide_integers(wide) {
+    name[symbol.copy(name, sizeof name)] = '\0';
+  }
 };
 
 // Of the parameter at fault, from 1.
@@ -115,7 +119,7 @@ struct Routine {
   return 0;
 }
 
-// Through xerbla_ or cblas_xerbla.
-[[gnu::cold]] void reject(const Routine& routine, Fault fault);
+// Through xerbla_ or cblas_xerbla. The parameters are as kNamesOf has them.
+[[gnu::cold]] void reject(const Routine& routine, const char* parameters, Fault fault);
 
 }  // namespace kerf

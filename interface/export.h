@@ -18,6 +18,8 @@ namespace kerf {
 
 enum class Language { kC, kFortran };
 
+constexpr std::size_t kArgumentsInRegisters = 6;
+
 // How a language whose integers are Int passes a parameter of type P.
 template <Language kLanguage, class Int, class P, class V = ValueOf<P>>
 struct Passing {
@@ -68,26 +70,35 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
                                                                    : NameKind::kRoutine;
 
   static consteval Routine describe(const char* name) {
-    return {name, kNamesOf<P...>.data(), kLanguage == Language::kFortran,
-            sizeof(Int) == sizeof(Index)};
+    return {name, kLanguage == Language::kFortran, sizeof(Int) == sizeof(Index)};
   }
 
   template <const Routine& kRoutine>
   KERF_INLINE static Result call(typename Passing<kLanguage, Int, P>::Type... passed) {
     const Context* context = untraced_context.load(std::memory_order_relaxed);
-    if (context == nullptr) [[unlikely]]
+    if (context == nullptr) [[unlikely]] {
+      // Inline, it shares the reading of the arguments. But a few in registers need no frame without it.
+      if constexpr (sizeof...(P) <= kArgumentsInRegisters)
+        return call_slowly_apart<kRoutine>(passed...);
       return call_slowly<kRoutine>(passed...);
+    }
     const auto outcome = kFunction(*context, Passing<kLanguage, Int, P>::read(passed)...);
-    if (outcome.fault != nullptr) reject(kRoutine, outcome.fault);
+    if (outcome.fault != nullptr) reject(kRoutine, kNamesOf<P...>.data(), outcome.fault);
     if constexpr (!std::is_void_v<Result>) return outcome.value;
   }
 
   template <const Routine& kRoutine>
-  [[gnu::cold, gnu::noinline]] static Result call_slowly(
+  [[gnu::cold, gnu::noinline]] static Result call_slowly_apart(
       typename Passing<kLanguage, Int, P>::Type... passed) {
+    return call_slowly<kRoutine>(passed...);
+  }
+
+  template <const Routine& kRoutine>
+  KERF_INLINE static Result call_slowly(typename Passing<kLanguage, Int, P>::Type... passed) {
     const Arguments<P...> arguments{Passing<kLanguage, Int, P>::read(passed)...};
-    [[maybe_unused]] const Argument value = serve_traced(
-        kRoutine, call_erased<kFunction, Value, P...>, kNotationsOf<P...>, arguments.values);
+    [[maybe_unused]] const Argument value =
+        serve_traced(kRoutine, kNamesOf<P...>.data(), call_erased<kFunction, Value, P...>,
+                     kNotationsOf<P...>, arguments.values);
     if constexpr (!std::is_void_v<Result>) return restore<Result>(value);
   }
 };
@@ -113,7 +124,7 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
   namespace entry_##symbol {                                                                      \
   using Int = Integer;                                                                            \
   using Self = Entry<Language::language, Int, __VA_ARGS__>;                                       \
-  constexpr Routine kRoutine = Self::describe(#symbol);                                           \
+  alignas(1) constexpr Routine kRoutine = Self::describe(#symbol);                                \
   KERF_KIND(kerf_kind_##symbol, Self::kKind)                                                      \
   extern "C" Self::Signature kerf_##symbol;                                                       \
   template <class>                                                                                \

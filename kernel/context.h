@@ -12,18 +12,20 @@
 namespace kerf {
 
 // Tables are found by type, so asking for one that no set has does not compile.
-struct Context {
-  template <template <class> class Table>
-  using ForEachType =
-      std::tuple<Table<float>, Table<double>, Table<Complex<float>>, Table<Complex<double>>>;
+template <template <class> class Table>
+using ForEachType =
+    std::tuple<Table<float>, Table<double>, Table<Complex<float>>, Table<Complex<double>>>;
 
+using PointTables = ForEachType<PointKernels>;
+
+struct Context {
   const char* name;
   Tuning tuning;
   ForEachType<GemmKernels> gemm_tables;
   ForEachType<CopyKernels> copy_tables;
   ForEachType<VectorKernels> vector_tables;
   ForEachType<PanelKernels> panel_tables;
-  ForEachType<PointKernels> point_tables;
+  const PointTables* point_tables;  // A set may borrow them.
   const NarrowTables* narrow;
 
   template <class T>
@@ -44,7 +46,7 @@ struct Context {
   }
   template <class T>
   const PointKernels<T>& points() const {
-    return std::get<PointKernels<T>>(point_tables);
+    return std::get<PointKernels<T>>(*point_tables);
   }
 };
 

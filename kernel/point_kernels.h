@@ -7,6 +7,7 @@
 
 #include "kernel/gemm_kernels.h"
 #include "kernel/limits.h"
+#include "kernel/panel_kernels.h"
 
 namespace kerf {
 
@@ -34,13 +35,20 @@ struct PointSums {
   }
 };
 
+constexpr Index kMappedVectors = 4;
+
 template <class T>
 struct PointKernels {
-  // The rows of A and C are points, and B has any strides. The bits are those of
-  // GemmKernels::outer, and beta must be real here too.
+  Index lanes;  // They may be fewer than the set's own.
+
+  // The rows of A and C are points, and a multiple of kMappedVectors vectors. Either C has contiguous
+  // columns and B is dense by columns, or A has contiguous columns and B is dense by rows. The bits
+  // are those of GemmKernels::outer, and beta must be real here too.
   void (*map)(const DirectGemm<T>&);
   // Each lane is one running sum.
   PointSums<T> (*sum)(const PointPair<T>&);
+  // As PanelKernels::trxm, and with its bits, for whole vectors of points.
+  void (*trxm)(const PanelTriangle<T>& u, const View<T>& x, Index points, T* room);
 };
 
 }  // namespace kerf

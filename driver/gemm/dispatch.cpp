@@ -52,6 +52,7 @@ template <class T>
                              .y = p.b.row(0),
                              .conjugate_y = p.b.conjugated,
                              .skips_zeros = false};
+  scale(context, p);
   ger_in_blocks(context, &term, 1, BandMatrix<T>(p.c).stored);
 }
 
@@ -108,11 +109,11 @@ template <class T>
         T column[kLd];
         for (Index j = 0; j < p.n(); ++j) {
           const Range rows = p.mask().rows_of(j, p.n());
-          multiply<T>(context, {factor,
-                                p.a.rows_in(rows),
-                                p.b.columns_in({j, j + 1}),
-                                0,
-                                {column, rows.size(), 1, kLd}});
+          multiply_in_any_layout<T>(context, {factor,
+                                              p.a.rows_in(rows),
+                                              p.b.columns_in({j, j + 1}),
+                                              0,
+                                              {column, rows.size(), 1, kLd}});
         }
       });
   context.gemm<Real<T>>().merge(parts_of(square).read_only(), p.real_m(), p.n(), p.real_alpha(),
@@ -171,25 +172,35 @@ KERF_INLINE void follow(const Context& context, const Product<T>& p, const Route
   paths::blocked(context, p, summation);
 }
 
+// `whole` decides how it rounds. One copy of the router serves both callers.
+template <class T>
+[[gnu::noinline]] void multiply_like(const Context& context, const Product<T>& p,
+                                     const Product<T>& whole) {
+  Route route = route_of(whole, context);
+  if (&whole != &p) [[unlikely]] {
+    // How level 2 rounds depends on all its sizes.
+    if (route.path == Path::kGemv || route.path == Path::kGer || route.path == Path::kSums)
+      return paths::blocked(context, p, summation_by_depth(context, p));
+    route.summation.cycles =
+        saturating_product(route.summation.cycles / (whole.m() * whole.n()) + 1, p.m() * p.n());
+  }
+  follow(context, p, route);
+}
+
 template <class T>
 void multiply_by_route(const Context& context, const Product<T>& p) {
-  follow(context, p, route_of(p, context));
+  multiply_like(context, p, p);
 }
 
 template <class T>
 void multiply_as_part(const Context& context, const Product<T>& part, Index m, Index n) {
-  Product<T> whole = part;
-  whole.a.rows = whole.c.rows = m;
-  whole.b.columns = whole.c.columns = n;
   const Product<T> p = part.by_columns();
   if (p.only_scales()) return paths::scale(context, p);
-  KERF_INVARIANT(p.m() <= whole.by_columns().m());
-  Route route = route_of(whole.by_columns(), context);
-  // How level 2 rounds depends on all its sizes.
-  if (route.path == Path::kGemv || route.path == Path::kGer || route.path == Path::kSums)
-    return paths::blocked(context, p, summation_by_depth(context, p));
-  route.summation.cycles = saturating_product(route.summation.cycles / (m * n) + 1, p.m() * p.n());
-  follow(context, p, route);
+  Product<T> whole = p.copy();
+  whole.a.rows = whole.c.rows = part.c.by_columns() ? m : n;
+  whole.b.columns = whole.c.columns = part.c.by_columns() ? n : m;
+  KERF_INVARIANT(p.m() <= whole.m());
+  multiply_like(context, p, whole);
 }
 
 #define KERF_INSTANTIATE(T)                                                                   \

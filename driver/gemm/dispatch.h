@@ -63,6 +63,12 @@ KERF_INLINE void multiply(const Context& context, const Product<T>& p) {
   multiply_by_route(context, p.copy());
 }
 
+// The same out of line, for the many places that can spare a call. C has either layout.
+template <class T>
+[[gnu::noinline]] void multiply_in_any_layout(const Context& context, const Product<T>& p) {
+  multiply(context, p.by_columns());
+}
+
 // The same for a part of a product of m × n, which rounds as that whole would. So the bits are the
 // same however the caller cuts it. It is general, with a real beta and a C in either layout.
 // It may exceed the whole only in the columns of C as that is stored.

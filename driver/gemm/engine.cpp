@@ -39,7 +39,7 @@ class Engine {
   }
 
   // Calls work(engine, rows, columns, space) for the region, or, short of memory, for parts of it.
-  template <class Work>
+  using Work = Callback<const Engine&, Range, Range, R*>;
   void with_space(Range rows, Range columns, Work work) const {
     const Index bytes = footprint_.total() * kBytes<R>;
     if (bytes <= kStackBytes) return on_stack(rows, columns, work);
@@ -49,7 +49,6 @@ class Engine {
     Engine(context_, p_, small).on_stack(rows, columns, work);
   }
 
-  template <class Work>
   [[gnu::noinline]] void on_stack(Range rows, Range columns, Work work) const {
     KERF_INVARIANT(footprint_.total() * kBytes<R> <= kStackBytes);
     StackBuffer<R> space;

@@ -12,8 +12,9 @@ void multiply_by_terms(const Context& context, const Product<T>& p, Range rows, 
   for (const bool second : {false, true}) {
     if (second && p.mirror == Mirror::kNone) return;
     const Product<T> term = p.term(second);
-    multiply<T>(context, {term.alpha, term.a.rows_in(rows), term.b.columns_in(columns),
-                          second ? 1 : p.beta, p.c.block(rows, columns), uplo});
+    multiply_in_any_layout<T>(
+        context, {term.alpha, term.a.rows_in(rows), term.b.columns_in(columns), second ? 1 : p.beta,
+                  p.c.block(rows, columns), uplo});
   }
 }
 

@@ -8,11 +8,6 @@ namespace {
 template <class T>
 constexpr Index kLargestFilled = kIsComplex<T> ? 20 : 28;
 
-template <class T>
-[[gnu::noinline]] void multiply_in_any_layout(const Context& context, const Product<T>& p) {
-  multiply(context, p.by_columns());
-}
-
 // The lower triangle of A, wherever it is stored.
 template <class T>
 Matrix<const T> lower_half(const Operand<T>& a) {

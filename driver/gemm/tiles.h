@@ -21,7 +21,7 @@ struct RealTiles {
   Block<R> b_block(Range columns, Range depth, R* space) const {
     return fetch_b(context, p, plan.b, columns, depth, space);
   }
-  void multiply(const Part<R>& part, const Block<R>& a, const Block<R>& b) const {
+  [[gnu::noinline]] void multiply(const Part<R>& part, const Block<R>& a, const Block<R>& b) const {
     BlockProduct<R> blocks{part.rows.size(),
                            part.columns.size(),
                            part.depth.size(),

@@ -59,6 +59,14 @@ KERF_INLINE Real<T> sum_of_moduli(const Context& context, Vector<const T> x) {
   return sum_of_terms({0, x.size}, [=](Index i) { return modulus(x[i]); });
 }
 
+// A fixed count, which the compiler takes in vectors.
+constexpr Index kAddedAtOnce = 8;
+
+template <class R>
+KERF_INLINE void add_magnitudes(const R* __restrict x, R* __restrict sums) {
+  for (Index i = 0; i < kAddedAtOnce; ++i) sums[i] += magnitude(x[i]);
+}
+
 // The norm of a part, as a term of the whole's.
 template <class R>
 struct Length {
@@ -134,8 +142,10 @@ class Measured {
     for (Index j = columns.begin; j < columns.end; ++j) {
       const T* const own = &a_(0, j);
       const Index end = min(rows.end, rows_of(j).end);
-      for (Index i = max(rows.begin, rows_of(j).begin); i < end; ++i)
-        sums[i - rows.begin] += modulus(own[i]);
+      Index i = max(rows.begin, rows_of(j).begin);
+      for (; !kIsComplex<T> && i + kAddedAtOnce <= end; i += kAddedAtOnce)
+        add_magnitudes(parts_of(own + i), sums + (i - rows.begin));
+      for (; i < end; ++i) sums[i - rows.begin] += modulus(own[i]);
     }
   }
 

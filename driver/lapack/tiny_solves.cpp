@@ -35,7 +35,17 @@ template <class T, int kOrder>
 bool solve(const T* lu, Index ld, const Pivots& pivots, T* b, Index ldb, Index columns) {
   Index rows[kOrder];
   follow(pivots, 1, rows);
-  const auto substitute = [&](auto over_pivot) __attribute__((always_inline)) {
+  const bool divides = !kIsComplex<T> && columns == 1;
+  T inverses[kOrder] = {};
+  if (!divides) {
+    KERF_UNROLL
+    for (int i = 0; i < kOrder; ++i) {
+      if (!has_safe_inverse(lu[i * (ld + 1)])) return false;
+      inverses[i] = invert(lu[i * (ld + 1)]);
+    }
+  }
+  do {
+    asm("" : "+r"(lu));  // Or the compiler would work out every address beforehand, and spill them.
     T x[kOrder];
     KERF_UNROLL
     for (int i = 0; i < kOrder; ++i) {
@@ -47,23 +57,12 @@ bool solve(const T* lu, Index ld, const Pivots& pivots, T* b, Index ldb, Index c
     for (int i = kOrder - 1; i >= 0; --i) {
       KERF_UNROLL
       for (int j = kOrder - 1; j > i; --j) x[i] = x[i] - lu[j * ld + i] * x[j];
-      x[i] = over_pivot(x[i], i);
+      x[i] = divides ? x[i] / lu[i * (ld + 1)] : x[i] * inverses[i];
     }
     KERF_UNROLL
     for (int i = 0; i < kOrder; ++i) b[i] = x[i];
-  };
-  if constexpr (!kIsComplex<T>)
-    if (columns == 1) {
-      substitute([=](T x, int i) { return x / lu[i * (ld + 1)]; });
-      return true;
-    }
-  T inverses[kOrder];
-  KERF_UNROLL
-  for (int i = 0; i < kOrder; ++i) {
-    if (!has_safe_inverse(lu[i * (ld + 1)])) return false;
-    inverses[i] = invert(lu[i * (ld + 1)]);
-  }
-  for (; columns > 0; --columns, b += ldb) substitute([&](T x, int i) { return x * inverses[i]; });
+    b += ldb;
+  } while (--columns > 0);
   return true;
 }
 
@@ -86,10 +85,23 @@ void invert_factors(T* lu, Index ld, const Pivots& pivots) {
       x[i][j] = -inverses[j] * sum;
     }
     KERF_UNROLL
+    for (int j = 0; j < i; ++j) x[i][j] = 0;
+  }
+  // Unrolled too, this loop would be most of the code. A tiny order gains by it.
+  const auto finish_row = [&](T(&row)[kOrder]) __attribute__((always_inline)) {
+    KERF_UNROLL
     for (int j = kOrder - 1; j >= 0; --j) {
-      if (j < i) x[i][j] = 0;
       KERF_UNROLL
-      for (int k = kOrder - 1; k > j; --k) x[i][j] = x[i][j] - x[i][k] * lu[j * ld + k];
+      for (int k = kOrder - 1; k > j; --k) row[j] = row[j] - row[k] * lu[j * ld + k];
+    }
+  };
+  if constexpr (kOrder <= 3) {
+    KERF_UNROLL
+    for (int i = 0; i < kOrder; ++i) finish_row(x[i]);
+  } else {
+    for (auto& row : x) {
+      asm("" : "+r"(lu));
+      finish_row(row);
     }
   }
   KERF_UNROLL

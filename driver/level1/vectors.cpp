@@ -56,7 +56,7 @@ auto in_chunks(Index n, Index vectors, Part part, Combine combine) {
 
 // The sum of part(first, count), over runs of at most `longest`.
 template <class T, class Part>
-auto sum_in_chunks(Index n, Index vectors, Index longest, Part part) {
+[[gnu::noinline]] auto long_sum(Index n, Index vectors, Index longest, Part part) {
   const auto chunk = [=](Index first, Index count) {
     return sum_of_runs({first, first + count}, longest,
                        [=](Range run) { return part(run.begin, run.size()); });
@@ -69,6 +69,12 @@ constexpr Index kContiguousRun = kSmallVectorBytes / kBytes<T>;
 
 // A strided sum has at least four chains.
 constexpr Index kLongestRun = 4 * kTermsInARun;
+
+// The same, with nothing in the way of a short sum.
+template <class T, class Part>
+KERF_INLINE auto sum_in_chunks(Index n, Index vectors, Index longest, Part part) {
+  return n <= kLongestRun ? part(0, n) : long_sum<T>(n, vectors, longest, part);
+}
 
 // The sum of term(i) over n elements, in four independent chains, so that no addition waits for the
 // one before.
@@ -190,6 +196,11 @@ void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
 template <class T>
 T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool conjugate_x) {
   const VectorKernels<T>& kernels = context.vectors<T>();
+  // Backwards through both, the pairs are the same.
+  if (x.stride == -1 && y.stride == -1) {
+    x = {&x[n - 1], 1};
+    y = {&y[n - 1], 1};
+  }
   if (x.stride != 1 || y.stride != 1) {
     return sum_in_chunks<T>(n, 2, kLongestRun, [=, &kernels](Index i, Index count) {
       return kernels.strided.dot(count, x.from(i), y.from(i), conjugate_x);
@@ -243,6 +254,8 @@ Real<T> LongOrStrided<T>::scaled_nrm2(Index n, Input x) {
 
 template <class T>
 Index LongOrStrided<T>::search(const Context& context, Extreme extreme, Index n, Input x) {
+  if (x.stride != 1 && n <= kLongestStridedSearch<T>)
+    return context.vectors<T>().strided.search[int(extreme)](n, x);
   const R sign = extreme == Extreme::kLargest ? 1 : -1;
   const auto better = [=](Index known, Index fresh) {
     return fresh >= 0 && (known < 0 || sign * magnitude(x[fresh]) > sign * magnitude(x[known]))

@@ -19,10 +19,20 @@ struct OuterProduct {
 
   // For a contiguous x that needs no conjugating.
   KERF_INLINE RankOne<T> as_it_lies() const { return {alpha, x.data, y.view(), conjugate_y}; }
-  KERF_INLINE OuterProduct transposed() const {
-    return {alpha, y, conjugate_y, x, conjugate_x, skips_zeros};
-  }
 };
+
+// The term for the matrix as it is stored, which is the transpose if that is row-major. Field by field:
+// a wide copy would stall on the narrow stores that have just made the original.
+template <class T>
+KERF_INLINE OuterProduct<T> stored_term(T alpha, Vector<const T> x, Vector<const T> y,
+                                        bool conjugate_y, bool by_columns) {
+  const auto either = [=](Vector<const T> first, Vector<const T> second) {
+    return Vector<const T>{by_columns ? first.data : second.data,
+                           by_columns ? first.size : second.size,
+                           by_columns ? first.stride : second.stride};
+  };
+  return {alpha, either(x, y), conjugate_y && !by_columns, either(y, x), conjugate_y && by_columns};
+}
 
 template <class T>
 KERF_INLINE bool is_few_by_long(const Tuning& tuning, const Banded<T>& a) {
@@ -80,8 +90,7 @@ template <class T>
 KERF_INLINE void ger(const Context& context, T alpha, In<Vector<const T>> x, In<Vector<const T>> y,
                      bool conjugate_y, const In<BandMatrix<T>>& a) {
   if (a.empty() || alpha == T(0)) return;
-  const OuterProduct<T> given{.alpha = alpha, .x = x, .y = y, .conjugate_y = conjugate_y};
-  const OuterProduct<T> term = a.by_columns() ? given : given.transposed();
+  const OuterProduct<T> term = stored_term(alpha, x, y, conjugate_y, a.by_columns());
   if (!is_small(a.stored) || has_short_columns(context.tuning, a.stored) || term.x.stride != 1 ||
       term.conjugate_x)
     return ger_in_blocks(context, &term, 1, a.stored);
@@ -109,11 +118,9 @@ template <class T>
 KERF_INLINE void syr2(const Context& context, T alpha, In<Vector<const T>> x, In<Vector<const T>> y,
                       const In<BandMatrix<T>>& a) {
   if (a.empty() || alpha == T(0)) return;
-  OuterProduct<T> terms[] = {
-      {.alpha = alpha, .x = x, .y = y, .conjugate_y = kIsComplex<T>},
-      {.alpha = conjugate(alpha), .x = y, .y = x, .conjugate_y = kIsComplex<T>}};
-  if (!a.by_columns())
-    for (OuterProduct<T>& term : terms) term = term.transposed();
+  const OuterProduct<T> terms[] = {
+      stored_term(alpha, x, y, kIsComplex<T>, a.by_columns()),
+      stored_term(conjugate(alpha), y, x, kIsComplex<T>, a.by_columns())};
   if (is_small(a.stored) && x.stride == 1 && y.stride == 1 && !(kIsComplex<T> && !a.by_columns())) {
     const RankOne<T> both[] = {terms[0].as_it_lies(), terms[1].as_it_lies()};
     context.vectors<T>().ger(a.stored, both, 2);

@@ -9,6 +9,36 @@ namespace {
 // A multiple of what any kernel takes at once.
 constexpr Index kBlockOfPoints = 64;
 
+// For at most kMostCoordinates columns. The points that are left over go to gemm's tiles.
+template <class T>
+[[gnu::noinline]] void map_in_kernel(const Context& context, const DirectGemm<T>& given) {
+  constexpr Index kParted = 512 / kBytes<T>;  // Points at a time, where A must be parted first.
+  alignas(kCacheLine) T parted[kMostCoordinates * kParted];
+  T dense_b[kMostCoordinates * kMostCoordinates];
+
+  const bool c_by_columns = given.c.row_stride == 1;
+  DirectGemm<T> p = given.copy();
+  const View<T> b{dense_b, c_by_columns ? 1 : p.n, c_by_columns ? p.k : 1};
+  for (Index j = 0; j < p.n; ++j)
+    for (Index l = 0; l < p.k; ++l) b(l, j) = given.b(l, j);
+  p.b = b.read_only();
+  const Index step = kMappedVectors * context.points<T>().lanes;
+  for (Index done = 0; done < given.m; done += p.m) {
+    const bool is_left_over = given.m - done < step;
+    p.m = is_left_over ? given.m - done : (given.m - done) & -step;
+    p.a = given.a.from(done, 0);
+    p.c = given.c.from(done, 0);
+    // The kernel needs A's columns to be contiguous if C's are not, and gemm's tiles if they are.
+    if (p.a.row_stride != 1 && c_by_columns == is_left_over) {
+      p.m = min(p.m, kParted);
+      context.copies<T>().copy(p.a, p.m, p.k, parted, kParted);
+      p.a = {parted, 1, kParted};
+    }
+    if (is_left_over) return context.gemm<T>().outer(c_by_columns ? p.copy() : p.transposed());
+    context.points<T>().map(p);
+  }
+}
+
 template <class T>
 [[gnu::noinline]] PointSums<T> sum_in_runs(const Context& context, const PointPair<T>& p,
                                            Range own) {
@@ -45,7 +75,7 @@ void map_points(const Context& context, const DirectGemm<T>& given) {
       part.n = min(kMostCoordinates, p.n - j);
       part.b = p.b.from(0, j);
       part.c = p.c.from(rows.begin, j);
-      context.points<T>().map(part);
+      map_in_kernel(context, part);
     }
   };
   const Index bytes = p.m * (p.k + 2 * p.n) * kBytes<T>;

@@ -41,6 +41,19 @@ void trxm_by_rows(const Context& context, Operation operation, const Matrix<T>& 
   }
 }
 
+// How many of B's rows go to the kernel for points. Any others are enough for the panel kernel.
+template <class T>
+Index rows_as_points(const Context& context, const Matrix<T>& b) {
+  const Index lanes = context.panels<T>().lanes;
+  if (b.columns > kMostCoordinates || b.rows < context.tuning.least_triangle_vectors * lanes)
+    return 0;
+  // Narrower vectors do not pay where there is nothing to part, and much arithmetic.
+  if (context.points<T>().lanes < lanes && b.by_columns() &&
+      b.columns * kParts < T >> kMostCoordinates)
+    return 0;
+  return (b.rows & (lanes - 1)) == 0 ? b.rows : (b.rows & -lanes) - lanes;
+}
+
 // The kernel keeps each panel of B's rows on the stack, where it finds it in L1.
 template <class T>
 [[gnu::noinline]] void trxm_on_stack(const Context& context, const Matrix<T>& b,
@@ -50,7 +63,9 @@ template <class T>
   const auto run = [&](const Matrix<T>& x) {
     View<T> view = x.view();
     if (reversed) view = {view.at(0, u.order - 1), view.row_stride, -view.column_stride};
-    kernels.trxm(u, view, x.rows, buffer.data);
+    const Index points = rows_as_points(context, x);
+    if (points != 0) context.points<T>().trxm(u, view, points, buffer.data);
+    if (points < x.rows) kernels.trxm(u, view.from(points, 0), x.rows - points, buffer.data);
   };
   if (b.rows >= kernels.lanes) return run(b);
   // Spare lanes repeat the first row, and so raise no floating-point flag of their own.

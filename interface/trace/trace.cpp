@@ -119,12 +119,12 @@ void TracedCall::finish(Flops done) const {
   add_to_summary(routine_, shape.text(), done.count, elapsed);
 }
 
-Argument serve_traced(const Routine& routine, ErasedFunction* function, const Notation* notations,
-                      const Argument* arguments) {
-  const TracedCall traced(routine.name, routine.parameters, notations, arguments);
+Argument serve_traced(const Routine& routine, const char* parameters, ErasedFunction* function,
+                      const Notation* notations, const Argument* arguments) {
+  const TracedCall traced(routine.name, parameters, notations, arguments);
   const Outcome<Argument> outcome = function(current_context(), arguments);
   traced.finish(outcome.done);
-  if (outcome.fault != nullptr) reject(routine, outcome.fault);
+  if (outcome.fault != nullptr) reject(routine, parameters, outcome.fault);
   return outcome.value;
 }
 

@@ -16,6 +16,7 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/neon.inc"
 };
 
-extern constinit const Context kContext = make_context<kTuning>("neon", kSingle, kDouble);
+extern constinit const Context kContext =
+    make_context<kTuning>("neon", kSingle, kDouble, kPointTables);
 
 }  // namespace kerf::neon

@@ -13,8 +13,6 @@
 #include "kernel/generic/panel/rotations.h"
 #include "kernel/generic/panel/small_lu.h"
 #include "kernel/generic/panel/triangular.h"
-#include "kernel/generic/points/map.h"
-#include "kernel/generic/points/sums.h"
 #include "kernel/generic/vector/rank_update.h"
 #include "kernel/generic/vector/trxv.h"
 #include "kernel/limits.h"
@@ -91,14 +89,12 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .rotate_columns = rotate_columns<Real<T>>,
                                            .rotate_rows = rotate_rows<T>};
 
-template <class T>
-constexpr PointKernels<T> kPointKernels = {map_points<T>, sum_over_points<T>};
-
-// From narrow/table.h, which a set compiles apart.
+// From points/table.h and narrow/table.h, which a set compiles apart.
+extern const PointTables kPointTables;
 extern const NarrowTables kNarrowTables;
 
 template <Tuning kTuning, class Single, class Double>
-consteval Context make_context(const char* name, Single s, Double d) {
+consteval Context make_context(const char* name, Single s, Double d, const PointTables& points) {
   using C = Complex<float>;
   using Z = Complex<double>;
   return {
@@ -111,7 +107,7 @@ consteval Context make_context(const char* name, Single s, Double d) {
       {s.copy_kernels(), d.copy_kernels(), kComplexCopyKernels<float>, kComplexCopyKernels<double>},
       {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},
       {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>},
-      {kPointKernels<float>, kPointKernels<double>, kPointKernels<C>, kPointKernels<Z>},
+      &points,
       &kNarrowTables};
 }
 

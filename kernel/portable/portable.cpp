@@ -24,6 +24,7 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/portable.inc"
 };
 
-extern constinit const Context kContext = make_context<kTuning>("portable", kSingle, kDouble);
+extern constinit const Context kContext =
+    make_context<kTuning>("portable", kSingle, kDouble, kPointTables);
 
 }  // namespace kerf::portable

@@ -85,6 +85,10 @@ KERF_TUNED(idle_lanes_depth, 64, kSmall, 32, 256)
 KERF_TUNED(idle_lanes_b_elements, 1536, kSmall, 256, 8192)
 // A row-major B must be so many times larger, as its better form needs a plan as well.
 KERF_TUNED(idle_lanes_row_major_factor, 4, kSmall, 1, 8)
+// So does it for some shapes whose A, or if complex whose C, has so many elements.
+KERF_TUNED(modelled_elements, 2048, kSmall, 1024, 16 << 10)
+// If real, their k is so many times n.
+KERF_TUNED(modelled_depth_per_column, 16, kSmall, 4, 64)
 // An A whose columns evict one another is copied if k and n exceed these.
 KERF_TUNED(small_aliased_depth, 16, kSmall, 4, 64)
 KERF_TUNED(small_aliased_columns, 12, kSmall, 4, 48)
@@ -98,16 +102,19 @@ KERF_TUNED(complex_strips_depth, 256, kRankK, 64, 1024)
 // With a longer k it does so only if its columns have at most so many bytes.
 KERF_TUNED(long_strips_bytes, 384, kRankK, 128, 768)
 
-// symm reads its symmetric operand in place if that serves at most so many columns.
+// symm reads its symmetric operand in place if that has or serves at most so many columns.
 KERF_TUNED(symmetric_in_place_columns, 16, kSymmetric, 1, 48)
-// With a k of 1 and a beta of 1, a product is ger's if it has so many rows.
-KERF_TUNED(rank_one_rows, 32, kFewByLong, 32, 256)
+// With a k of 1, a product that adds to C is ger's if its columns have so many bytes.
+KERF_TUNED(rank_one_bytes, 192, kFewByLong, 64, 1024)
 
 // A complex product takes the direct complex tiles up to this many rows, or this many columns.
 // Beyond both, it is packed for the real microkernel.
 KERF_TUNED(complex_tile_rows, 48, kComplex, 8, 256)
 KERF_TUNED(complex_tile_columns, 32, kComplex, 8, 128)
-// So it is up to this k, where finishing a complex tile is much of its work, if A serves this
+// An A that would pack to so many bytes is not in L2, and the direct tiles wait longer for it.
+KERF_TUNED(complex_far_bytes, 2 << 20, kComplex, 256 << 10, 8 << 20)
+KERF_TUNED(far_complex_tile_columns, 24, kComplex, 8, 128)
+// It is packed too up to this k, where finishing a complex tile is much of its work, if A serves this
 // many columns or must be copied anyway.
 KERF_TUNED(complex_packed_depth, 12, kComplex, 1, 32)
 KERF_TUNED(complex_packed_columns, 16, kComplex, 4, 64)
@@ -204,12 +211,14 @@ KERF_TUNED(joined_depth, 64, kRank2k, 16, 512)
 // A matrix with short columns is a list of points, which are parted in registers, once it has so
 // many. One with short rows is once its columns have so many bytes.
 KERF_TUNED(least_parted_points, 128, kFewByLong, 32, 512)
-KERF_TUNED(least_points_bytes, 4 << 10, kFewByLong, 512, 16 << 10)
+KERF_TUNED(least_points_bytes, 4 << 10, kFewByLong, 512, 1 << 30)
 // A longer column fills enough of a vector to be updated as it is: in bytes for ger, in rows for gemm,
 // and in bytes if gemm's B would have to be parted too.
 KERF_TUNED(parted_update_bytes, 32, kFewByLong, 8, 32)
 KERF_TUNED(parted_rows, 3, kFewByLong, 1, kMostCoordinates)
 KERF_TUNED(twice_parted_bytes, 16, kFewByLong, 8, 64)
+// trsm and trmm take the rows of B as points if they fill so many vectors.
+KERF_TUNED(least_triangle_vectors, 4, kTriangular, 2, 16)
 // From this k on, a tiny C is summed over points.
 KERF_TUNED(least_summed_points, 256, kFewByLong, 64, 2048)
 // What packing a vector of points costs the dot-product form, in eighths of a cycle.

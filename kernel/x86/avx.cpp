@@ -3,6 +3,12 @@
 
 #include "kernel/x86/microkernel.h"
 
+// Points are parted 16 bytes at a time, which is all that these CPUs load at once. Neither set fuses
+// its multiply-adds, so the bits agree.
+namespace kerf::portable {
+extern const PointTables kPointTables;
+}
+
 namespace kerf::avx {
 
 // The tile is 2 vectors by 6 columns. A kc × nr panel of B takes at most half of L1, leaving the
@@ -14,6 +20,7 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/avx.inc"
 };
 
-extern constinit const Context kContext = make_context<kTuning>("avx", kSingle, kDouble);
+extern constinit const Context kContext =
+    make_context<kTuning>("avx", kSingle, kDouble, portable::kPointTables);
 
 }  // namespace kerf::avx

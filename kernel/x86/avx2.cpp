@@ -14,6 +14,7 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/avx2.inc"
 };
 
-extern constinit const Context kContext = make_context<kTuning>("avx2", kSingle, kDouble);
+extern constinit const Context kContext =
+    make_context<kTuning>("avx2", kSingle, kDouble, kPointTables);
 
 }  // namespace kerf::avx2

@@ -3,6 +3,12 @@
 
 #include "kernel/x86/microkernel.h"
 
+// Points are parted 16 bytes at a time, so wider vectors would spare no load. Both sets fuse their
+// multiply-adds, so the bits agree.
+namespace kerf::avx2 {
+extern const PointTables kPointTables;
+}
+
 namespace kerf::avx512 {
 
 // The tile is 3 vectors by 8 columns. A kc × nr panel of B takes at most half of L1, leaving the
@@ -14,6 +20,7 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/avx512.inc"
 };
 
-extern constinit const Context kContext = make_context<kTuning>("avx512", kSingle, kDouble);
+extern constinit const Context kContext =
+    make_context<kTuning>("avx512", kSingle, kDouble, avx2::kPointTables);
 
 }  // namespace kerf::avx512

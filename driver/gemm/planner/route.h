@@ -87,8 +87,8 @@ template <class T>
     if (kIsComplex<T> && p.a.by_columns() && p.n() <= most && p.k() >= kTiny)
       return {Path::kStrips};
   }
-  if ((p.a.is_symmetric() && p.n() <= tuning.symmetric_in_place_columns) ||
-      (p.b.is_symmetric() && p.m() <= tuning.symmetric_in_place_columns))
+  if ((p.a.is_symmetric() || p.b.is_symmetric()) &&
+      min(p.m(), p.n()) <= tuning.symmetric_in_place_columns)
     return {Path::kHalves};
   const Shape s = shape_of(p, context);
   if (is_small<Real<T>>(s.m, s.n, s.k) && !s.a.prepacked && !s.b.prepacked &&
@@ -140,6 +140,23 @@ KERF_INLINE bool sums_points(const Product<T>& p, const Tuning& tuning) {
          p.k() >= tuning.least_summed_points && (p.a.by_columns() || !p.b.by_columns());
 }
 
+// A complex tile takes longer to finish than C does to scale beforehand.
+template <class T>
+KERF_INLINE bool is_rank_one_update(const Product<T>& p, const Tuning& tuning) {
+  return p.k() == 1 && p.m() * kBytes<T> >= tuning.rank_one_bytes && p.n() > kMostCoordinates &&
+         max(p.m(), p.n()) >= 2 * kTiny && (kIsComplex<T> ? p.beta != T(0) : p.beta == T(1));
+}
+
+// Whether a small product has the size and shape to gain by the model after all: as its transpose if
+// A and B are both row-major, or packed if it is complex and shallow.
+template <class T>
+KERF_INLINE bool outgrows_rules(const Product<T>& p, const Tuning& tuning) {
+  if constexpr (kIsComplex<T>)
+    return p.k() <= tuning.complex_packed_depth && p.m() * p.n() >= tuning.modelled_elements;
+  return !p.a.by_columns() && !p.b.by_columns() && p.m() * p.k() >= tuning.modelled_elements &&
+         p.k() >= tuning.modelled_depth_per_column * p.n();
+}
+
 // C must be column-major. Strides only ever choose between paths that round alike.
 template <class T>
 KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
@@ -151,12 +168,10 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
     return {Path::kGemv};
   if (maps_points(p, context.tuning)) return {Path::kPoints};
   if (sums_points(p, context.tuning)) return {Path::kSums};
-  if (k == 1 && m >= context.tuning.rank_one_rows && n > kMostCoordinates &&
-      p.beta == T(1))
-    return {Path::kGer};
+  if (is_rank_one_update(p, context.tuning)) return {Path::kGer};
 
   // A small product has no time for the cost model, and goes by rules of thumb.
-  if (is_small<T>(m * kParts<T>, n, k)) {
+  if (is_small<T>(m * kParts<T>, n, k) && !outgrows_rules(p, context.tuning)) {
     const Tuning& tuning = context.tuning;
     const Index lanes = lanes_of<T>(context);
     const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;

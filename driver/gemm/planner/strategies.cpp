@@ -133,7 +133,10 @@ class Strategies {
 
   // Goto's algorithm.
   Plan panels() const {
-    const bool packs_b = !s_.b.prepacked && s_.m / s_.blocking.mr >= tiles_worth_packing_b();
+    // Against weights, a last panel of few columns would wait on its own sums. B in place is cut evenly.
+    const bool is_cut_evenly = s_.a.prepacked && s_.b.along_k && s_.n < tiles_across(2);
+    const bool packs_b =
+        !s_.b.prepacked && !is_cut_evenly && s_.m / s_.blocking.mr >= tiles_worth_packing_b();
     const Packing b = packs_b ? Packing::kPanels : Packing::kNone;
     const Index nc = most_columns(s_, summation_);
     // Weights come from memory. With few columns, each panel serves them all while the next

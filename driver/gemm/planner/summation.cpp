@@ -212,9 +212,11 @@ Summation choose_summation(const Shape& given) {
   const Shape s = capped(given);
   const bool shallow = s.k <= s.tuning->complex_packed_depth &&
                        (s.n >= s.tuning->complex_packed_columns || s.a.along_k);
-  const bool complex_tiles =
-      s.is_general_complex && !shallow &&
-      (s.m <= s.tuning->complex_tile_rows || s.n <= s.tuning->complex_tile_columns);
+  const Index most_columns = bytes_of(s, s.m) > s.tuning->complex_far_bytes
+                                 ? s.tuning->far_complex_tile_columns
+                                 : s.tuning->complex_tile_columns;
+  const bool complex_tiles = s.is_general_complex && !shallow &&
+                             (s.m <= s.tuning->complex_tile_rows || s.n <= most_columns);
   Summation summation = complex_tiles ? choose_complex_form(s) : choose_real_form(s);
   summation.kc = min(summation.kc, given.k);
   // Memory moves no faster than a few bytes a cycle, however little arithmetic they need.

@@ -218,6 +218,12 @@ KERF_INLINE void outer_row(const DirectGemm<T>& p, Index i, Index rows, Index j,
   if (cut.last != 0) run(cut.last, 1);
 }
 
+template <class T>
+[[gnu::noinline]] void outer_last_rows(const DirectGemm<T>& p, Index i, Index rows, Index j,
+                                       Index columns) {
+  outer_row(p, i, rows, j, columns);
+}
+
 template <class T, int kVectors>
 [[gnu::noinline]] void outer_in_tiles_of(const DirectGemm<T>& p) {
   constexpr Index kHeight = Index{kVectors} * kLanes<T>, kWidth = widest_tile<T>(kVectors);
@@ -229,8 +235,8 @@ template <class T, int kVectors>
   }
   const Index edge = down.whole * kHeight, last = edge + down.second_last * kLanes<T>;
   const auto bottom_edge = [&](Index j, Index columns) __attribute__((always_inline)) {
-    if (last > edge) outer_row(p, edge, last - edge, j, columns);
-    if (p.m > last) outer_row(p, last, p.m - last, j, columns);
+    if (last > edge) outer_last_rows(p, edge, last - edge, j, columns);
+    if (p.m > last) outer_last_rows(p, last, p.m - last, j, columns);
   };
 
   if (p.walk == Walk::kAcross || down.whole == 0) {
@@ -252,15 +258,10 @@ template <class T, int kVectors>
 }
 
 template <class T>
-[[gnu::noinline]] void outer_in_one_row(const DirectGemm<T>& p) {
-  outer_row(p, 0, p.m, 0, p.n);
-}
-
-template <class T>
 KERF_INLINE void outer_in_vectors(const DirectGemm<T>& p) {
   if (p.m <= kMostVectors * kLanes<T>) {
     const TileFamily<T>& family = tile_family<T>(p.m);
-    if (p.n > family.widest) return outer_in_one_row(p);
+    if (p.n > family.widest) return outer_last_rows(p, 0, p.m, 0, p.n);
     return family.by_width[p.n - 1](p, p.a.data, p.b.data, p.c.data,
                                     {static_cast<int>(p.m), Walk::kAcross, 1});
   }
@@ -278,7 +279,7 @@ template <class T>
   DirectGemm<T> top = p.copy();
   top.m = edge;
   outer_in_vectors(top);
-  outer_row(p, edge, p.m - edge, 0, p.n);
+  outer_last_rows(p, edge, p.m - edge, 0, p.n);
 }
 
 template <class T>

@@ -25,11 +25,6 @@ void copy_complex(const View<const Complex<R>>& from, Index rows, Index columns,
   }
 }
 
-template <class T>
-constexpr CopyKernel<T>* kCopy = copy<T>;
-template <class R>
-constexpr CopyKernel<Complex<R>>* kCopy<Complex<R>> = copy_complex<R>;
-
 // The rows must fill at least one vector of type E::V.
 template <class E, bool kContiguous, bool kScaled, class R>
 void expand_as(const View<const Complex<R>>& source, Index rows, Index columns,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernel/generic/gemm/outer.h"
-#include "kernel/generic/points/triangle.h"
+#include "kernel/generic/simd/transposed.h"
 #include "kernel/panel_kernels.h"
 
 namespace kerf::KERF_SET {
@@ -139,14 +139,18 @@ struct TriangularTile {
     }
   }
 
-  // Adds a kept column of this tile to the later ones in it.
+  // Adds a kept column of this tile to the later ones in it. A solve has it in registers still, and
+  // its next column would wait for a load.
+  template <Operation kOperation>
   KERF_INLINE void pass_on(int column, const T* kept, const Row& row) {
     KERF_UNROLL
     for (int part = 0; part < kParts<T>; ++part) {
       V x[kVectors];
       KERF_UNROLL
       for (int i = 0; i < kVectors; ++i)
-        x[i] = Wide<T>::get(kept + column * kKept + (part * kVectors + i) * kLanes<T>);
+        x[i] = kOperation == Operation::kSolve && part == 0
+                   ? -sums[column][i]
+                   : Wide<T>::get(kept + column * kKept + (part * kVectors + i) * kLanes<T>);
       add(x, row, part, column + 1);
     }
   }
@@ -181,11 +185,12 @@ KERF_INLINE void triangular_tile(const PanelTriangle<T>& t, const View<T>& x, In
     for (int j = 0; j < kColumns; ++j, row.advance(row_stride)) {
       if (t.diagonal != nullptr) tile.scale(j, t.diagonal[first + j]);
       tile.keep(j, true, own, t.conjugated);
-      tile.pass_on(j, own, row);
+      tile.template pass_on<Operation::kSolve>(j, own, row);
     }
   } else {
     KERF_UNROLL
-    for (int j = 0; j < kColumns; ++j, row.advance(row_stride)) tile.pass_on(j, own, row);
+    for (int j = 0; j < kColumns; ++j, row.advance(row_stride))
+      tile.template pass_on<Operation::kMultiply>(j, own, row);
   }
   tile.put(x.from(0, first), height);
 }
@@ -207,18 +212,9 @@ void triangular_panel(const PanelTriangle<T>& t, const View<T>& x, Index height,
 
 template <class T>
 void trxm_in_panels(const PanelTriangle<T>& t, const View<T>& x, Index rows, T* room) {
-  constexpr Index kVectorsWorthFactors = 4;
   static constexpr auto kPanels =
       table_by_size<kPanelVectors>([]<int kVectors>() { return &triangular_panel<T, kVectors>; });
-  View<T> rest = x.from(0, 0);
-  if (t.order <= kMostCoordinates && rows >= kVectorsWorthFactors * kLanes<T>) {
-    // Rows that fill no vector are left with one to overlap.
-    const Index vectors = rows / kLanes<T> - (rows % kLanes<T> != 0 ? 1 : 0);
-    trxm_of_points(t, rest, vectors, room);
-    rest.data += vectors * kLanes<T> * rest.row_stride;
-    rows -= vectors * kLanes<T>;
-  }
-  while (rows > 0) {
+  for (View<T> rest = x.from(0, 0); rows > 0;) {
     // The last vector is never alone, so that it has rows to overlap.
     const Index left = ceil_div(rows, kLanes<T>);
     const Index vectors = left == kPanelVectors + 1 ? left / 2 : min(left, kPanelVectors);

@@ -2,8 +2,7 @@
 // the two must be parted is held in registers whole, and the other is taken a coordinate at a time.
 #pragma once
 
-#include "kernel/generic/gemm/outer.h"
-#include "kernel/generic/gemm/pack_complex.h"
+#include "kernel/generic/simd/transposed.h"
 #include "kernel/point_kernels.h"
 
 namespace kerf::KERF_SET {
@@ -58,15 +57,11 @@ class Ending {
   V straight_{}, crossed_{};
 };
 
-// Both kernels take whole steps of this many points.
-template <class T>
-constexpr Index kMappedAtOnce = 4 * kLanes<T>;
-
 // C has contiguous columns, and B is dense by columns.
 template <class T, int kK>
 void map_from_registers(const DirectGemm<T>& p) {
   using V = typename Wide<T>::V;
-  constexpr int kVectors = kK <= 2 ? 4 : 2;
+  constexpr int kVectors = kK == 1 ? kMappedVectors : kMappedVectors / 2;
   const Ending<T> ending(p);
   View<const T> a = p.a.from(0, 0);
   const Index ldc = p.c.column_stride;
@@ -134,40 +129,12 @@ void map_to_registers(const DirectGemm<T>& p) {
 }
 
 template <class T>
-void map_points(const DirectGemm<T>& given) {
+void map_points(const DirectGemm<T>& p) {
   static constexpr auto kFromRegisters =
       table_by_size<kMostCoordinates>([]<int kK>() { return &map_from_registers<T, kK>; });
   static constexpr auto kToRegisters =
       table_by_size<kMostCoordinates>([]<int kN>() { return &map_to_registers<T, kN>; });
-  constexpr Index kParted = 512 / kBytes<T>;  // Points, where both A and C have contiguous rows.
-  alignas(kCacheLine) T parted[kMostCoordinates * kParted];
-  T dense_b[kMostCoordinates * kMostCoordinates];
-
-  const bool c_by_columns = given.c.row_stride == 1;
-  DirectGemm<T> p = given.copy();
-  const View<T> b{dense_b, c_by_columns ? 1 : p.n, c_by_columns ? p.k : 1};
-  for (Index j = 0; j < p.n; ++j)
-    for (Index l = 0; l < p.k; ++l) b(l, j) = given.b(l, j);
-  p.b = b.read_only();
-  const auto kernel =
-      c_by_columns ? kFromRegisters.entries[p.k - 1] : kToRegisters.entries[p.n - 1];
-  for (Index done = 0; done < given.m; done += p.m) {
-    const bool is_tail = given.m - done < kMappedAtOnce<T>;
-    p.m = is_tail ? given.m - done : round_down(given.m - done, kMappedAtOnce<T>);
-    p.a = given.a.from(done, 0);
-    p.c = given.c.from(done, 0);
-    // For C's contiguous rows the kernel needs A's contiguous columns, and gemm's tiles the reverse.
-    if (p.a.row_stride != 1 && c_by_columns == is_tail) {
-      p.m = min(p.m, kParted);
-      kCopy<T>(p.a, p.m, p.k, parted, kParted);
-      p.a = {parted, 1, kParted};
-    }
-    if (!is_tail) {
-      kernel(p);
-    } else {
-      outer<T>(c_by_columns ? p.copy() : p.transposed());
-    }
-  }
+  (p.c.row_stride == 1 ? kFromRegisters.entries[p.k - 1] : kToRegisters.entries[p.n - 1])(p);
 }
 
 }  // namespace kerf::KERF_SET

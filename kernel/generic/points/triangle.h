@@ -80,9 +80,9 @@ void triangle_in_registers(const PanelTriangle<T>& t, const Factor<T>* u, const 
   }
 }
 
-// For so many whole vectors of points. `room` holds the factors.
+// `room` holds the factors.
 template <class T>
-void trxm_of_points(const PanelTriangle<T>& t, const View<T>& x, Index vectors, T* room) {
+void trxm_of_points(const PanelTriangle<T>& t, const View<T>& x, Index points, T* room) {
   static constexpr auto kKernels = table_by_size<kMostCoordinates>(
       []<int kOrder>() { return &triangle_in_registers<T, kOrder>; });
   auto* const u = reinterpret_cast<Factor<T>*>(room);
@@ -93,7 +93,7 @@ void trxm_of_points(const PanelTriangle<T>& t, const View<T>& x, Index vectors, 
     }
     if (t.diagonal != nullptr) u[packed_at(j, j)].set(t.diagonal[j]);
   }
-  kKernels.entries[t.order - 1](t, u, x, vectors);
+  kKernels.entries[t.order - 1](t, u, x, points / kLanes<T>);
 }
 
 }  // namespace kerf::KERF_SET

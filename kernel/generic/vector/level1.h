@@ -194,21 +194,28 @@ Real<T> sum_of_squares(Index n, Vector<const T> x) {
 
 template <class R>
 double dot_in_double(Index n, const R* x, const R* y) {
-  constexpr Index kBlock = 256;
-  double wide_x[kBlock], wide_y[kBlock];
-  return sum_of_runs({0, n}, kBlock, [&](Range run) {
-    const Index first = run.begin, count = run.size();
-    Index i = 0;
-    for (; i + kLanes<double> <= count; i += kLanes<double>) {
-      using From = Simd<R, kLanes<double>>;
-      store(wide_x + i, __builtin_convertvector(load<From>(x + first + i), Simd<double>));
-      store(wide_y + i, __builtin_convertvector(load<From>(y + first + i), Simd<double>));
+  using Wider = Simd<double>;
+  constexpr Index kWidth = kLanes<double>, kChains = 4;
+  const auto widened = [](const R* from) __attribute__((always_inline)) {
+    return __builtin_convertvector(load<Simd<R, kWidth>>(from), Wider);
+  };
+  return sum_of_runs({0, n}, kTermsInARun * kChains * kWidth, [=](Range run) {
+    Wider sums[kChains] = {};
+    Index i = run.begin;
+    const auto add = [&](Wider & sum) __attribute__((always_inline)) {
+      sum = multiply_add(widened(x + i), widened(y + i), sum);
+      i += kWidth;
+    };
+    while (i + kChains * kWidth <= run.end) {
+      add(sums[0]);
+      add(sums[1]);
+      add(sums[2]);
+      add(sums[3]);
     }
-    for (; i < count; ++i) {
-      wide_x[i] = x[first + i];
-      wide_y[i] = y[first + i];
-    }
-    return vector_dot<double, Pointer>(count, wide_x, wide_y, false);
+    while (i + kWidth <= run.end) add(sums[0]);
+    double total = fold_to_element<double>((sums[0] + sums[1]) + (sums[2] + sums[3]), kAdd);
+    for (; i < run.end; ++i) total += double{x[i]} * y[i];
+    return total;
   });
 }
 

@@ -139,12 +139,24 @@ template <class T>
   const Index across = step * view.column_stride, down = step * view.row_stride + across;
   const T* pivot = step > 0 ? view.data : view.at(n - 1, n - 1);
   x += step > 0 ? 0 : n - 1;
+  constexpr Index kLongestChain = 6;  // More terms go in two, each of which waits only for itself.
   T last = 0;
   for (Index done = 0; done < n; ++done, x += step, pivot += down) {
     T own = *x;
     const Index reach = min(band, done);
-    for (Index back = reach; back > 1; --back)
-      own = minus_product(own, conjugate(pivot[-back * across], form.conjugated), x[-back * step]);
+    const auto take = [&](T sum, Index back) __attribute__((always_inline)) {
+      return minus_product(sum, conjugate(pivot[-back * across], form.conjugated), x[-back * step]);
+    };
+    Index back = reach;
+    if (back > kLongestChain) {
+      T other = -T(0);
+      for (; back > 3; back -= 2) {
+        other = take(other, back);
+        own = take(own, back - 1);
+      }
+      own = own + other;
+    }
+    for (; back > 1; --back) own = take(own, back);
     if (reach > 0) own = minus_product(own, conjugate(pivot[-across], form.conjugated), last);
     // As in the reference, a zero stays zero here even over a zero pivot.
     if (!form.unit && (form.transposed || own != T(0)))

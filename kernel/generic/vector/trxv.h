@@ -22,8 +22,12 @@ template <class R>
 template <int kCount, bool kTransposed, bool kForward, bool kSolve, class T>
 KERF_INLINE void diagonal_block(const T* const (&columns)[kCount], Index band, TriangularForm form,
                                 T (&x)[kCount]) {
-  const auto element = [&](int row, int column) {
-    return conjugate(kTransposed ? columns[row][column] : columns[column][row], form.conjugated);
+  // A factor, since a branch at every element would treble the code.
+  const Real<T> sign = form.conjugated ? -1 : 1;
+  const auto element = [&](int row, int column) __attribute__((always_inline)) {
+    T stored = kTransposed ? columns[row][column] : columns[column][row];
+    if constexpr (kIsComplex<T>) stored.im *= in_register(sign);
+    return stored;
   };
   KERF_UNROLL
   for (int turn = 0; turn < kCount; ++turn) {
@@ -38,6 +42,23 @@ KERF_INLINE void diagonal_block(const T* const (&columns)[kCount], Index band, T
     // As in the reference, a zero stays zero here even over a zero pivot.
     if (kSolve && !form.unit && (kTransposed || x[i] != T(0))) x[i] = quotient(x[i], element(i, i));
   }
+}
+
+template <int kCount, bool kTransposed, bool kSolve, class T>
+KERF_INLINE void either_diagonal_block(const T* const (&columns)[kCount], Index band,
+                                       TriangularForm form, T (&x)[kCount]) {
+  if (kCount == 1 || form.lower != kTransposed) {
+    diagonal_block<kCount, kTransposed, /*kForward=*/true, kSolve>(columns, band, form, x);
+  } else {
+    diagonal_block<kCount, kTransposed, /*kForward=*/false, kSolve>(columns, band, form, x);
+  }
+}
+
+// A complex block is four times the code, and would not stay in registers anyway.
+template <int kCount, bool kTransposed, bool kSolve, class T>
+[[gnu::noinline]] void shared_diagonal_block(const T* const (&columns)[kCount], Index band,
+                                             TriangularForm form, T (&x)[kCount]) {
+  either_diagonal_block<kCount, kTransposed, kSolve>(columns, band, form, x);
 }
 
 // A product and a solve share the passes, which are most of the code.
@@ -64,10 +85,10 @@ void trxv_columns(const Banded<const T>& a, TriangularForm form, Operation opera
         g.factors[c] = own[c];
         in_block[c] = columns[c] + j;
       }
-      if (kCount == 1 || forward) {
-        diagonal_block<kCount, kTransposed, /*kForward=*/true, kSolve>(in_block, band, form, own);
+      if constexpr (kIsComplex<T> && kCount > 1) {
+        shared_diagonal_block<kCount, kTransposed, kSolve>(in_block, band, form, own);
       } else {
-        diagonal_block<kCount, kTransposed, /*kForward=*/false, kSolve>(in_block, band, form, own);
+        either_diagonal_block<kCount, kTransposed, kSolve>(in_block, band, form, own);
       }
       KERF_UNROLL
       for (int c = 0; c < kCount; ++c) {
