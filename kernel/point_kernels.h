@@ -35,7 +35,7 @@ struct PointSums {
   }
 };
 
-constexpr Index kMappedVectors = 4;
+constexpr int kMappedVectors = 4, kTriangleVectors = 2;
 
 template <class T>
 struct PointKernels {
@@ -47,7 +47,7 @@ struct PointKernels {
   void (*map)(const DirectGemm<T>&);
   // Each lane is one running sum.
   PointSums<T> (*sum)(const PointPair<T>&);
-  // As PanelKernels::trxm, and with its bits, for whole vectors of points.
+  // As PanelKernels::trxm, and with its bits, for a multiple of kTriangleVectors vectors of points.
   void (*trxm)(const PanelTriangle<T>& u, const View<T>& x, Index points, T* room);
 };
 

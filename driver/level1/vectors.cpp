@@ -201,13 +201,11 @@ T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool 
     x = {&x[n - 1], 1};
     y = {&y[n - 1], 1};
   }
-  if (x.stride != 1 || y.stride != 1) {
-    return sum_in_chunks<T>(n, 2, kLongestRun, [=, &kernels](Index i, Index count) {
-      return kernels.strided.dot(count, x.from(i), y.from(i), conjugate_x);
-    });
-  }
-  return sum_in_chunks<T>(n, 2, kContiguousRun<T>, [=, &kernels](Index i, Index count) {
-    return kernels.dot(count, &x[i], &y[i], conjugate_x);
+  const Index longest = x.stride == 1 && y.stride == 1 ? kContiguousRun<T> : kLongestRun;
+  return sum_in_chunks<T>(n, 2, longest, [=, &kernels](Index i, Index count) {
+    return x.stride == 1 && y.stride == 1
+               ? kernels.dot(count, &x[i], &y[i], conjugate_x)
+               : kernels.strided.dot(count, x.from(i), y.from(i), conjugate_x);
   });
 }
 

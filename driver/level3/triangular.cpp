@@ -51,7 +51,8 @@ Index rows_as_points(const Context& context, const Matrix<T>& b) {
   if (context.points<T>().lanes < lanes && b.by_columns() &&
       b.columns * kParts < T >> kMostCoordinates)
     return 0;
-  return (b.rows & (lanes - 1)) == 0 ? b.rows : (b.rows & -lanes) - lanes;
+  const Index step = kTriangleVectors * lanes;
+  return (b.rows & (step - 1)) == 0 ? b.rows : (b.rows - lanes) & -step;
 }
 
 // The kernel keeps each panel of B's rows on the stack, where it finds it in L1.

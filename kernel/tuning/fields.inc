@@ -75,9 +75,10 @@ KERF_TUNED(least_dot_columns, 12, kThin, 4, 24)
 // A product that takes fewer cycles is one call of a kernel, if it can be.
 KERF_TUNED(cycles_worth_a_plan, 20'000, kThin, 5'000, 20'000)
 
-// A small product has no time for the model. With a transposed A it takes dot products if k is this
-// many times n, or if k * lanes is this many times the square of m.
-KERF_TUNED(small_dot_depth_per_column, 4, kSmall, 1, 16)
+// A small product has no time for the model. With a transposed A it takes dot products if a row of A
+// has so many bytes for each column of B, counting at most 8 for an element, or if k * lanes is this
+// many times the square of m.
+KERF_TUNED(small_dot_bytes_per_column, 32, kSmall, 8, 128)
 KERF_TUNED(small_dot_depth_per_square, 16, kSmall, 4, 64)
 // The model pays after all if a column of A has at most so many bytes, and k and B are this large.
 KERF_TUNED(idle_lanes_bytes, 24, kSmall, 8, 64)

@@ -179,7 +179,7 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
     if (!p.a.by_columns()) {
       // Dot products, if adding up their lanes costs less than transposing A or than idle lanes.
       if (a_fits && p.b.by_columns() && k >= lanes &&
-          (k >= tuning.small_dot_depth_per_column * n ||
+          (k * min(kBytes<T>, 8) >= tuning.small_dot_bytes_per_column * n ||
            k * lanes >= tuning.small_dot_depth_per_square * m * m))
         return {Path::kInPlace, {.form = Form::kDot, .complex_tiles = kIsComplex<T>}};
       if (a_fits && !would_idle_lanes(p, tuning)) return {Path::kCopyA, outer};

@@ -7,7 +7,7 @@
 namespace kerf::KERF_SET {
 
 // Each sum waits for its last multiply-add, so a few have several chains of them.
-KERF_INLINE constexpr int chains_for(Index sums) { return sums == 1 ? 4 : sums <= 4 ? 2 : 1; }
+KERF_INLINE constexpr int chains_for(Index sums) { return sums <= 2 ? 4 : sums <= 4 ? 2 : 1; }
 
 // For kM coordinates of A and kN of B. The points give each chain whole vectors. The totals are dense
 // by columns. A complex element has the two sums of dot.h.

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kernel/generic/simd/transposed.h"
-#include "kernel/limits.h"
-#include "kernel/panel_kernels.h"
+#include "kernel/point_kernels.h"
 
 namespace kerf::KERF_SET {
 
@@ -35,48 +34,79 @@ struct Factor {
 // The factors are packed by columns.
 KERF_INLINE constexpr Index packed_at(Index i, Index j) { return j * (j + 1) / 2 + i; }
 
+template <class T, int kOrder, class V>
+KERF_INLINE void solve_points(const Factor<T>* u, bool unit, V (&v)[kOrder]) {
+  KERF_UNROLL
+  for (int i = 0; i < kOrder; ++i) {
+    if (!unit) v[i] = u[packed_at(i, i)].times(v[i]);
+    KERF_UNROLL
+    for (int j = i + 1; j < kOrder; ++j) v[j] = u[packed_at(i, j)].times_plus(v[i], v[j]);
+  }
+}
+
+template <class T, int kOrder, class V>
+KERF_INLINE void multiply_points(const Factor<T>* u, bool unit, V (&v)[kOrder]) {
+  KERF_UNROLL
+  for (int j = kOrder - 1; j >= 0; --j) {
+    if (!unit) v[j] = u[packed_at(j, j)].times(v[j]);
+    KERF_UNROLL
+    for (int i = 0; i < j; ++i) v[j] = u[packed_at(i, j)].times_plus(v[i], v[j]);
+  }
+}
+
+// A step for one vector of points: its coordinates, and where they lie.
+#define KERF_POINTS [&](V(&own)[kOrder], [[maybe_unused]] View<T> at) __attribute__((always_inline))
+
 template <class T, int kOrder>
 void triangle_in_registers(const PanelTriangle<T>& t, const Factor<T>* u, const View<T>& first,
-                           Index vectors) {
+                           Index points) {
   using V = typename Wide<T>::V;
+  // The tests in the loop would take longer than a vector of the shortest points.
+  constexpr int kVectors = kOrder == 2 || kOrder == 3 ? kTriangleVectors : 1;
   const Real<T> alpha = t.alpha;
   const bool solve = t.operation == Operation::kSolve, unit = t.diagonal == nullptr;
   bool scales = alpha != 1;
   keep_in_one_register(scales);
+  const bool by_columns = first.row_stride == 1;
   // Backwards, a contiguous point is loaded from its lowest address, and turned round.
-  const bool reversed = first.row_stride != 1 && first.column_stride < 0;
+  const bool reversed = !by_columns && first.column_stride < 0;
   View<T> x = first.from(0, reversed ? kOrder - 1 : 0);
-  for (; vectors != 0; --vectors, x.data += kLanes<T> * x.row_stride) {
+  for (; points != 0; points -= kVectors * kLanes<T>) {
     keep_in_one_register(x.data);
     keep_in_one_register(u);  // Or the compiler would copy the factors to the stack.
-    V v[kOrder];
-    const auto turn_round = [&]() __attribute__((always_inline)) {
-      KERF_UNROLL
-      for (int j = 0; j < kOrder / 2; ++j) exchange(v[j], v[kOrder - 1 - j]);
+    V v[kVectors][kOrder];
+    const auto for_each = [&](auto step) __attribute__((always_inline)) {
+      step(v[0], x);
+      if constexpr (kVectors == 2) step(v[1], x.from(kLanes<T>, 0));
     };
-    get_points(x.read_only(), v);
-    if (reversed) turn_round();
-    if (scales) {
+    const auto turn_round = KERF_POINTS {
       KERF_UNROLL
-      for (V& each : v) each *= alpha;
+      for (int j = 0; j < kOrder / 2; ++j) exchange(own[j], own[kOrder - 1 - j]);
+    };
+    if (by_columns) {
+      for_each(KERF_POINTS { get_points<T>({at.data, 1, at.column_stride}, own); });
+    } else {
+      for_each(KERF_POINTS { get_transposed(at.data, at.row_stride, own); });
+      if (reversed) for_each(turn_round);
+    }
+    if (scales) [[unlikely]] {
+      for_each(KERF_POINTS {
+        KERF_UNROLL
+        for (V& each : own) each *= alpha;
+      });
     }
     if (solve) {
-      KERF_UNROLL
-      for (int i = 0; i < kOrder; ++i) {
-        if (!unit) v[i] = u[packed_at(i, i)].times(v[i]);
-        KERF_UNROLL
-        for (int j = i + 1; j < kOrder; ++j) v[j] = u[packed_at(i, j)].times_plus(v[i], v[j]);
-      }
+      for_each(KERF_POINTS { solve_points(u, unit, own); });
     } else {
-      KERF_UNROLL
-      for (int j = kOrder - 1; j >= 0; --j) {
-        if (!unit) v[j] = u[packed_at(j, j)].times(v[j]);
-        KERF_UNROLL
-        for (int i = 0; i < j; ++i) v[j] = u[packed_at(i, j)].times_plus(v[i], v[j]);
-      }
+      for_each(KERF_POINTS { multiply_points(u, unit, own); });
     }
-    if (reversed) turn_round();
-    put_points(v, x);
+    if (by_columns) {
+      for_each(KERF_POINTS { put_points<T>(own, {at.data, 1, at.column_stride}); });
+    } else {
+      if (reversed) for_each(turn_round);
+      for_each(KERF_POINTS { put_transposed(own, at.data, at.row_stride); });
+    }
+    x.data += kVectors * kLanes<T> * x.row_stride;
   }
 }
 
@@ -93,7 +123,7 @@ void trxm_of_points(const PanelTriangle<T>& t, const View<T>& x, Index points, T
     }
     if (t.diagonal != nullptr) u[packed_at(j, j)].set(t.diagonal[j]);
   }
-  kKernels.entries[t.order - 1](t, u, x, points / kLanes<T>);
+  kKernels.entries[t.order - 1](t, u, x, points);
 }
 
 }  // namespace kerf::KERF_SET
