@@ -29,7 +29,7 @@ TEST_P(RoutineBlocks, LargeSizesAreRightAndInBounds) {
   };
   constexpr Sweep kSweeps[] = {{1, 4099, 4099, 6}, {1, 40'009, 40'009, 4}, {1, 300'007, 300'007, 2},
                                {2, 211, 211, 16},  {2, 801, 801, 8},       {3, 131, 131, 24},
-                               {3, 277, 277, 6},   {3, 701, 30, 8}};
+                               {3, 277, 277, 6},   {3, 701, 30, 8},        {2, 521, 9, 8}};
   unsigned seed = 0;
   for (const Family& family : all_families()) {
     for (const auto& [level, size, others, calls] : kSweeps) {
