@@ -26,15 +26,23 @@ template <class T>
   }
 }
 
-// For a few rows. The kernel for points cannot skip a column whose y is 0, which matters only if x is
-// not finite. Returns whether it did the update.
+// Whether the product of two such numbers is surely in range.
+template <class T>
+bool is_moderate(T x) {
+  constexpr Real<T> kMost = SquareLimits<Real<T>>::kMost;
+  const Real<T> re = magnitude(real(x)), im = magnitude(imaginary(x));
+  return std::isless(re, kMost) && std::isless(im, kMost) && (re + im == 0 || re + im > 1 / kMost);
+}
+
+// For a few rows. Unlike the reference, it multiplies x by alpha first, and cannot skip a column whose y
+// is 0. Neither matters for moderate numbers. Returns whether it did the update.
 template <class T>
 [[gnu::noinline]] bool updated_as_points(const Context& context, const OuterProduct<T>& term,
                                          const Banded<T>& a) {
   T x[kMostCoordinates];
   for (Index i = 0; i < a.m; ++i) {
-    const T own = x[i] = scaled(term.alpha, conjugate(term.x[i], term.conjugate_x));
-    if (!std::isfinite(real(own)) || !std::isfinite(imaginary(own))) return false;
+    if (!is_moderate(term.alpha) || !is_moderate(term.x[i])) return false;
+    x[i] = scaled(term.alpha, conjugate(term.x[i], term.conjugate_x));
   }
   map_points<T>(context, {.m = a.n,
                           .n = a.m,

@@ -49,7 +49,7 @@ Index rows_as_points(const Context& context, const Matrix<T>& b) {
     return 0;
   // Narrower vectors do not pay where there is nothing to part, and much arithmetic.
   if (context.points<T>().lanes < lanes && b.by_columns() &&
-      b.columns * kParts < T >> kMostCoordinates)
+      kMostCoordinates < b.columns * kParts<T>)
     return 0;
   const Index step = kTriangleVectors * lanes;
   return (b.rows & (step - 1)) == 0 ? b.rows : (b.rows - lanes) & -step;

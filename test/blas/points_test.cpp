@@ -96,6 +96,15 @@ TEST_P(PointValues, OnlyGerHidesANanBehindAZero) {
   }
 }
 
+TEST_P(PointValues, GerStaysInRangeWhereTheReferenceDoes) {
+  constexpr int kColumns = 300;
+  for (const double size : {0x1p-600, 0x1p600}) {
+    std::vector<double> x(3, size), y(kColumns, 1 / size), a(x.size() * kColumns);
+    cblas_dger(CblasColMajor, 3, kColumns, size, x.data(), 1, y.data(), 1, a.data(), 3);
+    EXPECT_EQ(a, std::vector(a.size(), size));
+  }
+}
+
 TEST_P(PointValues, LongSumsOfFloatsDoNotStall) {
   const int points = is_light() ? 300'000 : 3'000'000;
   const std::vector<float> tenths(3 * std::size_t(points), 0.1F), ones(tenths.size(), 1);

@@ -69,6 +69,9 @@ TEST_P(GemmBits, EqualRowsGiveEqualRows) {
         if (is_sampled(2)) expect_equal_rows<T>(call);
       }
     }
+    for (int turn = 0; turn < 6 * 4 * 4; ++turn)
+      if (is_sampled(5))
+        expect_equal_rows<T>({2 + turn % 6, 1 + turn / 6 % 4, 1103, turn / 24, 0.7, -1.3});
     for (const int m : {3, 13, 37, 131, 790, 1553, 4099})
       for (const auto& [n, k] : {std::array{1, 5}, {1, 70}, {2, 33}, {7, 9}, {9, 40}})
         for (int form = 0; form < kForms; ++form)

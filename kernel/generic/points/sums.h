@@ -72,12 +72,14 @@ KERF_INLINE auto kernel_for_sums(Index m, Index n) {
 
 template <class T>
 PointSums<T> sum_over_points(const PointPair<T>& p) {
-  const Index width = p.n == 4 ? 2 : p.n, last_height = (p.m - 1) % kMostSummedRows<T> + 1;
-  const Index whole = p.points & -(chains_for(last_height * width * kParts<T>) * kLanes<T>);
+  // All tiles are of one size, so that equal rows get equal sums. A second may overlap the first.
+  const Index width = p.n == 4 ? 2 : p.n,
+              height = p.m <= kMostSummedRows<T> ? p.m : ceil_div(p.m, 2);
+  const Index whole = p.points & -(chains_for(height * width * kParts<T>) * kLanes<T>);
   PointSums<T> sums{};
   for (Index j = 0; j < p.n; j += width) {
-    for (Index i = 0; i < p.m; i += kMostSummedRows<T>) {
-      const Index height = min(kMostSummedRows<T>, p.m - i);
+    for (Index next = 0; next < p.m; next += height) {
+      const Index i = min(next, p.m - height);
       kernel_for_sums<T>(height, width)(
           {whole, height, width, p.a.from(0, i), p.b.from(0, j), p.conjugate_a},
           sums.elements + j * p.m + i);
