@@ -247,8 +247,7 @@ TEST_P(Sweeps, ReachEveryKindOfPlan) {
     }
     for (const char* feature : {"gemv m",
                                 "gemv n",
-                                "points m",
-                                "points n",
+                                "points",
                                 "sums",
                                 "small outer, A copied",
                                 "small dot",
