@@ -10,7 +10,7 @@ import sys
 
 MULTIPLY_ADDS_PER_CYCLE = {"neoverse-n1": 2, "neoverse-v1": 4, "neoverse-v2": 4}
 ROUNDS, SUMS = 200, 24
-# Each column of bytes is also broadcast and flipped, on the same pipes, and each row has a bias.
+# Each column of bytes is also flipped, on the same pipes, and each row has a bias.
 FLOAT_FLOOR, BYTE_FLOOR = 0.9, 0.5
 
 

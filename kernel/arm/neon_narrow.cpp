@@ -31,16 +31,36 @@ asm(".irp n, "
 
 // Both operands of the instruction are signed, or both unsigned. Flipping the top bit of B's bytes
 // makes them of A's kind, and moves each by 128, which is the bias.
+template <unsigned kSdot, bool kSignedA>
+KERF_INLINE Words add_dots(Words a, Words b, Words sum) {
+  constexpr unsigned kUnsigned = 1 << 29;
+  asm(".inst %c3 | .Lnumber_of_%0 | (.Lnumber_of_%1 << 5) | (.Lnumber_of_%2 << 16)"
+      : "+w"(sum)
+      : "w"(a), "w"(as_lanes<std::uint8_t>(b) ^ 0x80), "n"(kSignedA ? kSdot : kSdot | kUnsigned));
+  return sum;
+}
+
+constexpr unsigned kSdotByVector = 0x4e809400, kSdotByFirstWord = 0x4f80e000;
+
 template <bool kSignedA>
 struct ByteDots : IntegerSums {
   static constexpr bool kIsBiased = true;
 
   KERF_INLINE static Words add_products(Words a, Words b, Words sum) {
-    constexpr unsigned kSdot = 0x4e809400, kUdot = 0x6e809400;
-    asm(".inst %c3 | .Lnumber_of_%0 | (.Lnumber_of_%1 << 5) | (.Lnumber_of_%2 << 16)"
-        : "+w"(sum)
-        : "w"(a), "w"(as_lanes<std::uint8_t>(b) ^ 0x80), "n"(kSignedA ? kSdot : kUdot));
-    return sum;
+    return add_dots<kSdotByVector, kSignedA>(a, b, sum);
+  }
+};
+
+// A broadcast would take a turn on the same pipes.
+template <bool kSignedA>
+struct WordOfB<ByteDots<kSignedA>> {
+  KERF_INLINE static Words get(const std::int32_t* word) {
+    Words first;
+    asm("ldr %s0, %1" : "=w"(first) : "m"(*word));
+    return first;
+  }
+  KERF_INLINE static Words add_products(Words a, Words b, Words sum) {
+    return add_dots<kSdotByFirstWord, kSignedA>(a, b, sum);
   }
 };
 

@@ -49,6 +49,14 @@ struct Biases {
   }
 };
 
+// How a tile holds one word of B, and multiplies all of A's by it. A set may have a better way.
+template <class Sums>
+struct WordOfB : Sums {
+  KERF_INLINE static Words get(const typename Sums::Sum* word) {
+    return broadcast<Words>(load<Slot>(word));
+  }
+};
+
 // What a tile prefetches: from `first` on, so many words further for each step.
 template <class Sum>
 struct Ahead {
@@ -86,10 +94,11 @@ void word_tile(const DirectGemm<Sum>& p, const Sum* a, Index i, Index j, Ahead<S
       }
       KERF_UNROLL
       for (int c = 0; c < kColumns; ++c) {
-        const Words factor = in_order(broadcast<Words>(load<Slot>(b[c])));
+        using Column = WordOfB<Sums>;
+        const Words factor = in_order(Column::get(b[c]));
         KERF_UNROLL
         for (int v = 0; v < kVectors; ++v)
-          sums[c][v] = in_order(Sums::add_products(column[v], factor, sums[c][v]));
+          sums[c][v] = in_order(Column::add_products(column[v], factor, sums[c][v]));
       }
       b.advance(b_step);
       // Or the compiler would keep the narrow words for the second part, and spill sums.
