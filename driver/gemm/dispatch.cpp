@@ -120,13 +120,12 @@ template <class T>
                                 p.real_beta(), p.real_c(), p.mask());
 }
 
+// They have no crew, whose threads would report a square's stray flags too late to be taken back.
 template <class T>
 [[gnu::noinline]] void strips(const Context& context, const Product<T>& p) {
   constexpr Index kWidth = 8;
-  with_crew_for<T>(context, p.n(), p.n(), p.k() / 2, [&] {
-    multiply_in_strips<T>(context, {p.alpha, p.a, p.b, p.real_beta(), p.c, p.uplo},
-                          Partition::by({0, p.n()}, kWidth, lanes_of<T>(context)), square<T>);
-  });
+  multiply_in_strips<T>(context, {p.alpha, p.a, p.b, p.real_beta(), p.c, p.uplo},
+                        Partition::by({0, p.n()}, kWidth, lanes_of<T>(context)), square<T>);
 }
 
 template <class T>
