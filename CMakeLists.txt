@@ -64,7 +64,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT KERF_PORTABLE
   include(cmake/x86.cmake)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND NOT KERF_PORTABLE_ONLY)
   set(KERF_ARM ON)
-  target_sources(kerf_objects PRIVATE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp kernel/arm/neon_points.cpp kernel/arm/cpu.cpp)
+  target_sources(kerf_objects PRIVATE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp kernel/arm/neon_points.cpp
+    kernel/arm/neon_spectral.cpp kernel/arm/cpu.cpp)
   set_property(SOURCE kernel/sets.cpp PROPERTY COMPILE_DEFINITIONS KERF_SET_neon)
   # GCC would move every load to the top of a tile's loop, and spill its sums.
   set_property(SOURCE kernel/arm/neon.cpp kernel/arm/neon_narrow.cpp PROPERTY COMPILE_OPTIONS
@@ -74,6 +75,7 @@ target_sources(kerf_objects PRIVATE
   kernel/portable/portable.cpp
   kernel/portable/portable_narrow.cpp
   kernel/portable/portable_points.cpp
+  kernel/portable/portable_spectral.cpp
   kernel/sets.cpp
   driver/context.cpp
   driver/gemm/batch.cpp
@@ -128,6 +130,21 @@ target_sources(kerf_objects PRIVATE
   driver/runtime/scratch.cpp
   driver/runtime/thread_count.cpp
   driver/runtime/workers.cpp
+  driver/spectral/back_transform.cpp
+  driver/spectral/condensed/basis.cpp
+  driver/spectral/condensed/bidiagonal_iteration.cpp
+  driver/spectral/condensed/bisection.cpp
+  driver/spectral/condensed/divide.cpp
+  driver/spectral/condensed/inverse_iteration.cpp
+  driver/spectral/condensed/merge.cpp
+  driver/spectral/condensed/methods.cpp
+  driver/spectral/condensed/tridiagonal_iteration.cpp
+  driver/spectral/generalized.cpp
+  driver/spectral/hermitian.cpp
+  driver/spectral/least_norm.cpp
+  driver/spectral/room.cpp
+  driver/spectral/scaling.cpp
+  driver/spectral/svd.cpp
   interface/blas/copies.cpp
   interface/blas/gemm.cpp
   interface/blas/gemm_batch.cpp
@@ -149,10 +166,12 @@ target_sources(kerf_objects PRIVATE
   interface/host/xerbla.cpp
   interface/host/xerbla_forms.cpp
   interface/lapack/cholesky.cpp
+  interface/lapack/eigenvalues.cpp
   interface/lapack/lu.cpp
   interface/lapack/norms.cpp
   interface/lapack/qr.cpp
   interface/lapack/reductions.cpp
+  interface/lapack/singular_values.cpp
   interface/trace/summary.cpp
   interface/trace/trace.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
@@ -162,6 +181,13 @@ list(FILTER outside_tuned_sets INCLUDE REGEX "^(driver|interface|kernel/portable
 set_property(SOURCE ${outside_tuned_sets} APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-jump-thread-duplication-stmts=2>"
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-fsm-thread-path-insns=2>")
+# These only hand their work on, or seldom run, so their size counts for more than their speed.
+get_target_property(small_sources kerf_objects SOURCES)
+list(FILTER small_sources INCLUDE REGEX
+  "^driver/spectral/[a-z_]+\\.cpp|^driver/runtime/host/(host|library|modules)|^interface/lapack/(.*values|qr|reductions)")
+if(NOT KERF_SANITIZE)
+  set_property(SOURCE ${small_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+endif()
 
 # Installed, the headers have a folder of their own, so that no other cblas.h is overwritten.
 set(public_headers

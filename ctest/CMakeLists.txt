@@ -90,11 +90,13 @@ foreach(topic wheels trace threads device)
     ENVIRONMENT "KERF_LIBRARY=$<TARGET_FILE:kerf>;MOCK_OPENBLAS=$<TARGET_FILE:mock_openblas>")
 endforeach()
 
-foreach(shapes squares rectangles very_tall_and_very_wide)
+foreach(shapes squares rectangles very_tall_and_very_wide spectra)
   add_test(NAME accuracy.${shapes}
     COMMAND ${venv}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/test_accuracy.py Accuracy.test_${shapes})
   set_tests_properties(accuracy.${shapes} PROPERTIES FIXTURES_REQUIRED venv ENVIRONMENT KERF_LIBRARY=$<TARGET_FILE:kerf>)
 endforeach()
+add_test(NAME accuracy.like_reference COMMAND ${venv}/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/test_like_reference.py)
+set_tests_properties(accuracy.like_reference PROPERTIES FIXTURES_REQUIRED venv ENVIRONMENT KERF_LIBRARY=$<TARGET_FILE:kerf>)
 
 foreach(way Installed Debian Fetched)
   add_test(NAME install.${way} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py ${way})

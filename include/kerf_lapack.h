@@ -17,7 +17,10 @@ extern "C" {
 #endif
 
 /* clang-format off */
-#define KERF_LAPACK_ROUTINES(x, orthogonal, symmetric, T, Real, Int, end)                          \
+/* Only a complex routine has the parameters within RWORK. */
+#define KERF_LAPACK_REAL(...)
+#define KERF_LAPACK_COMPLEX(...) __VA_ARGS__,
+#define KERF_LAPACK_ROUTINES(x, orthogonal, symmetric, T, Real, RWORK, Int, end)                   \
   /* A = P L U, and solutions and the inverse from it. info is the first zero pivot. */            \
   void x##getrf##end(const Int* m, const Int* n, T* a, const Int* lda, Int* ipiv, Int* info);      \
   void x##getrs##end(const char* trans, const Int* n, const Int* nrhs, const T* a,                 \
@@ -71,6 +74,41 @@ extern "C" {
   void x##gels##end(const char* trans, const Int* m, const Int* n, const Int* nrhs, T* a,          \
       const Int* lda, T* b, const Int* ldb, T* work, const Int* lwork, Int* info);                 \
                                                                                                    \
+  /* syev and syevd, or heev and heevd: all eigenvalues, ascending, and with jobz V their vectors in\
+   * place of A. If A holds a NaN or an Inf, so do the results, and info may be above 0. */        \
+  void x##symmetric##ev##end(const char* jobz, const char* uplo, const Int* n, T* a,               \
+      const Int* lda, Real* w, T* work, const Int* lwork, RWORK(Real* rwork) Int* info);           \
+  void x##symmetric##evd##end(const char* jobz, const char* uplo, const Int* n, T* a,              \
+      const Int* lda, Real* w, T* work, const Int* lwork, RWORK(Real* rwork, const Int* lrwork)    \
+      Int* iwork, const Int* liwork, Int* info);                                                   \
+                                                                                                   \
+  /* syevr or heevr: all of them (A), those in (vl, vu] (V), or numbers il to iu (I). */           \
+  void x##symmetric##evr##end(const char* jobz, const char* range, const char* uplo, const Int* n, \
+      T* a, const Int* lda, const Real* vl, const Real* vu, const Int* il, const Int* iu,          \
+      const Real* abstol, Int* m, Real* w, T* z, const Int* ldz, Int* isuppz, T* work,             \
+      const Int* lwork, RWORK(Real* rwork, const Int* lrwork) Int* iwork, const Int* liwork,       \
+      Int* info);                                                                                  \
+                                                                                                   \
+  /* sygvd or hegvd: A x = w B x, A B x = w x or B A x = w x, for itype 1, 2 or 3. info is n plus  \
+   * the order of B's first minor that is not positive. */                                         \
+  void x##symmetric##gvd##end(const Int* itype, const char* jobz, const char* uplo, const Int* n,  \
+      T* a, const Int* lda, T* b, const Int* ldb, Real* w, T* work, const Int* lwork,              \
+      RWORK(Real* rwork, const Int* lrwork) Int* iwork, const Int* liwork, Int* info);             \
+                                                                                                   \
+  /* A = U S VT. A job asks for all vectors (A), as many as there are values (S), those in place   \
+   * of A (O), or none (N). */                                                                     \
+  void x##gesvd##end(const char* jobu, const char* jobvt, const Int* m, const Int* n, T* a,        \
+      const Int* lda, Real* s, T* u, const Int* ldu, T* vt, const Int* ldvt, T* work,              \
+      const Int* lwork, RWORK(Real* rwork) Int* info);                                             \
+  void x##gesdd##end(const char* jobz, const Int* m, const Int* n, T* a, const Int* lda, Real* s,  \
+      T* u, const Int* ldu, T* vt, const Int* ldvt, T* work, const Int* lwork,                     \
+      RWORK(Real* rwork) Int* iwork, Int* info);                                                   \
+                                                                                                   \
+  /* Least squares of least norm, where values up to rcond times the largest count as 0. */        \
+  void x##gelsd##end(const Int* m, const Int* n, const Int* nrhs, T* a, const Int* lda, T* b,      \
+      const Int* ldb, Real* s, const Real* rcond, Int* rank, T* work, const Int* lwork,            \
+      RWORK(Real* rwork) Int* iwork, Int* info);                                                   \
+                                                                                                   \
   /* sytrd or hetrd: Q' A Q is tridiagonal. gebrd: Q' A P is bidiagonal. */                        \
   void x##symmetric##trd##end(const char* uplo, const Int* n, T* a, const Int* lda, Real* d,       \
       Real* e, T* tau, T* work, const Int* lwork, Int* info);                                      \
@@ -96,15 +134,17 @@ extern "C" {
   void x##lasr##end(const char* side, const char* pivot, const char* direct, const Int* m,         \
       const Int* n, const Real* c, const Real* s, T* a, const Int* lda);
 
-KERF_LAPACK_ROUTINES(s, sor, sy, float, float, int, _)
-KERF_LAPACK_ROUTINES(d, dor, sy, double, double, int, _)
-KERF_LAPACK_ROUTINES(c, cun, he, void, float, int, _)
-KERF_LAPACK_ROUTINES(z, zun, he, void, double, int, _)
-KERF_LAPACK_ROUTINES(s, sor, sy, float, float, int64_t, _64_)
-KERF_LAPACK_ROUTINES(d, dor, sy, double, double, int64_t, _64_)
-KERF_LAPACK_ROUTINES(c, cun, he, void, float, int64_t, _64_)
-KERF_LAPACK_ROUTINES(z, zun, he, void, double, int64_t, _64_)
+KERF_LAPACK_ROUTINES(s, sor, sy, float, float, KERF_LAPACK_REAL, int, _)
+KERF_LAPACK_ROUTINES(d, dor, sy, double, double, KERF_LAPACK_REAL, int, _)
+KERF_LAPACK_ROUTINES(c, cun, he, void, float, KERF_LAPACK_COMPLEX, int, _)
+KERF_LAPACK_ROUTINES(z, zun, he, void, double, KERF_LAPACK_COMPLEX, int, _)
+KERF_LAPACK_ROUTINES(s, sor, sy, float, float, KERF_LAPACK_REAL, int64_t, _64_)
+KERF_LAPACK_ROUTINES(d, dor, sy, double, double, KERF_LAPACK_REAL, int64_t, _64_)
+KERF_LAPACK_ROUTINES(c, cun, he, void, float, KERF_LAPACK_COMPLEX, int64_t, _64_)
+KERF_LAPACK_ROUTINES(z, zun, he, void, double, KERF_LAPACK_COMPLEX, int64_t, _64_)
 #undef KERF_LAPACK_ROUTINES
+#undef KERF_LAPACK_REAL
+#undef KERF_LAPACK_COMPLEX
 /* clang-format on */
 
 #ifdef __cplusplus

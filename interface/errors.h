@@ -9,6 +9,10 @@
 
 namespace kerf {
 
+// One copy of a constant, however many routines have it.
+template <auto kValue>
+alignas(1) inline constexpr auto kShared = kValue;
+
 // What is wrong with a parameter. The sentence is made by the compiler, and begins with its name.
 struct Complaint {
   char sentence[72] = {};
@@ -25,11 +29,9 @@ struct Complaint {
 using Fault = const Complaint*;
 
 // KERF_REQUIRE(k > 0, k, "is zero") returns a fault unless the condition holds.
-#define KERF_REQUIRE(condition, parameter, problem)                                        \
-  if (!(condition)) [[unlikely]] {                                                         \
-    alignas(1) static constexpr Complaint kComplaint(decltype(parameter)::kName, problem); \
-    return &kComplaint;                                                                    \
-  }
+#define KERF_REQUIRE(condition, parameter, problem) \
+  if (!(condition)) [[unlikely]]                    \
+  return &kShared<Complaint(decltype(parameter)::kName, problem)>
 
 // KERF_CHECK(layout, m, n, at_least(lda, m)) checks each by its kind, and returns the first fault.
 // It also takes the result of other checks.
@@ -78,7 +80,7 @@ KERF_INLINE Fault first_fault(Checked... checked) {
 }
 
 template <class P>
-consteval std::string_view name_of() {
+constexpr std::string_view name_of() {
   if constexpr (std::is_pointer_v<P>) {
     return "";
   } else {
@@ -88,7 +90,7 @@ consteval std::string_view name_of() {
 
 // Each followed by a space. A list of pointers would have to be relocated as the library loads.
 template <class... P>
-inline constexpr auto kNamesOf = [] {
+constexpr auto names_of() {
   std::array<char, (1 + ... + (name_of<P>().size() + 1))> names{};
   char* end = names.data();
   for (const std::string_view name : {name_of<P>()...}) {
@@ -96,18 +98,10 @@ inline constexpr auto kNamesOf = [] {
     *end++ = ' ';
   }
   return names;
-}();
+}
 
-// An entry point, as its caller knows it. It holds no address, which would need work at each load.
-struct Routine {
-  char name[40] = {};
-  bool is_fortran, has_wide_integers;
-
-  consteval Routine(std::string_view symbol, bool fortran, bool wide)
-      : is_fortran(fortran), has_wide_integers(wide) {
-    name[symbol.copy(name, sizeof name)] = '\0';
-  }
-};
+template <class... P>
+constexpr const auto& kNamesOf = kShared<names_of<P...>()>;
 
 // Of the parameter at fault, from 1.
 [[gnu::cold]] inline int position_of(const char* parameters, Fault fault) {
@@ -119,7 +113,8 @@ struct Routine {
   return 0;
 }
 
-// Through xerbla_ or cblas_xerbla. The parameters are as kNamesOf has them.
-[[gnu::cold]] void reject(const Routine& routine, const char* parameters, Fault fault);
+// Through xerbla_ or cblas_xerbla. The routine is the entry point's symbol, and the parameters are as
+// kNamesOf has them.
+[[gnu::cold]] void reject(const char* routine, const char* parameters, Fault fault);
 
 }  // namespace kerf

@@ -34,6 +34,8 @@ struct Passing {
   KERF_INLINE static P read(Type passed) {
     if constexpr (kAsLetter) {
       return {flag_from_letter<V>(*passed)};
+    } else if constexpr (std::is_base_of_v<Optional<V>, P>) {
+      return {passed == nullptr ? Value{} : *passed};
     } else if constexpr (kByAddress) {
       return {*passed};
     } else {
@@ -69,35 +71,36 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
                                     : kIsComplex<Value>            ? NameKind::kReturnsComplex
                                                                    : NameKind::kRoutine;
 
-  static consteval Routine describe(const char* name) {
-    return {name, kLanguage == Language::kFortran, sizeof(Int) == sizeof(Index)};
-  }
+  // A routine with a workspace, or more parameters than gemm, is too slow to gain from a direct call,
+  // whose code would double its entry's.
+  static constexpr bool kIsAlwaysErased = sizeof...(P) >
+                                          ((... || std::is_base_of_v<WorkLength, P>) ? 8 : 14);
 
-  template <const Routine& kRoutine>
+  template <class Symbol>
   KERF_INLINE static Result call(typename Passing<kLanguage, Int, P>::Type... passed) {
     const Context* context = untraced_context.load(std::memory_order_relaxed);
-    if (context == nullptr) [[unlikely]] {
+    if (kIsAlwaysErased || context == nullptr) [[unlikely]] {
       // Inline, it shares the reading of the arguments. But a few in registers need no frame without it.
       if constexpr (sizeof...(P) <= kArgumentsInRegisters)
-        return call_slowly_apart<kRoutine>(passed...);
-      return call_slowly<kRoutine>(passed...);
+        return call_slowly_apart<Symbol>(passed...);
+      return call_slowly<Symbol>(passed...);
     }
     const auto outcome = kFunction(*context, Passing<kLanguage, Int, P>::read(passed)...);
-    if (outcome.fault != nullptr) reject(kRoutine, kNamesOf<P...>.data(), outcome.fault);
+    if (outcome.fault != nullptr) reject(Symbol::kName, kNamesOf<P...>.data(), outcome.fault);
     if constexpr (!std::is_void_v<Result>) return outcome.value;
   }
 
-  template <const Routine& kRoutine>
+  template <class Symbol>
   [[gnu::cold, gnu::noinline]] static Result call_slowly_apart(
       typename Passing<kLanguage, Int, P>::Type... passed) {
-    return call_slowly<kRoutine>(passed...);
+    return call_slowly<Symbol>(passed...);
   }
 
-  template <const Routine& kRoutine>
+  template <class Symbol>
   KERF_INLINE static Result call_slowly(typename Passing<kLanguage, Int, P>::Type... passed) {
     const Arguments<P...> arguments{Passing<kLanguage, Int, P>::read(passed)...};
     [[maybe_unused]] const Argument value =
-        serve_traced(kRoutine, kNamesOf<P...>.data(), call_erased<kFunction, Value, P...>,
+        serve_traced(Symbol::kName, kNamesOf<P...>.data(), call_erased<kFunction, Value, P...>,
                      kNotationsOf<P...>, arguments.values);
     if constexpr (!std::is_void_v<Result>) return restore<Result>(value);
   }
@@ -124,14 +127,14 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
   namespace entry_##symbol {                                                                      \
   using Int = Integer;                                                                            \
   using Self = Entry<Language::language, Int, __VA_ARGS__>;                                       \
-  alignas(1) constexpr Routine kRoutine = Self::describe(#symbol);                                \
+  struct Symbol { static constexpr const char* kName = #symbol; };                                \
   KERF_KIND(kerf_kind_##symbol, Self::kKind)                                                      \
   extern "C" Self::Signature kerf_##symbol;                                                       \
   template <class>                                                                                \
   struct Definition;                                                                              \
   template <class R, class... P>                                                                  \
   struct Definition<R(P...)> {                                                                    \
-    [[gnu::used]] friend R kerf_##symbol(P... passed) { return Self::call<kRoutine>(passed...); } \
+    [[gnu::used]] friend R kerf_##symbol(P... passed) { return Self::call<Symbol>(passed...); }   \
   };                                                                                              \
   template struct Definition<Self::Signature>;                                                    \
   [[maybe_unused]] constexpr auto* kInstantiated = kerf_##symbol;                                 \

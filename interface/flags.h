@@ -1,13 +1,15 @@
 // The flags of BLAS calls, with CBLAS's values and Fortran's letters.
 #pragma once
 
+#include <array>
+
 #include "kernel/flags.h"
+#include "kernel/index.h"
 
 namespace kerf {
 
 // The last is OpenBLAS's: the conjugate, not transposed.
 enum class Trans : int { kNo = 111, kYes, kConjugate, kConjugateOnly };
-enum class Side : int { kLeft = 141, kRight };
 enum class Identifier : int { kA = 161, kB };
 // What is added to an integer result: one row to all its rows, one column, or one number.
 enum class Offset : int { kRow = 171, kColumn, kFixed };
@@ -48,14 +50,21 @@ constexpr bool is_valid(Enum flag) {
   return ordinal(flag) < kValuesOf<Enum>;
 }
 
-// In either letter case. Any other letter gives an invalid flag.
+// By letter, in either case. Any other letter gives an invalid flag.
 template <class Enum>
-constexpr Enum flag_from_letter(char letter) {
-  unsigned index = 0;
-  while (index < kValuesOf<Enum> && (FlagTraits<Enum>::kLetters[index] & ~0x20) != (letter & ~0x20))
-    ++index;
+inline constexpr auto kFlagsByLetter = [] {
+  using Traits = FlagTraits<Enum>;
+  std::array<unsigned char, 256> flags{};
+  flags.fill(Traits::kFirst + kValuesOf<Enum>);
+  for (unsigned at = 0; at < kValuesOf<Enum>; ++at)
+    flags[Traits::kLetters[at]] = flags[Traits::kLetters[at] | ('a' - 'A')] = Traits::kFirst + at;
+  return flags;
+}();
+
+template <class Enum>
+KERF_INLINE constexpr Enum flag_from_letter(char letter) {
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a flag may hold any int.
-  return static_cast<Enum>(FlagTraits<Enum>::kFirst + index);
+  return static_cast<Enum>(kFlagsByLetter<Enum>[static_cast<unsigned char>(letter)]);
 }
 
 }  // namespace kerf

@@ -34,6 +34,10 @@ struct Size : Parameter<Index> {};
 struct Increment : Parameter<Index> {};
 struct LeadingDimension : Parameter<Index> {};
 struct BatchStride : Parameter<Index> {};
+struct WorkLength : Parameter<Index> {};
+// One that the reference reads only for some jobs, and so may have a null address.
+template <class V>
+struct Optional : Parameter<V> {};
 
 #define KERF_PARAMETER(Type, Kind, name)   \
   struct Type : Kind {                     \

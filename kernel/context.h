@@ -7,6 +7,7 @@
 #include "kernel/narrow_kernels.h"
 #include "kernel/panel_kernels.h"
 #include "kernel/point_kernels.h"
+#include "kernel/spectral_kernels.h"
 #include "kernel/vector_kernels.h"
 
 namespace kerf {
@@ -25,7 +26,9 @@ struct Context {
   ForEachType<CopyKernels> copy_tables;
   ForEachType<VectorKernels> vector_tables;
   ForEachType<PanelKernels> panel_tables;
-  const PointTables* point_tables;  // A set may borrow them.
+  // A set may borrow these two.
+  const PointTables* point_tables;
+  const SpectralKernels* spectral;
   const NarrowTables* narrow;
 
   template <class T>
@@ -47,6 +50,10 @@ struct Context {
   template <class T>
   const PointKernels<T>& points() const {
     return std::get<PointKernels<T>>(*point_tables);
+  }
+  template <class T>
+  const StridedKernels<T>& strided() const {
+    return points<T>().strided;
   }
 };
 

@@ -12,6 +12,8 @@ enum class Uplo : int { kAll = 0, kUpper = 121, kLower };
 enum class Diag : int { kNonUnit = 131, kUnit };
 
 // What is done with a triangle: trmv and trmm multiply by it, and trsv and trsm by its inverse.
+enum class Side : int { kLeft = 141, kRight };
+enum class Direction : int { kForward = 171, kBackward };
 enum class Operation { kMultiply, kSolve };
 
 KERF_INLINE constexpr Layout transposed(Layout layout) {

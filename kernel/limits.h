@@ -45,6 +45,9 @@ constexpr Index kLargestSquare = 32;
 // The same for the square of a small syr2k, in bytes.
 constexpr Index kRank2kSquareBytes = 13 << 10;
 
+// The largest order at which divide and conquer may stop halving.
+constexpr Index kLargestLeaf = 15;
+
 template <class T, Blocking kBlocking>
 consteval Blocking checked_blocking() {
   constexpr Index kMr = kBlocking.mr, kNr = kBlocking.nr, kKc = kBlocking.kc;

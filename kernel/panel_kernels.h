@@ -109,7 +109,6 @@ struct PanelKernels {
   void (*bidiagonal)(const BidiagonalPass<T>& pass, Range rows, Range columns);
   // A complex column is rotated as a real one of twice the length.
   void (*rotate_columns)(const Rotations<Real<T>>& rotations, Index length);
-  void (*rotate_rows)(const Rotations<T>& rotations, Index length, Index ld);
 };
 
 }  // namespace kerf

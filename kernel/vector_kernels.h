@@ -46,25 +46,6 @@ enum class Extreme { kLargest, kSmallest };
 template <class T>
 constexpr Index kLongestStridedSearch = (4 << 10) / kBytes<T>;
 
-// For any strides. Each element of an output gets the bits that it would in a contiguous vector.
-template <class T>
-struct StridedKernels {
-  using Input = Strided<const T>;
-  using Output = Strided<T>;
-
-  T (*dot)(Index n, Input x, Input y, bool conjugate_x);
-  void (*axpy)(Index n, T alpha, Input x, Output y);
-  void (*axpby)(Index n, T alpha, Input x, T beta, Output y);
-  void (*scal)(Index n, T alpha, Output x);
-  void (*scal_by_real)(Index n, Real<T> alpha, Output x);
-  void (*rot)(Index n, Output x, Output y, const Rotation<Real<T>>& rotation);
-  void (*swap)(Index n, Output x, Output y);
-  void (*copy)(Index n, Input x, Output y);  // In order, so they may overlap.
-  Real<T> (*asum)(Index n, Input x);
-  Real<T> (*sum_of_squares)(Index n, Input x);
-  Index (*search[2])(Index n, Input x);  // For an n up to kLongestStridedSearch.
-};
-
 template <class T>
 struct VectorKernels {
   using R = Real<T>;
@@ -84,8 +65,6 @@ struct VectorKernels {
   void (*rot)(Index n, R* x, R* y, const Rotation<R>& rotation);
   void (*swap)(Index n, R* x, R* y);
   void (*copy)(Index n, const R* x, R* y);
-
-  StridedKernels<T> strided;
 
   // y += alpha * A * x
   void (*gemv_n)(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y);

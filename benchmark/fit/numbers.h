@@ -26,6 +26,7 @@ enum class Calls {
   kThreadedLevel2,
   kLapack,
   kThreadedLapack,
+  kSpectral,
 };
 
 struct Number {

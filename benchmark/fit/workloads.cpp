@@ -62,6 +62,12 @@ class Shapes {
                        "n×n"});
       case Calls::kThreadedLapack:
         return joined({word({"dgetrf", "dpotrf L", "dgeqrf", "dsytrd L", "dgebrd"}), "n×n"});
+      case Calls::kSpectral:
+        if (dice_.below(2) == 0)
+          return joined({word({"dgesdd S", "sgesdd N", "zgesdd S", "dgesvd SS"}), size(4, 2000),
+                         size(4, 300)});
+        return joined({word({"dsyevd VL", "ssyevd VU", "zheevd VL", "dsyev NL", "dsyevr VIL"}),
+                       size(4, 400)});
     }
     return {};
   }

@@ -32,6 +32,7 @@ constexpr Workload kWorkloads[] = {
     {Calls::kThreadedLevel2, "threaded level 2", 200, true},
     {Calls::kLapack, "LAPACK", 150},
     {Calls::kThreadedLapack, "threaded LAPACK", 60, true},
+    {Calls::kSpectral, "eigenvalues and the SVD", 150},
 };
 
 }  // namespace kerf::fit

@@ -15,7 +15,7 @@ void* find_symbol(void* library, const std::string& name);
 // little-endian, a 64-bit integer reads as a 32-bit one too, by value or by address.
 class Binding {
  public:
-  static constexpr int kMostWords = 19;
+  static constexpr int kMostWords = 26;
   struct Arguments {
     std::array<std::intptr_t, kMostWords> words{};
     std::array<double, 2> reals{};

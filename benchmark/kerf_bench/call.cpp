@@ -97,6 +97,8 @@ Index Call::size(std::string_view name) const {
     return size("swaps") == 0 ? 0 : get("k1") + size("swaps-1") * std::abs(get("incx"));
   if (name.size() > 2 && name.ends_with("-1"))
     return std::max<Index>(size(name.substr(0, name.size() - 2)) - 1, 0);
+  if (routine->is_spectral())
+    if (const std::optional<Index> known = spectral_size(*this, name)) return *known;
   return parse_number<Index>(name).value_or(get(name));
 }
 
@@ -166,8 +168,10 @@ ParsedCall parse_call(const std::vector<std::string_view>& words) {
     call.values.push_back(*value);
   }
   if (next < words.size()) return {{}, quoted(words[next]) + " follows the last argument"};
-  // Each library is given the workspace that it asks for, so all that are enough count as the same.
-  if (call.routine->has("lwork")) call.set("lwork", std::min(call.get("lwork"), least_lwork(call)));
+  if (call.routine->has("lwork")) forget_workspace(call);
+  // Where they are not read, they may hold anything.
+  if (call.get("range", 'I') != 'I')
+    for (const char* name : {"il", "iu"}) call.set(name, 1);
   return {std::move(call), ""};
 }
 

@@ -21,6 +21,9 @@ void fit_leading_dimensions(Call& call, Index padding) {
   const Operands operands(call);
   for (const Operand& array : operands.arrays) call.set(array.ld_name, array.least_ld() + padding);
   call.set("lwork", least_lwork(call));
+  for (const char* name : {"lrwork", "liwork"}) call.set(name, 1);
+  if (call.get("range", 'I') != 'I')
+    for (const char* name : {"il", "iu"}) call.set(name, 1);
 }
 
 std::string Case::label() const {
@@ -34,14 +37,15 @@ std::string Case::label() const {
   }
 
   Call usual = call;
-  for (const char* name : {"alpha", "beta", "incx", "incy"}) usual.set(name, 1);
+  for (const char* name : {"alpha", "beta", "incx", "incy", "itype", "il", "iu"})
+    usual.set(name, 1);
   for (const char* name : {"ao", "bo"}) usual.set(name, 0);
   for (const char* name : {"kl", "ku", "stridea", "strideb", "stridec", "batch_size", "k1", "k2"})
     usual.set(name, -1);
   Call dense = call;
   dense.set("lda", 1);  // That of laswp gives its rows too.
   fit_leading_dimensions(dense);
-  for (const char* name : {"lda", "ldb", "ldc", "ld", "ldv", "ldt", "ldwork"})
+  for (const char* name : {"lda", "ldb", "ldc", "ld", "ldv", "ldt", "ldwork", "ldz", "ldu", "ldvt"})
     usual.set(name, dense.get(name));
   const std::string line = call.text(), usual_line = usual.text();
   const auto words = split(line), usual_words = split(usual_line);

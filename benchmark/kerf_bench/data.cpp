@@ -62,6 +62,10 @@ Number random_at(std::uint64_t place, Element element) {
 Number scalar_value(const Call& call, std::string_view name, Purpose purpose) {
   if (name == "c") return kCosine;
   if (name == "s" || name == "y1") return kSine;
+  // About half of the eigenvalues, and all of the singular values.
+  if (name == "vl" || name == "abstol") return 0;
+  if (name == "vu") return 1e9;
+  if (name == "rcond") return -1;
   if (call.get(name) != kAnyScalar) return double(call.get(name));
   const bool is_complex = call.routine->parameters[call.routine->find(name)].element.is_complex;
   if (purpose == Purpose::kTiming) return is_complex ? Number(kCosine, kSine) : 1 - kTiny;

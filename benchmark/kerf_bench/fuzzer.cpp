@@ -33,6 +33,7 @@ Index draw_value(Dice& dice, const Routine& routine, const Parameter& parameter)
   if (name == "beta") return dice.one_of({0, 1, kAnyScalar});
   if (parameter.kind == Parameter::kScalar)
     return is_level1 ? kAnyScalar : dice.one_of({1, -1, kAnyScalar});
+  if (name == "itype") return dice.one_of({1, 1, 2, 3});
   if (name.starts_with("inc")) return dice.one_of({1, 1, 1, 1, 2, 3, -1, -2});
   if (is_level2 && name.starts_with('k')) return dice.size(6) - 1;
   return dice.size(is_level1 ? 18 : is_level2 ? 11 : 9);

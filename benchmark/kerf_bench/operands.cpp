@@ -125,7 +125,8 @@ const Operand* Operands::find(std::string_view name) const {
 
 std::string obstacle_to(const Call& call) {
   if (call.routine->name.ends_with("get_size")) return "a size query";
-  if (call.get("lwork") == -1) return "a workspace query";
+  if (call.get("lwork") == -1 || call.get("lrwork") == -1 || call.get("liwork") == -1)
+    return "a workspace query";
   if (call.routine->name.ends_with("batch")) return "its groups count instead";
   if (std::string obstacle = obstacle_in_arguments(call); !obstacle.empty()) return obstacle;
   const Operands operands(call);

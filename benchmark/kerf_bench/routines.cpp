@@ -151,8 +151,10 @@ Parameter parameter_of(const Routine& routine, std::string_view word) {
   const auto flag = [&](std::string_view letters, int first_value) {
     return Parameter{name, Parameter::kFlag, {}, letters, first_value};
   };
-  if (std::ranges::count(routine.operands, name, &OperandForm::name) != 0)
-    return {name, Parameter::kArray};
+  const auto has_operand = [&](std::string_view wanted) {
+    return std::ranges::count(routine.operands, wanted, &OperandForm::name) != 0;
+  };
+  if (has_operand(name)) return {name, Parameter::kArray};
   if (name == "layout") return flag("RC", 101);
   if (name.starts_with("trans")) return flag("NTCR", 111);
   if (name == "uplo") return flag("UL", 121);
@@ -165,6 +167,8 @@ Parameter parameter_of(const Routine& routine, std::string_view word) {
   if (name == "vect") return flag("QP", 0);
   if (name == "norm") return flag("MOIF1E", 0);
   if (name == "pivot") return flag("VTB", 0);
+  if (name == "range") return flag("AVI", 0);
+  if (name.starts_with("job")) return flag(has_operand("w") ? "NV" : "ASON", 0);
   if (name != word) return {name, Parameter::kScalar, {routine.element.is_double, false}};
   if (name == "alpha" || name == "beta" || name == "y1" || name == "z")
     return {name, Parameter::kScalar, routine.element};
@@ -192,11 +196,13 @@ Routine routine_of(const Entry& entry, const std::string& name, int type, bool i
   for (const std::string_view operand : split(entry.operands)) {
     const auto words = split(operand, ":(,)");
     const auto typed = split(words[0], ".");
+    if (!routine.element.is_complex && typed[0] == "rwork") continue;
     routine.operands.push_back(
         {typed[0], words[1], {words.begin() + 2, words.end()}, narrow_type(typed.back())});
   }
   for (const std::string_view word : split(entry.parameters))
-    routine.parameters.push_back(parameter_of(routine, word));
+    if (routine.element.is_complex || !word.ends_with("rwork"))
+      routine.parameters.push_back(parameter_of(routine, word));
   return routine;
 }
 

@@ -56,6 +56,8 @@ struct Routine {
   int find(std::string_view parameter) const;
   bool has(std::string_view parameter) const { return find(parameter) >= 0; }
   bool is_narrow() const;
+  // A driver of eigenvalues or singular values.
+  bool is_spectral() const { return has("w") || has("sigma"); }
   // The matrix copies alone take a layout in Fortran too.
   bool is_matrix_copy() const { return has("rows"); }
 };

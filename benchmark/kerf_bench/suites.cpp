@@ -60,6 +60,13 @@ constexpr Sweep kSweeps[] = {
      "3 8 32 100 500"},
     {"lapack", "dgetrf n×n, dpotrf L n, dgeqrf n×n", "1000 2000"},
     {"lapack", "dgeqrf n×32, dgels N n×32×1, dgetrs N 100×n", "100 1000 10000"},
+    {"spectral",
+     "dsyevd VL n, dsyevd NL n, dsyev VU n, dsyevr VAL n, dsyevr VIL n iu=3, dsygvd VL n, ssyevd "
+     "VL n, "
+     "zheevd VL n, dgesdd S n×n, dgesdd N n×n, dgesvd SS n×n, sgesdd S n×n, zgesdd S n×n, dgelsd "
+     "n×n×1",
+     "3 8 32 100 500"},
+    {"spectral", "dgesdd S n×50, dgesdd S 50×n, dgelsd n×50×1", "200 5000"},
 };
 
 }  // namespace

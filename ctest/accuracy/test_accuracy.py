@@ -9,6 +9,7 @@ from itertools import product
 import families
 import measures
 import numpy as np
+import spectral
 from libraries import KERF, OPENBLAS, REFERENCE, TYPES, called
 
 FEW_EPS = 8
@@ -51,6 +52,7 @@ class Accuracy(unittest.TestCase):
         every = measures.OF_ANY_SHAPE + measures.OF_SQUARES
         self.compare(every, families.ALL, [(order, order) for order in ORDERS])
         self.compare(every, [families.graded_both_ways, families.kernel], BLOCKED[:1], "sdc")
+        self.compare(spectral.OF_ANY_SHAPE + spectral.OF_SQUARES, families.ALL, [(5, 5)])
 
         exported = subprocess.check_output(["nm", "-D", os.environ["KERF_LIBRARY"]], text=True)
         lapack = set(re.findall(r" scipy_(\w+[^_])_$", exported, re.MULTILINE))
@@ -59,6 +61,14 @@ class Accuracy(unittest.TestCase):
         self.assertIn("zgetrf", lapack)
         self.assertEqual(lapack - called, set(), "these routines need a measure")
 
+    def test_spectra(self):
+        every = spectral.OF_ANY_SHAPE + spectral.OF_SQUARES
+        self.compare(every, families.ALL, [(order, order) for order in ORDERS[1:]])
+        self.compare(every, [families.graded_both_ways, families.kernel], BLOCKED[:1], "sc")
+        self.compare(spectral.OF_ANY_SHAPE, families.ALL, [(50, 17), (17, 50), (45, 40), (40, 45)])
+        some = families.indicators, families.graded_rows
+        self.compare(spectral.OF_ANY_SHAPE, some, BLOCKED[1:], "sc")
+
     def test_rectangles(self):
         self.compare(measures.OF_ANY_SHAPE, families.ALL, [(50, 17), (17, 50)])
         some = families.indicators, families.graded_rows
@@ -66,7 +76,7 @@ class Accuracy(unittest.TestCase):
 
     def test_very_tall_and_very_wide(self):
         shapes = [shape[::order] for shape in LONG for order in (1, -1)]
-        every = *measures.OF_ANY_SHAPE, measures.long_products
+        every = *measures.OF_ANY_SHAPE, *spectral.OF_ANY_SHAPE, measures.long_products
         self.compare(every, families.FOR_LONG_SUMS, shapes)
 
 

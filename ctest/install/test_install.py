@@ -69,9 +69,9 @@ class Installed(Outside):
     def test_it_has_its_licence(self):
         self.assertIn("The Kerf authors", (self.prefix / "share/doc/kerf/LICENSE").read_text())
 
-    def assert_solves_on_kerf(self, program, **variables):
+    def assert_solves_on_kerf(self, program, other="dsytrd", **variables):
         trace = self.sh(program, KERF_VERBOSE=1, **variables)
-        for routine in "dgesv", "dsytrd":
+        for routine in "dgesv", other:
             self.assertIn(f"kerf: {routine}_ ", trace)
 
     def test_beside_a_whole_lapack_in_either_order(self):
@@ -115,7 +115,7 @@ class Installed(Outside):
         script = (
             "import numpy.linalg as l; l.solve([[2, 1], [1, 3]], [1, 1]); l.eigh([[2, 1], [1, 3]])"
         )
-        self.assert_solves_on_kerf(f"/usr/bin/python3 -c '{script}'", LD_LIBRARY_PATH=ours.parent)
+        self.assert_solves_on_kerf(f"/usr/bin/python3 -c '{script}'", "dsyevd", LD_LIBRARY_PATH=ours.parent)
         script = f"""from ctypes import *
 one, a, b, pivot, info = c_int(1), c_double(2), c_double(6), c_int(), c_int()
 CDLL("{ours}").dgesv_(*map(byref, (one, one, a, one, pivot, b, one, info)))

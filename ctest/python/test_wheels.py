@@ -83,17 +83,22 @@ class Wheels(unittest.TestCase):
                     check(u * s @ v, a)
                     w, q = linalg.eigh(h)
                     check(q * w @ q.conj().T, h)
+                w, q = scipy.linalg.eigh(h, driver="evx")
+                check(q * w @ q.conj().T, h)
                 for factor in np.linalg.cholesky(h), scipy.linalg.cholesky(h, lower=True):
                     check(factor @ factor.conj().T, h)
             """,
             KERF_VERBOSE="1",
         ).stderr
         served = set(re.findall(r"^kerf: (\w+)", trace, re.M))
-        # NumPy has 64-bit integers, and SciPy 32. The reductions are called from inside the wheels.
-        in_both = "dpotrf zpotrf dgeqrf dorgqr zungqr dsytrd zhetrd dgebrd zgebrd dormbr"
+        # NumPy has 64-bit integers, and SciPy 32.
+        in_both = "dpotrf zpotrf dgeqrf dorgqr zungqr dgesdd zgesdd dgelsd zgelsd"
         for name in in_both.split():
             self.assertLessEqual({f"{name}_64_", f"{name}_"}, served)
-        self.assertLessEqual({"dgesv_64_", "sgetrf_", "cgebrd_"}, served)
+        in_one = "dgesv_64_ dsyevd_64_ zheevd_64_ sgetrf_ cgesdd_ dsyevr_ zheevr_"
+        self.assertLessEqual(set(in_one.split()), served)
+        # These are called from inside the wheel, by a driver that Kerf lacks.
+        self.assertLessEqual({"dsytrd_", "zhetrd_"}, served)
 
 
 if __name__ == "__main__":

@@ -56,8 +56,12 @@ BlockReflector<T> gather_into_block(const Context& context, const Reflectors<T>&
     for (Index i = 0; i < t.rows; ++i)
       t(i, j) = i > j ? conjugate(q.v(i, j), q.v.conjugated) : T(i == j);
   trmm(context, h.triangle.adjoint(), t);
-  // Only the upper triangle is wanted, but herk would take more of the stack.
-  gemm(context, 1, h.rest.adjoint(), h.rest, 1, t);
+  // Only the upper triangle is wanted, but herk would take too much of a stack that holds T.
+  if (t.rows <= Square<T>::kLargestOrder) {
+    gemm(context, 1, h.rest.adjoint(), h.rest, 1, t);
+  } else {
+    herk(context, 1, h.rest.adjoint(), 1, upper(t));
+  }
   for (Index j = 0; j < t.columns; ++j) {
     const Vector<T> above = t.column(j).part({0, j});
     t(j, j) = q.tau_of(j);
@@ -71,11 +75,12 @@ BlockReflector<T> gather_into_block(const Context& context, const Reflectors<T>&
 // `unit` columns at a time.
 template <class T>
 void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>& c,
-             const Matrix<T>& w, Index unit) {
+             const Matrix<T>& w, Index unit, Index zero_rows) {
   const bool on_top = h.triangle.uplo == Uplo::kLower;
   const Index cut = on_top ? w.rows : h.rest.rows;
-  const Range top{0, cut}, bottom{cut, c.rows};
+  const Range top{0, cut}, bottom{cut, c.rows - zero_rows};
   const Matrix<T> c1 = c.rows_in(on_top ? top : bottom), c2 = c.rows_in(on_top ? bottom : top);
+  const Matrix<const T> v2 = h.rest.rows_in({0, c2.rows});
   const Panels blocks{c.columns, unit};
   const auto multiply_w = [&](const Triangle<const T>& by) {
     for (Index block = 0; block < blocks.count(); ++block)
@@ -85,12 +90,15 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
   multiply_w(h.triangle.adjoint());
   if (c.by_columns() && w.by_columns() && is_tall_panel<T>(context.tuning, c.rows)) {
     // A square's route cuts the long sums into slices, which threads can share.
-    multiply_as_part<T>(context, {1, h.rest.adjoint(), c2, 1, w}, w.rows, max(w.rows, 2));
+    multiply_as_part<T>(context, {1, v2.adjoint(), c2, 1, w}, w.rows, max(w.rows, 2));
   } else {
-    gemm_part(context, 1, h.rest.adjoint(), c2, 1, w);
+    gemm_part(context, 1, v2.adjoint(), c2, 1, w);
   }
   multiply_w(h.t);
-  gemm_part(context, -1, h.rest, w, 1, c2);
+  gemm_part(context, -1, v2, w, 1, c2);
+  if (zero_rows != 0)
+    gemm_part(context, -1, h.rest.rows_in({v2.rows, h.rest.rows}), w, 0,
+              c.rows_in({bottom.end, c.rows}));
   multiply_w(h.triangle);
   subtract(context, w, c1);
 }
@@ -135,7 +143,7 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
   template void reflect(const Context&, const BlockReflector<T>&, const Matrix<T>&);      \
   template void reflect_as_block(const Context&, const Reflectors<T>&, const Matrix<T>&); \
   template void reflect(const Context&, const BlockReflector<T>&, const Matrix<T>&,       \
-                        const Matrix<T>&, Index);
+                        const Matrix<T>&, Index, Index);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -83,9 +83,10 @@ void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>
 template <class T>
 [[gnu::noinline]] void reflect_as_block(const Context& context, const Reflectors<T>& q,
                                         const Matrix<T>& c);
-// For any number, with a workspace that has a row for each and as many columns as C.
+// For any number, with a workspace that has a row for each and as many columns as C. So many of the
+// last rows of C, if they lie below the triangle, may stand for zeros, and are not read.
 template <class T>
 void reflect(const Context& context, const BlockReflector<T>& h, const Matrix<T>& c,
-             const Matrix<T>& w, Index unit);
+             const Matrix<T>& w, Index unit, Index zero_rows = 0);
 
 }  // namespace kerf

@@ -48,8 +48,6 @@ class Pivots {
   Index stride_, offset_ = 0, first_ = 1;
 };
 
-enum class Direction { kForward = 171, kBackward };
-
 // Exchanges each of these rows of A with its pivot. Backwards, that undoes the same call forwards.
 template <class T>
 void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& pivots, Range rows,

@@ -42,7 +42,7 @@ template <class T>
                          {sines + first, step},
                          shares_last,
                          moves};
-    if (a.by_columns()) return context.panels<T>().rotate_rows(r, columns.size(), a.ld);
+    if (a.by_columns()) return context.strided<T>().rotate_rows(r, columns.size(), a.ld);
     context.panels<T>().rotate_columns({parts_of(r.shared), parts_of(r.other), r.step * kParts<T>,
                                         count, r.cosines, r.sines, r.negated, moves},
                                        columns.size() * kParts<T>);

@@ -111,26 +111,28 @@ Real<T> squared(T x) {
 
 template <class T>
 void LongOrStrided<T>::axpy(const Context& context, Index n, T alpha, Input x, Output y) {
-  in_parts<T>(n, y.stride, [=, &kernels = context.vectors<T>()](Index i, Index count) {
-    if (x.stride == 1 && y.stride == 1) return kernels.axpy(count, alpha, &x[i], &y[i]);
-    kernels.strided.axpy(count, alpha, x.from(i), y.from(i));
+  in_parts<T>(n, y.stride, [=, &context](Index i, Index count) {
+    if (x.stride == 1 && y.stride == 1)
+      return context.vectors<T>().axpy(count, alpha, &x[i], &y[i]);
+    context.strided<T>().axpy(count, alpha, x.from(i), y.from(i));
   });
 }
 
 template <class T>
 void LongOrStrided<T>::axpby(const Context& context, Index n, T alpha, Input x, T beta, Output y) {
   if (alpha == T(0)) return scale_by_beta(context, n, beta, y);
-  in_parts<T>(n, y.stride, [=, &kernels = context.vectors<T>()](Index i, Index count) {
-    if (x.stride == 1 && y.stride == 1) return kernels.axpby(count, alpha, &x[i], beta, &y[i]);
-    kernels.strided.axpby(count, alpha, x.from(i), beta, y.from(i));
+  in_parts<T>(n, y.stride, [=, &context](Index i, Index count) {
+    if (x.stride == 1 && y.stride == 1)
+      return context.vectors<T>().axpby(count, alpha, &x[i], beta, &y[i]);
+    context.strided<T>().axpby(count, alpha, x.from(i), beta, y.from(i));
   });
 }
 
 template <class T>
 void LongOrStrided<T>::scal(const Context& context, Index n, T alpha, Output x) {
-  in_parts<T>(n, x.stride, [=, &kernels = context.vectors<T>()](Index i, Index count) {
-    if (x.stride == 1) return kernels.scal(count, alpha, &x[i]);
-    kernels.strided.scal(count, alpha, x.from(i));
+  in_parts<T>(n, x.stride, [=, &context](Index i, Index count) {
+    if (x.stride == 1) return context.vectors<T>().scal(count, alpha, &x[i]);
+    context.strided<T>().scal(count, alpha, x.from(i));
   });
 }
 
@@ -151,79 +153,74 @@ void LongOrStrided<T>::scale_by_beta(const Context& context, Index n, T beta, Ou
     LongOrStrided<R>::scal(context, n * kParts<T>, real(beta), {parts_of(y.data), 1});
   } else {
     in_parts<T>(n, y.stride, [=, &context](Index i, Index count) {
-      context.vectors<T>().strided.scal_by_real(count, real(beta), y.from(i));
+      context.strided<T>().scal_by_real(count, real(beta), y.from(i));
     });
   }
 }
 
 template <class T>
 void LongOrStrided<T>::copy(const Context& context, Index n, Input x, Output y) {
-  const VectorKernels<T>& kernels = context.vectors<T>();
   const bool contiguous = x.stride == 1 && y.stride == 1;
-  const auto move = [=, &kernels](Index i, Index count) {
-    if (!contiguous) return kernels.strided.copy(count, x.from(i), y.from(i));
+  const auto move = [=, &context](Index i, Index count) {
+    if (!contiguous) return context.strided<T>().copy(count, x.from(i), y.from(i));
     std::memmove(&y[i], &x[i], count * sizeof(T));
   };
   // Programs do shift a vector along itself with copy, which threads would spoil.
   if (may_overlap<T>(n, x, {y.data, y.stride})) return move(0, n);
   // Within L1, libc's string instructions take longer to start than they save.
   if (contiguous && n * kBytes<T> <= 16 << 10)
-    return kernels.copy(n * kParts<T>, parts_of(x.data), parts_of(y.data));
+    return context.vectors<T>().copy(n * kParts<T>, parts_of(x.data), parts_of(y.data));
   in_parts<T>(n, y.stride, move);
 }
 
 template <class T>
 void LongOrStrided<T>::swap(const Context& context, Index n, Output x, Output y) {
-  in_parts<T>(n, x.stride == 0 ? 0 : y.stride,
-              [=, &kernels = context.vectors<T>()](Index i, Index count) {
-                if (x.stride != 1 || y.stride != 1)
-                  return kernels.strided.swap(count, x.from(i), y.from(i));
-                kernels.swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
-              });
+  in_parts<T>(n, x.stride == 0 ? 0 : y.stride, [=, &context](Index i, Index count) {
+    if (x.stride != 1 || y.stride != 1)
+      return context.strided<T>().swap(count, x.from(i), y.from(i));
+    context.vectors<T>().swap(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]));
+  });
 }
 
 template <class T>
 void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
                            const Rotation<R>& rotation) {
-  in_parts<T>(n, x.stride == 0 ? 0 : y.stride,
-              [=, &kernels = context.vectors<T>()](Index i, Index count) {
-                if (x.stride != 1 || y.stride != 1)
-                  return kernels.strided.rot(count, x.from(i), y.from(i), rotation);
-                kernels.rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
-              });
+  in_parts<T>(n, x.stride == 0 ? 0 : y.stride, [=, &context](Index i, Index count) {
+    if (x.stride != 1 || y.stride != 1)
+      return context.strided<T>().rot(count, x.from(i), y.from(i), rotation);
+    context.vectors<T>().rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);
+  });
 }
 
 template <class T>
 T LongOrStrided<T>::dot(const Context& context, Index n, Input x, Input y, bool conjugate_x) {
-  const VectorKernels<T>& kernels = context.vectors<T>();
   // Backwards through both, the pairs are the same.
   if (x.stride == -1 && y.stride == -1) {
     x = {&x[n - 1], 1};
     y = {&y[n - 1], 1};
   }
   const Index longest = x.stride == 1 && y.stride == 1 ? kContiguousRun<T> : kLongestRun;
-  return sum_in_chunks<T>(n, 2, longest, [=, &kernels](Index i, Index count) {
+  return sum_in_chunks<T>(n, 2, longest, [=, &context](Index i, Index count) {
     return x.stride == 1 && y.stride == 1
-               ? kernels.dot(count, &x[i], &y[i], conjugate_x)
-               : kernels.strided.dot(count, x.from(i), y.from(i), conjugate_x);
+               ? context.vectors<T>().dot(count, &x[i], &y[i], conjugate_x)
+               : context.strided<T>().dot(count, x.from(i), y.from(i), conjugate_x);
   });
 }
 
 template <class T>
 Real<T> LongOrStrided<T>::asum(const Context& context, Index n, Input x) {
   const Index longest = x.stride == 1 ? kContiguousRun<T> : kLongestRun;
-  return sum_in_chunks<T>(n, 1, longest,
-                          [=, &kernels = context.vectors<T>()](Index i, Index count) {
-                            return x.stride == 1 ? kernels.asum(count * kParts<T>, parts_of(&x[i]))
-                                                 : kernels.strided.asum(count, x.from(i));
-                          });
+  return sum_in_chunks<T>(n, 1, longest, [=, &context](Index i, Index count) {
+    return x.stride == 1 ? context.vectors<T>().asum(count * kParts<T>, parts_of(&x[i]))
+                         : context.strided<T>().asum(count, x.from(i));
+  });
 }
 
 template <class T>
 Real<T> LongOrStrided<T>::sum_of_squares(const Context& context, Index n, Input x) {
-  return sum_in_chunks<T>(n, 1, n, [=, &kernels = context.vectors<T>()](Index i, Index count) {
-    return x.stride == 1 ? kernels.sum_of_squares(count * kParts<T>, parts_of(&x[i]))
-                         : kernels.strided.sum_of_squares(count, x.from(i));
+  return sum_in_chunks<T>(n, 1, n, [=, &context](Index i, Index count) {
+    return x.stride == 1 ? context.vectors<T>().sum_of_squares(count * kParts<T>, parts_of(&x[i]))
+                         : context.strided<T>().sum_of_squares(count, x.from(i));
   });
 }
 
@@ -253,16 +250,16 @@ Real<T> LongOrStrided<T>::scaled_nrm2(Index n, Input x) {
 template <class T>
 Index LongOrStrided<T>::search(const Context& context, Extreme extreme, Index n, Input x) {
   if (x.stride != 1 && n <= kLongestStridedSearch<T>)
-    return context.vectors<T>().strided.search[int(extreme)](n, x);
+    return context.strided<T>().search[int(extreme)](n, x);
   const R sign = extreme == Extreme::kLargest ? 1 : -1;
   const auto better = [=](Index known, Index fresh) {
     return fresh >= 0 && (known < 0 || sign * magnitude(x[fresh]) > sign * magnitude(x[known]))
                ? fresh
                : known;
   };
-  const auto within = [=, &kernels = context.vectors<T>()](Index i, Index count) {
-    const Index found = x.stride == 1 ? kernels.search[int(extreme)](count, &x[i])
-                                      : kernels.strided.search[int(extreme)](count, x.from(i));
+  const auto within = [=, &context](Index i, Index count) {
+    const Index found = x.stride == 1 ? context.vectors<T>().search[int(extreme)](count, &x[i])
+                                      : context.strided<T>().search[int(extreme)](count, x.from(i));
     return found < 0 ? found : i + found;
   };
   const auto chunk = [=](Index first, Index count) {

@@ -81,7 +81,7 @@ template <class T>
 KERF_INLINE void copy(const Context& context, In<Vector<const T>> x, Vector<T> y) {
   if (y.size < 1) return;
   if ((x.stride != 1 || y.stride != 1) && y.size <= kSmallVectorBytes / kBytes<T>)
-    return context.vectors<T>().strided.copy(y.size, x.view(), y.view());
+    return context.strided<T>().copy(y.size, x.view(), y.view());
   LongOrStrided<T>::copy(context, y.size, x.view(), y.view());
 }
 

@@ -41,7 +41,7 @@ class Contiguous {
   Contiguous& operator=(const Contiguous&) = delete;
   ~Contiguous() {
     if constexpr (!std::is_const_v<T>)
-      if (copied_ && size_ != 0) context_.vectors<T>().strided.copy(size_, {copy_, 1}, source_);
+      if (copied_ && size_ != 0) context_.strided<T>().copy(size_, {copy_, 1}, source_);
   }
 
   T* data() { return copied_ ? copy_ : source_.data; }

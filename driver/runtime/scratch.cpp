@@ -129,6 +129,12 @@ Scratch::~Scratch() {
   }
 }
 
+void Scratch::release() {
+  const KeepErrno keep;
+  if (slot_ != nullptr) slot_->unmap();
+  memory_ = nullptr;
+}
+
 void Scratch::forget_borrowers() { usage.borrowers = 0; }
 
 void Scratch::release_unused_for(std::int64_t nanoseconds, Index spared) {

@@ -23,6 +23,9 @@ class Scratch {
     return static_cast<T*>(memory_);
   }
 
+  // Gives the memory back to the system now.
+  void release();
+
   // Gives every buffer that is not in use back to the system.
   static void release_idle() { release_unused_for(0); }
   // The same for those that have lain idle for a second. Later borrowers call it, as does a worker

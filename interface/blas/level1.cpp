@@ -41,8 +41,7 @@ template <class T>
 KERF_INLINE Outcome<> scal_by_real(const Context& context, N n, Alpha<Real<T>> alpha, T* x,
                                    IncX incx) {
   if (incx == 1) kerf::scal(context, alpha, parts_of(Vector<T>{x, n}));
-  if (incx > 1 && n > 0 && alpha != 1)
-    context.vectors<T>().strided.scal_by_real(n, alpha, {x, incx});
+  if (incx > 1 && n > 0 && alpha != 1) context.strided<T>().scal_by_real(n, alpha, {x, incx});
   return flops<Real<T>>(2, n);
 }
 

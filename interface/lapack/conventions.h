@@ -11,7 +11,7 @@
 namespace kerf {
 
 KERF_PARAMETER(Nrhs, Size, nrhs);
-KERF_PARAMETER(Lwork, Parameter<Index>, lwork);
+KERF_PARAMETER(Lwork, WorkLength, lwork);
 
 // The value of such a routine is its `info`.
 using Info = Outcome<Index>;
@@ -58,6 +58,13 @@ KERF_INLINE Fault check_adjoint(TransFlag trans) {
   return check_trans(trans, kAdjoint, kAdjoint);
 }
 
+// A length, as a workspace query returns it.
+template <class R>
+KERF_INLINE R rounded_up(Index length) {
+  const auto size = static_cast<R>(length);
+  return static_cast<Index>(size) < length ? size * (1 + std::numeric_limits<R>::epsilon()) : size;
+}
+
 // Kerf needs no more workspace than the least that the reference accepts. But a query gets about
 // what the reference would ask for, since programs pass the same array to other libraries'
 // routines.
@@ -73,10 +80,7 @@ struct Workspace {
 
   // In work[0], rounded up, and never more than a 32-bit integer holds unless it must be.
   Info finish(Index info = 0, Flops done = {}) const {
-    const Index wanted = max(max(least, 1), min(usual, Index{1} << 30));
-    auto size = static_cast<Real<T>>(wanted);
-    if (static_cast<Index>(size) < wanted) size *= 1 + std::numeric_limits<Real<T>>::epsilon();
-    work[0] = size;
+    work[0] = rounded_up<Real<T>>(max(max(least, 1), min(usual, Index{1} << 30)));
     return {info, done};
   }
 };

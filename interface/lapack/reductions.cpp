@@ -16,7 +16,7 @@ KERF_PARAMETER(StorevFlag, Flag<Storev>, storev);
 KERF_PARAMETER(PivotFlag, Flag<Plane>, pivot);
 KERF_PARAMETER(Ldv, LeadingDimension, ldv);
 KERF_PARAMETER(Ldt, LeadingDimension, ldt);
-KERF_PARAMETER(Ldwork, LeadingDimension, ldwork);
+KERF_PARAMETER(Ldwork, WorkLength, ldwork);
 
 template <class T>
 Info sytrd(const Context& context, UploFlag uplo, N n, T* a, Lda lda, Real<T>* d, Real<T>* e,

@@ -1,7 +1,7 @@
 // A call's arguments without their types, so that one function can trace every routine.
 #pragma once
 
-#include "interface/parameters.h"
+#include "interface/errors.h"
 #include "kernel/scalar.h"
 
 namespace kerf {
@@ -66,7 +66,7 @@ consteval Notation notation_of() {
 }
 
 template <class... P>
-inline constexpr Notation kNotationsOf[] = {notation_of<P>()...};
+constexpr const Notation* kNotationsOf = kShared<std::array{notation_of<P>()...}>.data();
 
 // The values of the parameters P.
 template <class... P>

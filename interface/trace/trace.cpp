@@ -4,6 +4,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 
 #include "driver/context.h"
 #include "driver/runtime/float_modes.h"
@@ -119,11 +120,13 @@ void TracedCall::finish(Flops done) const {
   add_to_summary(routine_, shape.text(), done.count, elapsed);
 }
 
-Argument serve_traced(const Routine& routine, const char* parameters, ErasedFunction* function,
+Argument serve_traced(const char* routine, const char* parameters, ErasedFunction* function,
                       const Notation* notations, const Argument* arguments) {
-  const TracedCall traced(routine.name, parameters, notations, arguments);
+  std::optional<TracedCall> traced;
+  if (untraced_context.load(std::memory_order_relaxed) == nullptr)
+    traced.emplace(routine, parameters, notations, arguments);
   const Outcome<Argument> outcome = function(current_context(), arguments);
-  traced.finish(outcome.done);
+  if (traced) traced->finish(outcome.done);
   if (outcome.fault != nullptr) reject(routine, parameters, outcome.fault);
   return outcome.value;
 }

@@ -36,8 +36,8 @@ class TracedCall {
 
 using ErasedFunction = Outcome<Argument>(const Context&, const Argument*);
 
-// The first call, and every traced one. Returns the function's value, once any fault is reported.
-[[gnu::cold]] Argument serve_traced(const Routine& routine, const char* parameters,
+// The first call, every traced one, and those of slow routines. Returns the function's value, once any fault is reported.
+[[gnu::cold]] Argument serve_traced(const char* routine, const char* parameters,
                                     ErasedFunction* function, const Notation* notations,
                                     const Argument* arguments);
 

@@ -42,20 +42,6 @@ template <class R>
 constexpr CopyKernels<Complex<R>> kComplexCopyKernels = {copy_complex<R>, expand<R>, split<R>};
 
 template <class T>
-constexpr StridedKernels<T> kStridedKernels = {
-    .dot = vector_dot<T, Strided>,
-    .axpy = axpy<T, Strided>,
-    .axpby = axpby<T, Strided>,
-    .scal = scal<T, Strided>,
-    .scal_by_real = scal<T, Strided, Real<T>>,
-    .rot = rot<T, Strided>,
-    .swap = swap<T, Strided>,
-    .copy = copy_vector<T, Strided>,
-    .asum = asum<T, Strided>,
-    .sum_of_squares = sum_of_squares<T, Strided>,
-    .search = {strided_search<Extreme::kLargest, T>, strided_search<Extreme::kSmallest, T>}};
-
-template <class T>
 constexpr VectorKernels<T> kVectorKernels = {
     .dot = vector_dot<T, Pointer>,
     .axpy = axpy<T, Pointer>,
@@ -68,7 +54,6 @@ constexpr VectorKernels<T> kVectorKernels = {
     .rot = rot<Real<T>, Pointer>,
     .swap = swap<Real<T>, Pointer>,
     .copy = copy_vector<Real<T>, Pointer>,
-    .strided = kStridedKernels<T>,
     .gemv_n = gemv_n<T>,
     .gemv_t = gemv_t<T>,
     .symv = symv<T>,
@@ -86,15 +71,16 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .reflect_rows = reflect_rows<T>,
                                            .tridiagonal = tridiagonal_pass<T>,
                                            .bidiagonal = bidiagonal_pass<T>,
-                                           .rotate_columns = rotate_columns<Real<T>>,
-                                           .rotate_rows = rotate_rows<T>};
+                                           .rotate_columns = rotate_columns<Real<T>>};
 
-// From points/table.h and narrow/table.h, which a set compiles apart.
+// From the table.h of points/, spectral/ and narrow/, which a set compiles apart.
 extern const PointTables kPointTables;
+extern const SpectralKernels kSpectralKernels;
 extern const NarrowTables kNarrowTables;
 
 template <Tuning kTuning, class Single, class Double>
-consteval Context make_context(const char* name, Single s, Double d, const PointTables& points) {
+consteval Context make_context(const char* name, Single s, Double d, const PointTables& points,
+                               const SpectralKernels& spectral = kSpectralKernels) {
   using C = Complex<float>;
   using Z = Complex<double>;
   return {
@@ -108,6 +94,7 @@ consteval Context make_context(const char* name, Single s, Double d, const Point
       {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},
       {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>},
       &points,
+      &spectral,
       &kNarrowTables};
 }
 

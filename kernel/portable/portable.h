@@ -23,6 +23,10 @@ KERF_INLINE V multiply_add(V a, V b, V c) {
   return a * b + c;
 }
 
+KERF_INLINE Simd<double> square_roots(Simd<double> v) {
+  return Simd<double>{__builtin_sqrt(v[0]), __builtin_sqrt(v[1])};
+}
+
 template <class V>
 KERF_INLINE unsigned equal_lanes(V a, V b) {
   unsigned bits = 0;

@@ -3,11 +3,12 @@
 
 #include "kernel/x86/microkernel.h"
 
-// Points are parted 16 bytes at a time, which is all that these CPUs load at once. Neither set fuses
-// its multiply-adds, so the bits agree.
+// Points are parted 16 bytes at a time, which is all that these CPUs load at once. They divide no more
+// at once either, which is the limit for eigenvalues. Neither set fuses its multiply-adds.
 namespace kerf::portable {
 extern const PointTables kPointTables;
-}
+extern const SpectralKernels kSpectralKernels;
+}  // namespace kerf::portable
 
 namespace kerf::avx {
 
@@ -20,7 +21,7 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/avx.inc"
 };
 
-extern constinit const Context kContext =
-    make_context<kTuning>("avx", kSingle, kDouble, portable::kPointTables);
+extern constinit const Context kContext = make_context<kTuning>(
+    "avx", kSingle, kDouble, portable::kPointTables, portable::kSpectralKernels);
 
 }  // namespace kerf::avx

@@ -28,9 +28,28 @@ const Integers kWide{{"m", 5}, {"n", 7}}, kTall{{"m", 6}, {"n", 4}, {"incx", -1}
 
 std::string fault_of(Trial& trial) { return fault_in_lapack(trial.operands, trial.data()); }
 
+bool is_unjudged_in_spectrum(const Call& call, const Operand& array, Index i, Index j) {
+  const Routine& routine = *call.routine;
+  const bool has_vectors = call.get("jobz") == 'V';
+  // Of those in an interval, any number may be found.
+  if (array.name == "isuppz" ||
+      (call.get("range") == 'V' && array.name != "a" && array.name != "info"))
+    return true;
+  if (array.name == "w")
+    return j >= call.size("wanted") ||
+           (!has_vectors && (routine.has("itype") || call.get("range") == 'I'));
+  if (array.name == "b") return routine.has("nrhs") && i >= call.get("n");
+  if (array.name != "a") return false;
+  if (routine.has("w")) return (!has_vectors || routine.has("z")) && array.holds(i, j);
+  const Index least = call.size("least");
+  return !(call.size("left_job") == 'O' && j < least) &&
+         !(call.size("right_job") == 'O' && i < least);
+}
+
 // Whether the check is meant to pass over an element of an output.
 bool is_unjudged(const Call& call, const Operand& array, Index i, Index j) {
   const Index m = call.get("m"), n = call.get("n"), least = std::min(m, n);
+  if (call.routine->is_spectral()) return is_unjudged_in_spectrum(call, array, i, j);
   if (call.routine->name.ends_with("gebrd"))
     return array.name == (m >= n ? "taup" : "tauq") && j == least - 1;
   if (!call.routine->name.ends_with("gels")) return false;

@@ -18,29 +18,17 @@ inline Call call_of(std::string_view line) { return parse_call(split(line)).call
 
 // Small and awkward, with every combination of the flags.
 inline std::vector<Call> calls_of(const Routine& routine, Integers integers = {}) {
-  integers.insert({{"m", 5},
-                   {"n", 7},
-                   {"k", 3},
-                   {"kl", 1},
-                   {"ku", 2},
-                   {"rows", 4},
-                   {"cols", 6},
-                   {"incx", 2},
-                   {"incy", -3},
-                   {"stridea", 0},
-                   {"strideb", 90},
-                   {"stridec", 99},
-                   {"batch_size", 3},
-                   {"nrhs", 4},
-                   {"ao", -3},
-                   {"bo", 5},
-                   {"k1", 2},
-                   {"k2", 6}});
+  integers.insert({{"m", 5},          {"n", 7},       {"k", 3},        {"kl", 1},
+                   {"ku", 2},         {"rows", 4},    {"cols", 6},     {"incx", 2},
+                   {"incy", -3},      {"stridea", 0}, {"strideb", 90}, {"stridec", 99},
+                   {"batch_size", 3}, {"nrhs", 4},    {"ao", -3},      {"bo", 5},
+                   {"k1", 2},         {"k2", 6},      {"il", 2},       {"iu", 3}});
   std::vector<Call> calls{{&routine, routine.is_lapack}};
   for (const Parameter& parameter : routine.parameters) {
     std::vector<Index> choices(parameter.letters.begin(), parameter.letters.end());
     if (routine.name.ends_with("compute") && parameter.name.starts_with("trans"))
       choices.push_back(kPackedFlag);
+    if (parameter.name == "itype") choices = {1, 2, 3};
     if (choices.empty())
       choices = {integers.contains(parameter.name) ? integers.at(parameter.name) : kAnyScalar};
     for (const Call& start : std::exchange(calls, {}))

@@ -34,7 +34,9 @@ void run(const Sweep& sweep, const std::function<void(LapackSetup&)>& adjust = {
       SCOPED_TRACE(turn < sweep.calls ? "the set's tuning" : "the shrunk tuning");
       use_context(turn < sweep.calls ? &own : &small);
       for (const LapackFamily& family : lapack_families()) {
-        if (!sweep.only.empty() && sweep.only.find(family.name) == std::string::npos) continue;
+        const bool is_listed =
+            (' ' + sweep.only + ' ').find(' ' + family.name + ' ') != std::string::npos;
+        if (!sweep.only.empty() && !is_listed) continue;
         for (int type = 0; type < 4 && !testing::Test::HasFailure(); ++type) {
           LapackSetup setup{size, sweep.others, ++seed};
           if (!is_sampled(sweep.light_one_in)) continue;
@@ -51,6 +53,8 @@ void run(const Sweep& sweep, const std::function<void(LapackSetup&)>& adjust = {
   }
   use_context(&own);
 }
+
+constexpr char kSpectral[] = "syev syevd syevr sygvd gesvd gesdd gelsd";
 
 const std::vector<Index> kAssorted = {1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 24, 33, 50, 70};
 
@@ -69,7 +73,8 @@ TEST_P(LapackBlocks, LargeSizesAreRightAndInBounds) {
   };
   run({{48, 63, 64, 65, 97, 130}, 100, 1, 8}, on_threads);
   run({{271}, 271, 1, 12, "", false}, on_threads);
-  run({{3, 21}, 4500, 1, 8, "geqrf gelqf orgqr orglq gebrd lange", false}, on_threads);
+  run({{3, 21}, 4500, 1, 8, "geqrf gelqf orgqr orglq gebrd lange gesvd gesdd gelsd", false},
+      on_threads);
 }
 
 TEST_P(LapackBlocks, AnyTuningWithinTheRangesIsRight) {
@@ -94,8 +99,13 @@ TEST_P(LapackValues, AReducedColumnGetsNoReflector) {
       [](LapackSetup& setup) { setup.data = Data::kSpecial; });
 }
 
+TEST_P(LapackValues, ClustersGluedGradedAndDeficientSpectraAreFound) {
+  run({{2, 3, 5, 12, 22, 26, 42, 63}, 63, 6, 12, kSpectral},
+      [](LapackSetup& setup) { setup.data = Data::kSpecial; });
+}
+
 TEST_P(LapackValues, InfoTellsOfTheFirstBadPivot) {
-  run({kAssorted, 20, 2, 8, "getrf gesv getri potrf posv potri trtri trtrs gels"},
+  run({kAssorted, 20, 2, 8, "getrf gesv getri potrf posv potri trtri trtrs gels sygvd"},
       [](LapackSetup& setup) { setup.data = Data::kSingular; });
 }
 
@@ -105,7 +115,8 @@ TEST_P(LapackValues, TinyAndHugeEntriesLoseNoAccuracy) {
          30,
          1,
          8,
-         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd lange lanhe"},
+         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd lange lanhe " +
+             std::string(kSpectral)},
         [=](LapackSetup& setup) { setup.scale = scale; });
 }
 
@@ -153,7 +164,7 @@ TEST_P(LapackBits, AnyThreadCount) {
     setup.conditions = {{}, {.threads = many_threads(setup.seed)}};
   };
   run({{290}, 290, 1, 12}, on_threads);
-  run({{450}, 450, 1, 24, "getrf potrf geqrf gelqf sytrd gebrd", false}, on_threads);
+  run({{450}, 450, 1, 24, "getrf potrf geqrf gelqf sytrd gebrd syevd gesdd", false}, on_threads);
 }
 
 // Each of these has sums so long that they are added in several levels.

@@ -78,15 +78,19 @@ void expect_every_family_right(const decltype(TrialSetup::around)& around, unsig
   }
 }
 
-// Each LAPACK routine gives the same bits inside `around` as outside it.
+enum class Memory { kFree, kNone };
+
+// Each LAPACK routine gives the same bits inside `around` as outside it. One that may not is right.
 void expect_lapack_unmoved(const decltype(Conditions::around)& around,
-                           std::initializer_list<Index> sizes, int threads = 4) {
+                           std::initializer_list<Index> sizes, Memory memory = Memory::kFree) {
   unsigned seed = 0;
   for (const LapackFamily& family : lapack_families()) {
     for (const Index size : sizes) {
       for (int type = 0; type < 4; ++type) {
         LapackSetup setup{size, size, ++seed};
-        setup.conditions = {{.threads = threads, .around = around}, {.threads = threads}};
+        setup.conditions = {{.threads = 4, .around = around}, {.threads = 4}};
+        if (memory == Memory::kNone && family.needs_memory_for_its_bits)
+          setup.conditions.pop_back();
         family.run(type, setup);
       }
     }
@@ -260,16 +264,29 @@ TEST_F(Process, NoMemoryLeftGivesTheSameBits) {
         EXPECT_TRUE(family.run(starved) == family.run(setup)) << family.name << ", seed " << seed;
       }
     }
-    expect_lapack_unmoved(call_without_memory, {290});
+    expect_lapack_unmoved(call_without_memory, {290}, Memory::kNone);
     const Context small = shrunk(current_context());
     use_context(&small);
-    expect_lapack_unmoved(call_without_memory, {150});
+    expect_lapack_unmoved(call_without_memory, {150}, Memory::kNone);
     // Among these, gemm3m now takes three products.
     for (const Family& family : all_families()) {
       for (unsigned seed = 0; family.name.starts_with("zgemm") && seed < 24; ++seed) {
         TrialSetup setup{70, 70, seed, Values::kRough}, starved = setup;
         starved.around = call_without_memory;
         EXPECT_TRUE(family.run(starved) == family.run(setup)) << "seed " << seed;
+      }
+    }
+  }));
+}
+
+TEST_F(Process, EveryJobOfTheSpectralDriversIsRightWithNoMemory) {
+  EXPECT_TRUE(passes_in_child([] {
+    for (const LapackFamily& family : lapack::spectral_families()) {
+      for (unsigned seed = 0; seed < 96; ++seed) {
+        LapackSetup setup{seed % 3 == 0 ? 64 : 33, 130, seed};
+        setup.data = seed / 4 % 2 == 0 ? Data::kOrdinary : Data::kSpecial;
+        setup.conditions[0].around = call_without_memory;
+        family.run(static_cast<int>(seed % 4), setup);
       }
     }
   }));
@@ -329,7 +346,8 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
   EXPECT_TRUE(passes_in_child([&] {
     expect_lapack_unmoved(on_small_stack, {30, 60, 120, 420});
     expect_lapack_unmoved(
-        [&](const auto& call) { on_small_stack([&] { call_without_memory(call); }); }, {290});
+        [&](const auto& call) { on_small_stack([&] { call_without_memory(call); }); }, {290},
+        Memory::kNone);
   }));
 }
 

@@ -29,6 +29,17 @@ inline Context shrunk(Context context) {
   tuning.reflector_block_order = 10;
   tuning.reduction_slice_bytes = 512;
   tuning.reduction_sums_bytes = 512;
+  tuning.iterated_order = tuning.iterated_order_for_values = 4;
+  tuning.tridiagonal_leaf = tuning.bidiagonal_leaf = 3;
+  tuning.shared_halves_order = 8;
+  tuning.merged_columns = 16;
+  tuning.deferred_rotations_order = 4;
+  tuning.deferred_sweeps = 2;
+  tuning.order_per_bisected_value = 3;
+  tuning.wide_reflector_block = 32;
+  tuning.columns_per_reflector = 1;
+  tuning.one_block_aspect = 2;
+  tuning.one_block_columns = 3;
   return context;
 }
 

@@ -42,7 +42,8 @@ Seconds empty_interval() {
 
 // In the shared memory they are doubles, which suit libraries of either width.
 void Binding::hold_integer_arrays(void* library) {
-  if (call_.routine->has("ipiv") && has_wide_pivots(library, *call_.routine))
+  if ((call_.routine->has("ipiv") || call_.routine->has("isuppz")) &&
+      has_wide_pivots(library, *call_.routine))
     integer_bytes_ = sizeof(Index);
   for (const Operand& array : operands_.arrays) {
     if (!array.is("index")) continue;
@@ -69,17 +70,37 @@ void Binding::share_integer_outputs() {
 // A traced lwork is what suited Kerf, and could hold another library to its unblocked code.
 void Binding::provide_workspace() {
   const Routine& routine = *call_.routine;
-  const auto give = [&](void* work, Index lwork) {
-    arguments_.words.at(routine.find("work")) = reinterpret_cast<std::intptr_t>(work);
-    arguments_.words.at(routine.find("lwork")) =
-        reinterpret_cast<std::intptr_t>(hold_integer(lwork));
+  const auto pass_to = [&](const std::string& name, void* address) {
+    if (routine.has(name))
+      arguments_.words.at(routine.find(name)) = reinterpret_cast<std::intptr_t>(address);
   };
-  auto* answer = static_cast<std::byte*>(hold(sizeof(Number)));
-  give(answer, -1);
+  // No query tells the length of the SVD's rwork and iwork, or of heev's rwork. These are enough.
+  const Index least = call_.size("least"), most = call_.size("most");
+  const bool has_squares = routine.name.ends_with("gesdd") && call_.get("jobz") != 'N';
+  const Index untold =
+      8 * (least + call_.get("n")) + (has_squares ? least * (5 * least + 2 * most) : 0);
+  const Element real{routine.element.is_double}, integer{.narrow = Element::kInt32};
+  const struct {
+    std::string name;
+    Element element;
+    Index least;
+    void* answer;
+  } arrays[] = {{"work", routine.element, least_lwork(call_), hold(sizeof(Number))},
+                {"rwork", real, untold, hold(sizeof(Number))},
+                {"iwork", integer, 8 * least, hold(sizeof(Number))}};
+  for (const auto& array : arrays) {
+    pass_to(array.name, array.answer);
+    pass_to("l" + array.name, hold_integer(-1));
+  }
   call_once();
-  const double asked = load(answer, routine.element).real();
-  const Index lwork = std::max(least_lwork(call_), asked > 0 && asked < 0x1p31 ? Index(asked) : 0);
-  give(hold(lwork * routine.element.bytes()), lwork);
+  for (const auto& array : arrays) {
+    if (!routine.has(array.name)) continue;
+    const double asked = load(static_cast<std::byte*>(array.answer), array.element).real();
+    const Index length = std::max(array.least, asked > 0 && asked < 0x1p31 ? Index(asked) : 0);
+    // An integer may have 64 bits.
+    pass_to(array.name, hold(length * std::max<Index>(array.element.bytes(), sizeof(Index))));
+    pass_to("l" + array.name, hold_integer(length));
+  }
 }
 
 double Binding::time_on_fresh_inputs(Index calls) {

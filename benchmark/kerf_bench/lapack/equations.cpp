@@ -1,17 +1,14 @@
-// A capital is the new value of an array.
+// The equations of the factorizations, the solves and the reductions.
 #include "equations.h"
 
 #include <map>
 
 #include "../text.h"
+#include "judge.h"
 #include "lapack.h"
 
 namespace kerf::bench {
 namespace {
-
-// The rounding that is allowed, in units of the terms' size: so many, and so many more for the root
-// of the longest sum.
-constexpr double kRoundingUnits = 8, kUnitsPerRoot = 2;
 
 Elements adjoint_of(const Elements& a) {
   return [=](Index i, Index j) { return std::conj(a(j, i)); };
@@ -30,10 +27,10 @@ Elements above_ones(const Elements& a, Index shift) {
   return with_ones([=](Index i, Index j) { return i > j + shift ? 0 : a(i, j); }, shift);
 }
 
-class Equations {
+class Equations : Judge {
  public:
   Equations(const Call& call, const Arrays& arrays, double epsilon)
-      : call_(call), arrays_(arrays), epsilon_(epsilon) {}
+      : Judge(call, arrays, epsilon) {}
 
   std::string fault(const std::string& routine) {
     // clang-format off
@@ -195,28 +192,7 @@ class Equations {
     applied("A", is_left_ ? p : p.adjoint(), "a");
   }
 
-  Elements at(const char* name) const { return arrays_.at(name).elements; }
-
   Map op(const Map& map) const { return map.transposed(call_.get("trans")); }
-  Map whole(const char* name) const {
-    return matrix(arrays_.at(name).rows, arrays_.at(name).columns, at(name));
-  }
-  Map triangle(const char* name) const {
-    return matrix(n_, n_, call_.get("diag") == 'U' ? with_ones(at(name)) : at(name),
-                  is_lower_ ? n_ : 0, is_lower_ ? 0 : n_);
-  }
-  Elements mirrored(const char* name) const {
-    return [a = at(name), is_lower = is_lower_](Index i, Index j) {
-      return i == j || (i > j) == is_lower ? a(i, j) : std::conj(a(j, i));
-    };
-  }
-  Map hermitian(const char* name, Index diagonals = kAllDiagonals) const {
-    return matrix(n_, n_, mirrored(name), diagonals, diagonals);
-  }
-  Map cholesky(const char* name) const {
-    return is_lower_ ? triangle(name) : triangle(name).adjoint();
-  }
-  Map gram(const char* name) const { return cholesky(name) * cholesky(name).adjoint(); }
   Map exchanges(const char* name, Index end) const {
     const Index first = call_.get("k1", 1) - 1, increment = call_.get("incx", 1);
     const Elements pivots = at(name);
@@ -243,39 +219,19 @@ class Equations {
     return matrix(m_, n_, either, below, above);
   }
 
-  void require(bool holds, std::string_view otherwise) {
-    if (!holds && fault_.empty()) fault_ = otherwise;
-  }
-  void equal(const std::string& what, const Map& left, const Map& right) {
-    if (!fault_.empty()) return;
-    // The check's own sums run along each row, and so over all the right-hand sides.
-    const Index longest = std::max({m_, n_, left.columns});
-    const double units = kRoundingUnits + kUnitsPerRoot * std::sqrt(double(longest));
-    const std::string found = difference(left, right, units * epsilon_);
-    require(found.empty(), what + " is " + found);
-  }
-  Map unitary(const Map& q) {
-    equal("Q^ Q = I", q.adjoint() * q, identity(q.rows, q.rows));
-    return q;
-  }
   void applied(const char* result, const Map& q, const char* start) {
     equal("the product", whole(result), is_left_ ? q * whole(start) : whole(start) * q);
   }
 
-  const Call& call_;
-  const Arrays& arrays_;
-  const double epsilon_;
-  const Index n_ = call_.get("n"), m_ = call_.get("m", n_), k_ = call_.get("k");
-  const Index least_ = std::min(m_, n_), order_ = call_.size("order");
-  const bool is_lower_ = call_.get("uplo") == 'L', is_left_ = call_.get("side") == 'L';
-  const bool is_forward_ = call_.get("direct") == 'F';
-  std::string fault_;  // The first.
+  const Index k_ = call_.get("k"), order_ = call_.size("order");
+  const bool is_left_ = call_.get("side") == 'L', is_forward_ = call_.get("direct") == 'F';
 };
 
 }  // namespace
 
 std::string fault_in_equations(const std::string& routine, const Call& call, const Arrays& arrays,
                                double epsilon) {
+  if (call.routine->is_spectral()) return fault_in_spectrum(call, arrays, epsilon);
   return Equations(call, arrays, epsilon).fault(routine);
 }
 

@@ -17,7 +17,9 @@ Array array_at(const Operand& operand, const std::byte* base) {
 
 // Whether all that the routine may not write is as it was.
 bool is_kept(const Operands& operands, const Operand& array, const std::byte* memory) {
-  if (array.name == "work" || (array.is_output && !array.is_triangle)) return true;
+  const bool gets_vectors =
+      array.name == "a" && operands.call.get("jobz") == 'V' && operands.find("z") == nullptr;
+  if (array.name == "work" || (array.is_output && !array.is_triangle) || gets_vectors) return true;
   const bool has_unit_diagonal = operands.call.get("diag") == 'U';
   bool is_same = true;
   array.for_each_stored([&](Index /*copy*/, Index i, Index j) {

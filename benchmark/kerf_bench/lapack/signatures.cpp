@@ -9,8 +9,8 @@ namespace {
 
 // As for the BLAS, but for these. inputs.cpp knows the structures.
 //
-// parameters  As in Fortran.
-// formula     Only the outputs. Their equations are in equations.cpp.
+// parameters  As in Fortran. Only a complex type has rwork and lrwork.
+// formula     Only the outputs. Their equations are in equations.cpp and spectra.cpp.
 // lwork       The least that is valid, as a sum of sizes.
 // ascending   Sizes of which none may exceed the next.
 // clang-format off
@@ -23,6 +23,8 @@ constexpr char kApply[] = "side trans m n k a lda tau c ldc work lwork info";
 constexpr char kApplyWork[] = "4 m n k + -2 other k k";
 constexpr char kTriangle[] = "uplo n a lda info";
 constexpr char kPosv[] = "uplo n nrhs a lda b ldb info";
+constexpr char kEigenWork[] = "4/3 n n n + 8/3 n n z_n";
+constexpr char kSvdWork[] = "4 m n least + 2 m n left_vectors + 2 m n right_vectors";
 
 constexpr Entry kTable[] = {
   {"?getrf", "m n a lda ipiv info", "a:general(m,n) ipiv:index(least) info:index",
@@ -76,6 +78,27 @@ constexpr Entry kTable[] = {
    "C", "4 m n k + -1 other k k", "", "", "k order"},
   {"?lasr", "side pivot direct m n c s a lda", "c:real_cosines(order-1) s:real_sines(order-1) a:general(m,n)",
    "A", "6 other order-1"},
+
+  {"ssyev dsyev cheev zheev", "jobz uplo n a lda w work lwork rwork info",
+   "a:hermitian(n,n) w:real(n) work:vector(0) rwork:real(0) info:index", "A W INFO", kEigenWork},
+  {"ssyevd dsyevd cheevd zheevd", "jobz uplo n a lda w work lwork rwork lrwork iwork liwork info",
+   "a:hermitian(n,n) w:real(n) work:vector(0) rwork:real(0) iwork:index(0) info:index", "A W INFO", kEigenWork},
+  {"ssyevr dsyevr cheevr zheevr",
+   "jobz range uplo n a lda vl.re vu.re il iu abstol.re found w z ldz isuppz work lwork rwork lrwork iwork liwork info",
+   "a:hermitian(n,n) found:index w:real(n) z:general(z_m,z_n) isuppz:index(supports) work:vector(0) rwork:real(0) "
+   "iwork:index(0) info:index", "A FOUND W Z ISUPPZ INFO", kEigenWork},
+  {"ssygvd dsygvd chegvd zhegvd", "itype jobz uplo n a lda b ldb w work lwork rwork lrwork iwork liwork info",
+   "a:hermitian(n,n) b:hermitian_dominant(n,n) w:real(n) work:vector(0) rwork:real(0) iwork:index(0) info:index",
+   "A B W INFO", "8/3 n n n + 11/3 n n z_n", "", "", "1 itype 3"},
+  {"?gesvd", "jobu jobvt m n a lda sigma u ldu vt ldvt work lwork rwork info",
+   "a:general(m,n) sigma:real(least) u:general(u_m,u_n) vt:general(vt_m,vt_n) work:vector(0) rwork:real(0) info:index",
+   "A SIGMA U VT INFO", kSvdWork},
+  {"?gesdd", "jobz m n a lda sigma u ldu vt ldvt work lwork rwork iwork info",
+   "a:general(m,n) sigma:real(least) u:general(u_m,u_n) vt:general(vt_m,vt_n) work:vector(0) rwork:real(0) "
+   "iwork:index(0) info:index", "A SIGMA U VT INFO", kSvdWork},
+  {"?gelsd", "m n nrhs a lda b ldb sigma rcond.re rank work lwork rwork iwork info",
+   "a:general_dominant(m,n) b:general(most,nrhs) sigma:real(least) rank:index work:vector(0) rwork:real(0) "
+   "iwork:index(0) info:index", "A B SIGMA RANK INFO", "4 m n least + 4 m n nrhs"},
 };
 // clang-format on
 
@@ -86,6 +109,38 @@ std::span<const Entry> lapack_table() { return kTable; }
 Index shift_of_reflectors(const Call& call) {
   if (!call.routine->has("vect")) return 0;
   return call.size("order") < call.get("k") + (call.get("vect") == 'P' ? 1 : 0) ? 1 : 0;
+}
+
+std::optional<Index> spectral_size(const Call& call, std::string_view name) {
+  const Index m = call.get("m"), n = call.get("n"), job = call.get("jobz");
+  // gesdd's job O puts the larger factor in A.
+  const Index left = call.get("jobu", job == 'O' && m < n ? 'S' : job);
+  const Index right = call.get("jobvt", job == 'O' && m >= n ? 'S' : job);
+  const auto vectors = [&](Index of, Index length) {
+    return of == 'N' ? 0 : of == 'A' ? length : std::min(m, n);
+  };
+  const Index wanted = call.get("range") == 'I' ? call.get("iu") - call.get("il") + 1 : n;
+  const std::pair<std::string_view, Index> sizes[] = {
+      {"wanted", wanted},
+      {"z_m", job == 'V' ? n : 0},
+      {"z_n", job == 'V' ? wanted : 0},
+      {"supports", 2 * n},
+      {"left_job", left},
+      {"right_job", right},
+      {"left_vectors", vectors(left, m)},
+      {"right_vectors", vectors(right, n)},
+      {"u_m", left == 'A' || left == 'S' ? m : 0},
+      {"u_n", left == 'O' ? 0 : vectors(left, m)},
+      {"vt_m", right == 'O' ? 0 : vectors(right, n)},
+      {"vt_n", right == 'A' || right == 'S' ? n : 0}};
+  for (const auto& [known, size] : sizes)
+    if (known == name) return size;
+  return std::nullopt;
+}
+
+void forget_workspace(Call& call) {
+  call.set("lwork", std::min(call.get("lwork"), least_lwork(call)));
+  for (const char* name : {"lrwork", "liwork"}) call.set(name, std::min<Index>(call.get(name), 1));
 }
 
 Index least_lwork(const Call& call) {
@@ -107,6 +162,10 @@ std::string obstacle_in_lapack(const Call& call) {
                                                              : trans == 'C' && routine.has("lwork");
   if (trans == 'R' || is_wrong_transpose) return "invalid trans";
   if (routine.has("lwork") && call.get("lwork") < least_lwork(call)) return "lwork is too small";
+  if (call.get("jobu") == 'O' && call.get("jobvt") == 'O') return "jobu and jobvt are both O";
+  const Index n = call.get("n"), first = call.get("il"), last = call.get("iu");
+  if (call.get("range") == 'I' && (first < 1 || first > last || last > n))
+    return "il and iu are out of range";
   if (call.get("incx", 1) == 0) return "incx is 0";
   // Libraries differ over whether they still factor the matrix.
   return call.get("nrhs", 1) == 0 ? "nrhs is 0" : "";

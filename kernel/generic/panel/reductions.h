@@ -115,12 +115,17 @@ template <class T, Steps kSteps>
     for (int c = 0; c < (kMultiplies ? kCount : 0); ++c)
       s.y_columns[j + c] = s.y_columns[j + c] + r.dots[c];
   };
-  // The columns that fill no group are those that leave the others whole vectors to sweep.
-  const Index odd = lower ? columns.size() % kTerms<T> : 0;
-  for (Index j = columns.begin; j < columns.end;) {
-    const bool whole = j >= columns.begin + odd && j + kTerms<T> <= columns.end;
-    whole ? group.template operator()<kTerms<T>>(j) : group.template operator()<1>(j);
-    j += whole ? kTerms<T> : 1;
+  if constexpr (!kMultiplies) {
+    // An update alone is nearly always of one column.
+    for (Index j = columns.begin; j < columns.end; ++j) group.template operator()<1>(j);
+  } else {
+    // The columns that fill no group are those that leave the others whole vectors to sweep.
+    const Index odd = lower ? columns.size() % kTerms<T> : 0;
+    for (Index j = columns.begin; j < columns.end;) {
+      const bool whole = j >= columns.begin + odd && j + kTerms<T> <= columns.end;
+      whole ? group.template operator()<kTerms<T>>(j) : group.template operator()<1>(j);
+      j += whole ? kTerms<T> : 1;
+    }
   }
 }
 

@@ -108,17 +108,24 @@ auto LapackTrial::cells_of(const Declared& routine, const std::vector<Argument>&
       const Index least = max(1, one.array->rows);
       cells.push_back({Cell::kArray, type_, *one.array, {}, &one, least + conditions.spare});
       add(Cell::kNumber, least + conditions.spare, {least - 1});
-    } else if (one.kind == Argument::kWork) {
-      cells.push_back({Cell::kWork, type_, Wide(one.value, 1, NAN)});
-      // Releases of the reference differ in what an empty problem needs.
-      add(Cell::kLwork, one.value, {is_empty ? 0 : one.value - 1, -2});
-    } else if (one.kind == Argument::kSpace) {
-      cells.push_back({Cell::kSpace, type_, Wide(one.value, 1, NAN)});
     } else {
-      const int storage = one.kind == Argument::kIntegers ? integer
-                          : one.kind == Argument::kReals  ? type_ % 2
-                                                          : type_;
-      cells.push_back({Cell::kArray, storage, *one.array, {}, &one});
+      using enum Argument::Kind;
+      const auto is_among = [&](std::initializer_list<Argument::Kind> kinds) {
+        return std::ranges::count(kinds, one.kind) != 0;
+      };
+      const int storage = is_among({kIntegers, kIntegerWork, kIntegerSpace}) ? integer
+                          : is_among({kReals, kRealWork, kRealSpace})        ? type_ % 2
+                                                                             : type_;
+      if (one.array != nullptr) {
+        cells.push_back({Cell::kArray, storage, *one.array, one.mistakes, &one});
+        continue;
+      }
+      const bool has_length = is_among({kWork, kRealWork, kIntegerWork});
+      cells.push_back({has_length ? Cell::kWork : Cell::kSpace, storage,
+                       Wide(one.value, 1, storage == integer ? -99 : NAN)});
+      // Releases of the reference differ in what an empty problem needs.
+      if (has_length)
+        add(Cell::kLwork, one.value, {is_empty || !one.mistakes.empty() ? 0 : one.value - 1, -2});
     }
   }
   if (cells.size() < routine.parameters.size()) add(Cell::kInfo, -99, {});
@@ -273,8 +280,9 @@ void LapackTrial::record(const Declared& routine, const Cells& before, const Cel
   ASSERT_EQ(parameters.size(), after.size()) << last_call_;
   for (std::size_t at = 0; at < after.size(); ++at) {
     const bool is_array = parameters[at].kind == bench::Parameter::kArray;
-    recorded_call_.values.push_back(is_array ? 0 : after[at].number());
-    if (after[at].role != Cell::kArray) continue;
+    const bool is_cell_of_array = after[at].role == Cell::kArray;
+    recorded_call_.values.push_back(is_array || is_cell_of_array ? 0 : after[at].number());
+    if (!is_cell_of_array) continue;
     recorded_arrays_[std::string(parameters[at].name)] = before[at].values;
     recorded_arrays_[bench::in_capitals(parameters[at].name)] = after[at].values;
   }

@@ -52,10 +52,23 @@ struct LapackSetup {
   bool with_mistakes = false;  // Each bad argument is tried first.
 };
 
-// One argument, or two: a matrix brings its leading dimension, and `work` its lwork. kSpace is
-// work with no lwork.
+// One argument, or two: a matrix brings its leading dimension, and each kind of work its length. A
+// kind of space is work with no length.
 struct Argument {
-  enum Kind { kLetter, kInteger, kMatrix, kWork, kSpace, kElements, kReals, kIntegers };
+  enum Kind {
+    kLetter,
+    kInteger,
+    kMatrix,
+    kWork,
+    kRealWork,
+    kIntegerWork,
+    kSpace,
+    kRealSpace,
+    kIntegerSpace,
+    kElements,
+    kReals,
+    kIntegers
+  };
 
   Argument(char letter, std::vector<Index> wrong = {'?'})
       : kind(kLetter), value(letter), mistakes(std::move(wrong)) {}
@@ -175,6 +188,7 @@ class LapackTrial {
 struct LapackFamily {
   std::string name;
   void (*body)(LapackTrial&);
+  bool needs_memory_for_its_bits = false;  // Without any, it takes a slower method.
 
   void run(int type, const LapackSetup& setup) const {
     LapackTrial trial(type, setup);
@@ -183,13 +197,15 @@ struct LapackFamily {
 };
 
 namespace lapack {
-std::vector<LapackFamily> lu_families(), cholesky_families(), reflector_families(), norm_families();
+std::vector<LapackFamily> lu_families(), cholesky_families(), reflector_families(), norm_families(),
+    spectral_families();
 }
 
 inline std::vector<LapackFamily> lapack_families() {
   std::vector<LapackFamily> all;
-  for (const auto group : {lapack::lu_families, lapack::cholesky_families,
-                           lapack::reflector_families, lapack::norm_families})
+  for (const auto group :
+       {lapack::lu_families, lapack::cholesky_families, lapack::reflector_families,
+        lapack::norm_families, lapack::spectral_families})
     std::ranges::move(group(), std::back_inserter(all));
   return all;
 }

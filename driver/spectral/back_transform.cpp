@@ -1,0 +1,94 @@
+#include "driver/spectral/back_transform.h"
+
+#include "driver/blas.h"
+#include "driver/lapack/lapack.h"
+#include "driver/spectral/ranges.h"
+
+namespace kerf {
+namespace {
+
+// The reflectors in a block, or 0 to leave them to `reflect`, whose blocks must fit the stack. Larger
+// ones pass over C less often, but take longer to gather.
+template <class T>
+Index block_for(const Context& context, Index rows, Index count, Index columns) {
+  const Index most = context.tuning.wide_reflector_block / kParts<T>;
+  // A single block finds nothing but zeros below its own rows.
+  if (count <= 2 * most && rows >= context.tuning.one_block_aspect * count &&
+      min(count, columns) * kParts<T> >= context.tuning.one_block_columns)
+    return count;
+  const Index block =
+      min(most, round_down(min(count, columns) / context.tuning.columns_per_reflector, 8));
+  return block > reflectors_in_a_block<T>(context) ? block : 0;
+}
+
+template <class T>
+void clear(const Context& context, const Matrix<T>& a) {
+  const Matrix<T> stored = a.by_columns() ? a : a.transposed();
+  if (!a.empty())
+    for_each_column(stored, [&](Index j) { scale_by_beta(context, 0, stored.column(j)); });
+}
+
+}  // namespace
+
+template <class T>
+Index bytes_to_transform_back(const Context& context, Index rows, Index count, Index columns) {
+  const Index block = block_for<T>(context, rows, count, columns);
+  return 2 * Room::bytes_for<T>(block, block) +
+         max(Room::bytes_for<T>(block, columns), Room::bytes_for<T>(columns, block));
+}
+
+template <class T>
+void transform_back(const Context& context, const Reflectors<T>& q, const Matrix<T>& c,
+                    Index filled, Room room) {
+  const Index block = block_for<T>(context, q.v.rows, q.count(), c.columns);
+  if (block == 0 || c.columns > filled) {
+    clear(context, c.rows_in({filled, c.rows}));
+    clear(context, c.block({0, filled}, {filled, c.columns}));
+    for (Index j = filled; j < c.columns; ++j) c(j, j) = 1;
+    filled = c.rows;
+  }
+  const Index skipped = c.rows - q.v.rows;
+  if (block == 0) return reflect(context, q, c.rows_in({skipped, c.rows}));
+
+  const Matrix<T> factors[] = {room.take<T>(block, block), room.take<T>(block, block)};
+  const Matrix<T> w =
+      c.by_columns() ? room.take<T>(block, c.columns) : room.take<T>(c.columns, block).transposed();
+  const Partition parts = Partition::by({0, q.count()}, block, 8);
+  const auto factor_of = [&](Index part) {
+    return factors[part % 2].split(parts[part].size()).a11;
+  };
+  const auto gather = [&](Index part) {
+    if (part >= 0) gather_into_block(context, q.part(parts[part]), factor_of(part));
+  };
+  gather(parts.count() - 1);
+  for (Index part = parts.count() - 1; part >= 0; --part) {
+    const Index top = skipped + parts[part].begin;
+    both([&] { gather(part - 1); },
+         [&] {
+           reflect(context, as_block(q.part(parts[part]), factor_of(part)),
+                   c.rows_in({top, c.rows}), w.rows_in({0, parts[part].size()}), c.columns,
+                   c.rows - filled);
+         });
+    filled = c.rows;
+  }
+}
+
+template <class T>
+void form_in_place(const Context& context, const Reflectors<T>& q, const Matrix<T>& c) {
+  const Index skipped = c.rows - q.v.rows;
+  const Matrix<T> rest = c.split(skipped).a22;
+  // From the last, as each may move to the place of the next.
+  for (Index j = q.count() - 1; j >= 0; --j)
+    for (Index i = j + 1; i < rest.rows; ++i) rest(i, j) = q.v(i, j);
+  for (Index i = 0; skipped != 0 && i < c.rows; ++i) c(i, 0) = c(0, i) = i == 0 ? 1 : 0;
+  orgqr<T>(context, {rest.columns_in({0, q.count()}), q.tau, q.tau_conjugated}, rest);
+}
+
+#define KERF_INSTANTIATE(T)                                                                   \
+  template Index bytes_to_transform_back<T>(const Context&, Index, Index, Index);             \
+  template void transform_back(const Context&, const Reflectors<T>&, const Matrix<T>&, Index, \
+                               Room);                                                         \
+  template void form_in_place(const Context&, const Reflectors<T>&, const Matrix<T>&);
+KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
+
+}  // namespace kerf
