@@ -181,12 +181,12 @@ list(FILTER outside_tuned_sets INCLUDE REGEX "^(driver|interface|kernel/portable
 set_property(SOURCE ${outside_tuned_sets} APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-jump-thread-duplication-stmts=2>"
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-fsm-thread-path-insns=2>")
-# These only hand their work on, or seldom run, so their size counts for more than their speed.
-get_target_property(small_sources kerf_objects SOURCES)
-list(FILTER small_sources INCLUDE REGEX
-  "^driver/spectral/[a-z_]+\\.cpp|^driver/runtime/host/(host|library|modules)|^interface/lapack/(.*values|qr|reductions)")
+# These seldom run, or only hand their work on, so their size counts for more than their speed.
 if(NOT KERF_SANITIZE)
-  set_property(SOURCE ${small_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+  set_property(SOURCE driver/runtime/host/host.cpp driver/runtime/host/library.cpp driver/runtime/host/modules.cpp
+    driver/spectral/generalized.cpp driver/spectral/least_norm.cpp driver/spectral/condensed/inverse_iteration.cpp
+    interface/host/binding.cpp interface/lapack/reductions.cpp
+    APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
 endif()
 
 # Installed, the headers have a folder of their own, so that no other cblas.h is overwritten.

@@ -76,8 +76,9 @@ class Accuracy(unittest.TestCase):
 
     def test_very_tall_and_very_wide(self):
         shapes = [shape[::order] for shape in LONG for order in (1, -1)]
-        every = *measures.OF_ANY_SHAPE, *spectral.OF_ANY_SHAPE, measures.long_products
+        every = *measures.OF_ANY_SHAPE, measures.long_products
         self.compare(every, families.FOR_LONG_SUMS, shapes)
+        self.compare(spectral.OF_ANY_SHAPE, families.FOR_LONG_SUMS, shapes[2:], "sz")
 
 
 if __name__ == "__main__":

@@ -7,15 +7,17 @@
 namespace kerf {
 namespace {
 
+// Threads may cut C at multiples of this, which are whole tiles in every set.
+constexpr Index kColumnUnit = 48;
+
 // The reflectors in a block, or 0 to leave them to `reflect`, whose blocks must fit the stack. Larger
 // ones pass over C less often, but take longer to gather.
 template <class T>
 Index block_for(const Context& context, Index rows, Index count, Index columns) {
+  if (count * kParts<T> < context.tuning.one_block_columns) return 0;
   const Index most = context.tuning.wide_reflector_block / kParts<T>;
   // A single block finds nothing but zeros below its own rows.
-  if (count <= 2 * most && rows >= context.tuning.one_block_aspect * count &&
-      min(count, columns) * kParts<T> >= context.tuning.one_block_columns)
-    return count;
+  if (count <= 2 * most && rows >= context.tuning.one_block_aspect * count) return count;
   const Index block =
       min(most, round_down(min(count, columns) / context.tuning.columns_per_reflector, 8));
   return block > reflectors_in_a_block<T>(context) ? block : 0;
@@ -33,7 +35,8 @@ void clear(const Context& context, const Matrix<T>& a) {
 template <class T>
 Index bytes_to_transform_back(const Context& context, Index rows, Index count, Index columns) {
   const Index block = block_for<T>(context, rows, count, columns);
-  return 2 * Room::bytes_for<T>(block, block) +
+  if (block == 0) return 0;
+  return Room::bytes_for<T>(block, count) +
          max(Room::bytes_for<T>(block, columns), Room::bytes_for<T>(columns, block));
 }
 
@@ -41,7 +44,7 @@ template <class T>
 void transform_back(const Context& context, const Reflectors<T>& q, const Matrix<T>& c,
                     Index filled, Room room) {
   const Index block = block_for<T>(context, q.v.rows, q.count(), c.columns);
-  if (block == 0 || c.columns > filled) {
+  if (c.rows > filled && (block == 0 || c.columns > filled)) {
     clear(context, c.rows_in({filled, c.rows}));
     clear(context, c.block({0, filled}, {filled, c.columns}));
     for (Index j = filled; j < c.columns; ++j) c(j, j) = 1;
@@ -50,27 +53,26 @@ void transform_back(const Context& context, const Reflectors<T>& q, const Matrix
   const Index skipped = c.rows - q.v.rows;
   if (block == 0) return reflect(context, q, c.rows_in({skipped, c.rows}));
 
-  const Matrix<T> factors[] = {room.take<T>(block, block), room.take<T>(block, block)};
+  const Matrix<T> factors = room.take<T>(block, q.count());
   const Matrix<T> w =
       c.by_columns() ? room.take<T>(block, c.columns) : room.take<T>(c.columns, block).transposed();
   const Partition parts = Partition::by({0, q.count()}, block, 8);
-  const auto factor_of = [&](Index part) {
-    return factors[part % 2].split(parts[part].size()).a11;
+  const auto factor_of = [&](Range part) { return factors.block({0, part.size()}, part); };
+  for_each_task(
+      demand_for(cycles_for<T>(context, c.rows, q.count(), block)), parts.count(),
+      [&](Index at) { gather_into_block(context, q.part(parts[at]), factor_of(parts[at])); });
+  const auto reflect_columns = [&](Range columns) {
+    for (Index at = parts.count() - 1; at >= 0; --at) {
+      const Range part = parts[at];
+      reflect(context, as_block(q.part(part), factor_of(part)),
+              c.block({skipped + part.begin, c.rows}, columns), w.block({0, part.size()}, columns),
+              kColumnUnit, part.end == q.count() ? c.rows - filled : 0);
+    }
   };
-  const auto gather = [&](Index part) {
-    if (part >= 0) gather_into_block(context, q.part(parts[part]), factor_of(part));
-  };
-  gather(parts.count() - 1);
-  for (Index part = parts.count() - 1; part >= 0; --part) {
-    const Index top = skipped + parts[part].begin;
-    both([&] { gather(part - 1); },
-         [&] {
-           reflect(context, as_block(q.part(parts[part]), factor_of(part)),
-                   c.rows_in({top, c.rows}), w.rows_in({0, parts[part].size()}), c.columns,
-                   c.rows - filled);
-         });
-    filled = c.rows;
-  }
+  // If C is tall, threads share each product, rather than each pack all the reflectors.
+  if (c.rows > 2 * c.columns) return reflect_columns({0, c.columns});
+  for_each_range({0, c.columns}, kColumnUnit, cycles_for<T>(context, c.rows, c.columns, q.count()),
+                 reflect_columns);
 }
 
 template <class T>

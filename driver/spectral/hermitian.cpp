@@ -57,10 +57,10 @@ class Eigenproblem {
         tau_(work.take(order_ - 1)),
         lent_(work.rest()) {
     const Matrix<T> l = is_upper() ? a.matrix.transposed() : a.matrix;
-    const bool may_be_graded = order_ > context.tuning.iterated_order_for_values &&
-                               is_graded(order_, [&](Index i, Index j) {
-                                 return i == j ? magnitude(real(l(i, j))) : magnitude(l(i, j));
-                               });
+    const bool may_be_graded =
+        order_ > context.tuning.iterated_eigenvalues && is_graded(order_, [&](Index i, Index j) {
+          return i == j ? magnitude(real(l(i, j))) : magnitude(l(i, j));
+        });
     sytrd(context, a, t_.d, t_.e, tau_);
     is_graded_ = may_be_graded && is_graded(order_, [&](Index i, Index j) {
                    return magnitude(i == j ? t_.d[j] : t_.e[j]);
@@ -86,9 +86,11 @@ class Eigenproblem {
   // Finds all the values, and the vectors of some ranks.
   std::optional<Index> solve(Accuracy accuracy, Range ranks, const Matrix<T>& vectors) {
     const bool has_vectors = !vectors.empty(), is_in_a = vectors.data == a_.matrix.data;
-    const Method method = is_graded_ && (accuracy == Accuracy::kRelative || !has_vectors)
-                              ? Method::kIteration
-                              : quickest_method(context_, order_, has_vectors);
+    const Tuning& tuning = context_.tuning;
+    const bool iterates =
+        order_ <= (has_vectors ? tuning.iterated_order : tuning.iterated_eigenvalues) ||
+        (is_graded_ && (accuracy == Accuracy::kRelative || !has_vectors));
+    const Method method = iterates ? Method::kIteration : Method::kDivision;
     // The reflectors need A to the end, and a few columns cannot hold Y.
     const bool is_staged = has_vectors && is_in_a, is_picked = has_vectors && ranks.size() < order_;
     const Index bytes = (is_staged ? Room::bytes_for<T>(order_, order_) : 0) +
@@ -211,9 +213,7 @@ Index solve_scaled(const Context& context, const Triangle<T>& a, Real<T>* values
                    const Index& count, const Matrix<T>& vectors, Callback<Real<T>, Index&> solve) {
   const Index order = a.order();
   if (order == 0) return 0;
-  const Index cycles = max(cycles_of_reduction<T>(order, order / 2),
-                           vectors.empty() ? 0 : cycles_for<T>(context, order, order, 4 * order));
-  return with_crew(cycles, [&] {
+  return with_spectral_crew<T>(context, order, order / 2, vectors.empty() ? 0 : 2 * order, [&] {
     const Scaling<Real<T>> scaling = scale_into_range(context, a.matrix, a.uplo);
     if (!scaling.is_finite()) {
       fill_with_nan<Real<T>>({values, count, 1, count});

@@ -4,6 +4,7 @@
 #include "driver/runtime/system.h"
 #include "driver/spectral/back_transform.h"
 #include "driver/spectral/condensed/methods.h"
+#include "driver/spectral/ranges.h"
 #include "driver/spectral/reduced.h"
 #include "driver/spectral/scaling.h"
 
@@ -169,9 +170,7 @@ Index gelsd(const Context& context, const Matrix<T>& a, const Matrix<T>& b, Real
   rank = 0;
   if (order == 0) return 0;
   const Matrix<T> given = b.rows_in({0, a.rows}), x = b.rows_in({0, a.columns});
-  const Index cycles = max(cycles_of_reduction<T>(a.rows, a.columns),
-                           cycles_for<T>(context, b.rows, order, 4 * b.columns));
-  return with_crew(cycles, [&]() -> Index {
+  return with_spectral_crew<T>(context, b.rows, order, b.columns, [&]() -> Index {
     const Scaling<R> of_a = scale_into_range(context, a);
     if (!of_a.is_finite()) {
       fill_with_nan<R>({values, order, 1, order});

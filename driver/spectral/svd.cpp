@@ -34,8 +34,8 @@ void write_corner(const Context& context, const Matrix<From>& from, const Matrix
         for (Index i = 0; i < source.rows; ++i) stored(i, j) = source(i, j);
     }
   };
-  for_each_range({0, source.columns}, kCacheLine / 4,
-                 4 * from.rows * from.columns * kBytes<T> / kBytesPerCycle, write);
+  for_each_range_by_traffic({0, source.columns}, kCacheLine / 4,
+                            4 * from.rows * from.columns * kBytes<T>, write);
 }
 
 template <class T>
@@ -191,9 +191,9 @@ Index gesvd(const Context& context, const Matrix<T>& a, Accuracy accuracy, Real<
             const Matrix<T>& u, const Matrix<T>& vt, Work<T> work) {
   const Index order = min(a.rows, a.columns), longer = max(a.rows, a.columns);
   if (order == 0) return 0;
-  const Index cycles = max(cycles_of_reduction<T>(a.rows, a.columns),
-                           cycles_for<T>(context, longer, order, 4 * max(u.columns, vt.rows)));
-  return with_crew(cycles, [&] {
+  if constexpr (!kIsComplex<T>)
+    if (longer == 2 && order == 2 && decompose_order_2(a, values, u, vt)) return 0;
+  return with_spectral_crew<T>(context, longer, order, max(u.columns, vt.rows), [&] {
     const Scaling<Real<T>> scaling = scale_into_range(context, a);
     if (!scaling.is_finite()) {
       fill_with_nan<Real<T>>({values, order, 1, order});

@@ -6,10 +6,12 @@
 // The assembly needs these too.
 #define KERF_MOST_ROUTES 3072
 #define KERF_ROUTE_BYTES 128
-#ifdef __x86_64__
-#define KERF_THUNK_BYTES 16
+#if defined(__x86_64__) && !defined(__CET__)
+#define KERF_THUNK_BYTES 10
+#elif defined(__x86_64__)
+#define KERF_THUNK_BYTES 14
 #else
-#define KERF_THUNK_BYTES 32
+#define KERF_THUNK_BYTES 20
 #endif
 
 namespace kerf {

@@ -90,8 +90,8 @@ asm(".pushsection .text\n"
     KERF_FUNCTION("kerf_thunks",
                   ".set .Lroute, 0\n"
                   ".rept " KERF_TEXT(KERF_MOST_ROUTES) "\n"
-                  KERF_LANDING "thunk\n"
-                  ".balign " KERF_TEXT(KERF_THUNK_BYTES) "\n"
+                  "1: " KERF_LANDING "thunk\n"
+                  ".org 1b + " KERF_TEXT(KERF_THUNK_BYTES) "\n"
                   ".set .Lroute, .Lroute + " KERF_TEXT(KERF_ROUTE_BYTES) "\n"
                   ".endr\n")
     ".popsection");

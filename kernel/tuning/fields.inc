@@ -265,11 +265,12 @@ KERF_TUNED(reduction_sums_bytes, 32 << 10, kThreadedLapack, 8 << 10, kStackBytes
 
 // Up to this order, vectors come from the QR iteration, which gives them the reference's signs.
 KERF_TUNED(iterated_order, 25, kSpectral, 25, 48)
-// Values alone do so up to this one. Beyond, divide and conquer is quicker.
-KERF_TUNED(iterated_order_for_values, 12, kSpectral, 4, 25)
+// Values alone do so up to these. Beyond, divide and conquer is quicker.
+KERF_TUNED(iterated_eigenvalues, 12, kSpectral, 4, 25)
+KERF_TUNED(iterated_singular_values, 5, kSpectral, 3, 25)
 // It halves a matrix until it has at most this order.
-KERF_TUNED(tridiagonal_leaf, 8, kSpectral, 3, kLargestLeaf)
-KERF_TUNED(bidiagonal_leaf, 6, kSpectral, 3, kLargestLeaf)
+KERF_TUNED(tridiagonal_leaf, 4, kSpectral, 3, kLargestLeaf)
+KERF_TUNED(bidiagonal_leaf, 3, kSpectral, 3, kLargestLeaf)
 // From this order on, two threads may take a half each.
 KERF_TUNED(shared_halves_order, 32, kThreadedLapack, 16, 128)
 // A merge makes so many columns of its square at once, or a quarter of them if that is more.
@@ -280,10 +281,10 @@ KERF_TUNED(deferred_sweeps, 16, kSpectral, 4, 64)
 // syevr takes bisection and inverse iteration if it has so many rows for each value that is wanted.
 KERF_TUNED(order_per_bisected_value, 16, kSpectral, 4, 64)
 // The SVD begins with QR or LQ once one side is so many tenths of the other.
-KERF_TUNED(compressed_aspect_tenths, 14, kSpectral, 11, 16)
+KERF_TUNED(compressed_aspect_tenths, 16, kSpectral, 11, 16)
 // Vectors are transformed back by blocks of up to this many reflectors, and one for so many columns.
 KERF_TUNED(wide_reflector_block, 96, kSpectral, 48, 192)
 KERF_TUNED(columns_per_reflector, 6, kSpectral, 2, 16)
 // Twice as many make one block if they are so many times as long as they are many, and no fewer than this.
-KERF_TUNED(one_block_aspect, 4, kSpectral, 2, 16)
+KERF_TUNED(one_block_aspect, 3, kSpectral, 2, 16)
 KERF_TUNED(one_block_columns, 16, kSpectral, 8, 64)

@@ -29,8 +29,8 @@ inline Context shrunk(Context context) {
   tuning.reflector_block_order = 10;
   tuning.reduction_slice_bytes = 512;
   tuning.reduction_sums_bytes = 512;
-  tuning.iterated_order = tuning.iterated_order_for_values = 4;
-  tuning.tridiagonal_leaf = tuning.bidiagonal_leaf = 3;
+  tuning.iterated_order = tuning.iterated_eigenvalues = tuning.iterated_singular_values = 4;
+  tuning.compressed_aspect_tenths = 11;
   tuning.shared_halves_order = 8;
   tuning.merged_columns = 16;
   tuning.deferred_rotations_order = 4;

@@ -21,6 +21,28 @@ struct Pair {
   R sum, difference, outer, inner, larger, smaller;
 };
 
+// transpose(left) * [f g; 0 h] * right. Its values have signs.
+template <class R>
+struct DiagonalPair {
+  R larger, smaller;
+  Givens<R> left, right;
+};
+
+template <class R>
+[[gnu::noinline]] DiagonalPair<R> diagonalize(R f, R g, R h) {
+  // Read backwards, the triangle is transposed.
+  const bool grows = magnitude(f) < magnitude(h);
+  if (grows) exchange(f, h);
+  const Pair<R> pair(f, g, h);
+  // The right rotation's tangent is (larger² - f²) / (f g), written without a difference.
+  const R share = (g / (pair.outer + pair.sum) + g / (pair.inner + pair.difference)) / 2;
+  const Givens<R> right = givens(f, share * (pair.larger + magnitude(f)));
+  const Givens<R> left = givens(f * right.cosine + g * right.sine, h * right.sine);
+  const R larger = std::copysign(pair.larger, left.length), smaller = f / larger * h;
+  if (grows) return {larger, smaller, {right.sine, right.cosine}, {left.sine, left.cosine}};
+  return {larger, smaller, left, right};
+}
+
 // A step of the recurrence that bounds the least singular value of each leading block.
 template <class R>
 KERF_INLINE R next_bound(R bound, R beside, R diagonal) {
@@ -76,18 +98,12 @@ class Iteration {
 
   void solve_pair(Range block) {
     const Index top = block.begin;
-    const bool grows = magnitude(b_.d[top]) < magnitude(b_.d[top + 1]);
-    const R f = b_.d[grows ? top + 1 : top], g = b_.e[top], h = b_.d[grows ? top : top + 1];
-    const Pair<R> pair(f, g, h);
-    // The right rotation's tangent is (larger² - f²) / (f g), written without a difference.
-    const R share = (g / (pair.outer + pair.sum) + g / (pair.inner + pair.difference)) / 2;
-    const Givens<R> right = givens(f, share * (pair.larger + magnitude(f)));
-    const Givens<R> left = givens(f * right.cosine + g * right.sine, h * right.sine);
-    b_.d[top] = std::copysign(pair.larger, left.length);
-    b_.d[top + 1] = f / b_.d[top] * h;
+    const DiagonalPair<R> pair = diagonalize(b_.d[top], b_.e[top], b_.d[top + 1]);
+    b_.d[top] = pair.larger;
+    b_.d[top + 1] = pair.smaller;
     b_.e[top] = 0;
-    left_.rotate(top, top + 1, grows ? right.sine : left.cosine, grows ? right.cosine : left.sine);
-    right_.rotate(top, top + 1, grows ? left.sine : right.cosine, grows ? left.cosine : right.sine);
+    left_.rotate(top, top + 1, pair.left.cosine, pair.left.sine);
+    right_.rotate(top, top + 1, pair.right.cosine, pair.right.sine);
   }
 
   // Drops an element that moves no value by more than the tolerance, or else sweeps and returns true.
@@ -212,8 +228,39 @@ bool iterate_bidiagonal(const Condensed<R>& b, Uplo uplo, R epsilon, Basis<R>& l
   return true;
 }
 
-#define KERF_INSTANTIATE(R)                             \
-  template R least_singular_value(const Condensed<R>&); \
+template <class R>
+bool decompose_order_2(const Matrix<R>& a, R* values, const Matrix<R>& u, const Matrix<R>& vt) {
+  constexpr R kMost = 0x1p30, kClearly = 256 * kEpsilon<R>;
+  const R a11 = a(0, 0), a21 = a(1, 0), a12 = a(0, 1), a22 = a(1, 1);
+  for (const R element : {a11, a21, a12, a22})
+    if (!std::isless(magnitude(element), kMost)) return false;
+  if (magnitude(a21) < 1 / kMost) return false;
+  // The reflector [c s; s -c] makes it a triangle.
+  const R f = -std::copysign(square_root(a11 * a11 + a21 * a21), a11), c = a11 / f, s = a21 / f;
+  const R g = c * a12 + s * a22, h = s * a12 - c * a22;
+  const R rounding = kClearly * (magnitude(f) + magnitude(h));
+  if (magnitude(g) <= rounding || magnitude(magnitude(f) - magnitude(h)) <= rounding) return false;
+  const auto [larger, smaller, left, right] = diagonalize(f, g, h);
+  values[0] = magnitude(larger);
+  values[1] = magnitude(smaller);
+  if (!u.empty()) {
+    u(0, 0) = c * left.cosine + s * left.sine;
+    u(1, 0) = u(0, 1) = s * left.cosine - c * left.sine;
+    u(1, 1) = -u(0, 0);
+  }
+  if (!vt.empty()) {
+    const R first = larger < 0 ? -1 : 1, second = smaller < 0 ? -1 : 1;
+    vt(0, 0) = first * right.cosine;
+    vt(0, 1) = first * right.sine;
+    vt(1, 0) = -second * right.sine;
+    vt(1, 1) = second * right.cosine;
+  }
+  return true;
+}
+
+#define KERF_INSTANTIATE(R)                                                                  \
+  template bool decompose_order_2(const Matrix<R>&, R*, const Matrix<R>&, const Matrix<R>&); \
+  template R least_singular_value(const Condensed<R>&);                                      \
   template bool iterate_bidiagonal(const Condensed<R>&, Uplo, R, Basis<R>&, Basis<R>&);
 KERF_INSTANTIATE(float)
 KERF_INSTANTIATE(double)

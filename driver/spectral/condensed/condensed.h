@@ -61,6 +61,11 @@ template <class R>
 [[nodiscard]] bool divide_bidiagonal(const Context& context, const Condensed<R>& b,
                                      const Matrix<R>& left, const Matrix<R>& right, Room room);
 
+// gesvd of a real 2 × 2 matrix, by the same steps with nothing around them. It returns false, and writes
+// nothing, if the matrix needs care: for its range, or because rounding could decide a sign.
+template <class R>
+bool decompose_order_2(const Matrix<R>& a, R* values, const Matrix<R>& u, const Matrix<R>& vt);
+
 // The estimate of Demmel and Kahan, which is within a factor of the root of the order.
 template <class R>
 R least_singular_value(const Condensed<R>& b);

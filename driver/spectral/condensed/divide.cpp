@@ -242,8 +242,7 @@ class Division {
           if (columns[i] != i)
             swap(context_, vectors.column(i).part(rows), vectors.column(columns[i]).part(rows));
     };
-    for_each_range({0, order}, kCacheLine, 4 * order * order * kBytes<R> / kBytesPerCycle,
-                   exchange_in);
+    for_each_range_by_traffic({0, order}, kCacheLine, 4 * order * order * kBytes<R>, exchange_in);
   }
 
   const Context& context_;

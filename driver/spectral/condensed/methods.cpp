@@ -16,6 +16,11 @@ Basis<R> identity_basis(const Context& context, const Matrix<R>& vectors, Room& 
   return basis;
 }
 
+Method quickest_for_bidiagonal(const Tuning& tuning, Index order, bool has_vectors) {
+  const Index most = has_vectors ? tuning.iterated_order : tuning.iterated_singular_values;
+  return order <= most ? Method::kIteration : Method::kDivision;
+}
+
 // Whether the QR iteration would do without its shifts, to spare the smallest value.
 template <class R>
 bool is_ill_conditioned(const Condensed<R>& b) {
@@ -36,13 +41,6 @@ void refine_small_values(const Bisection& bisection, Vector<R> ascending) {
 
 }  // namespace
 
-Method quickest_method(const Context& context, Index order, bool has_vectors) {
-  const Tuning& tuning = context.tuning;
-  return order <= (has_vectors ? tuning.iterated_order : tuning.iterated_order_for_values)
-             ? Method::kIteration
-             : Method::kDivision;
-}
-
 template <class R>
 Index bytes_for_tridiagonal(const Context& context, Method method, Index order, bool has_vectors) {
   if (method == Method::kDivision) return bytes_to_divide<R>(context, order, has_vectors);
@@ -59,7 +57,7 @@ bool solve_tridiagonal(const Context& context, Method method, const Condensed<R>
 
 template <class R>
 Index bytes_for_bidiagonal(const Context& context, Index order, bool has_vectors) {
-  const Method method = quickest_method(context, order, has_vectors);
+  const Method method = quickest_for_bidiagonal(context.tuning, order, has_vectors);
   return Bisection::bytes_for(order) +
          max(2 * bytes_for_tridiagonal<R>(context, Method::kIteration, order, has_vectors),
              bytes_for_tridiagonal<R>(context, method, order, has_vectors));
@@ -70,8 +68,9 @@ bool solve_bidiagonal(const Context& context, Accuracy accuracy, const Condensed
                       const Matrix<R>& left, const Matrix<R>& right, Room room) {
   const bool has_vectors = !left.empty() || !right.empty(), is_upper = uplo == Uplo::kUpper;
   const bool is_relative = accuracy == Accuracy::kRelative;
-  const bool iterates = quickest_method(context, b.order, has_vectors) == Method::kIteration ||
-                        (is_relative && has_vectors && is_ill_conditioned(b));
+  const bool iterates =
+      quickest_for_bidiagonal(context.tuning, b.order, has_vectors) == Method::kIteration ||
+      (is_relative && has_vectors && is_ill_conditioned(b));
   const auto solve = [&] {
     if (!iterates)
       return divide_bidiagonal(context, b, is_upper ? left : right, is_upper ? right : left, room);

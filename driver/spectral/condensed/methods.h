@@ -9,9 +9,6 @@ namespace kerf {
 
 enum class Method { kIteration, kDivision };
 
-// For a matrix that needs no care for its small values.
-Method quickest_method(const Context& context, Index order, bool has_vectors);
-
 template <class R>
 Index bytes_for_tridiagonal(const Context& context, Method method, Index order, bool has_vectors);
 template <class R>
