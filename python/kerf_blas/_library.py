@@ -25,7 +25,7 @@ def load() -> None:
     except (ImportError, OSError) as error:
         failure = f"Kerf cannot run here: {error}."
         return
-    # A wheel's OpenBLAS still runs parts of eigh and svd, and its threads would then spin for 0.1 s
+    # A wheel's OpenBLAS still runs eig and others, and its threads would then spin for 0.1 s
     # on the cores that Kerf needs. This makes it 2**17 cycles.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "17")
 
