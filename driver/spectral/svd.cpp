@@ -61,9 +61,10 @@ class Decomposition {
   }
 
  private:
-  // A small matrix takes the steps of the reference's routine, which decide the signs.
+  // Where its condensed matrix would get the reference's signs, it takes the reference's steps to it.
   bool follows_reference() const {
-    return factors_.any() && order_ <= context_.tuning.iterated_order;
+    return factors_.any() &&
+           (order_ <= context_.tuning.iterated_order || accuracy_ == Accuracy::kAbsolute);
   }
   bool compresses() const {
     const Index longer = max(a_.rows, a_.columns);
