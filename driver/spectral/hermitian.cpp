@@ -4,6 +4,7 @@
 
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
+#include "driver/runtime/system.h"
 #include "driver/spectral/back_transform.h"
 #include "driver/spectral/condensed/bisection.h"
 #include "driver/spectral/condensed/methods.h"
@@ -67,8 +68,6 @@ class Eigenproblem {
                  });
   }
 
-  bool has_graded_values() const { return is_graded_; }
-
   // An upper triangle is a lower one read backwards. This puts its reflectors in that order: in the
   // other triangle if that is free, and otherwise in the rows of its own.
   void arrange_reflectors(bool may_write_all) {
@@ -124,7 +123,6 @@ class Eigenproblem {
     return iterate_tridiagonal(t_, kEpsilon<R>, basis) ? 0 : 1;
   }
 
-  // The next two leave T as it is, and fit syevr's workspace.
   Range ranks_between(double low, double high) const {
     Range ranks{};
     in_lent_room(Bisection::bytes_for(order_), [&](Room room) {
@@ -135,7 +133,32 @@ class Eigenproblem {
     return ranks;
   }
 
-  // Returns the number of vectors that are not accurate. Those are finished only if `must_finish`.
+  // `values` lies apart from T's diagonal.
+  Index solve_for_some(Range ranks, R* values, const Matrix<T>& vectors) {
+    const bool are_few = ranks.size() * context_.tuning.order_per_bisected_value <= order_;
+    if (are_few && solve_for_few(ranks, values, vectors, /*must_finish=*/false) == 0) return 0;
+    std::optional<Index> info = solve(Accuracy::kRelative, ranks, vectors);
+    if (!info && ranks.size() < order_)
+      return solve_for_few(ranks, values, vectors, /*must_finish=*/true);
+    if (!info) info = solve_in_place(vectors);
+    std::copy_n(t_.d + ranks.begin, ranks.size(), values);
+    return *info;
+  }
+
+ private:
+  bool is_upper() const { return a_.uplo == Uplo::kUpper; }
+  Reflectors<T> reflectors() const {
+    return {reflectors_.block({1, order_}, {0, order_ - 1}), tau_};
+  }
+  static void reverse(Vector<T> x) { std::reverse(x.data, x.data + x.size); }
+
+  // For what fits syevr's least workspace.
+  void in_lent_room(Index bytes, Callback<Room> body) const {
+    [[maybe_unused]] const bool fits = with_room(bytes, lent_, body);
+    KERF_INVARIANT(fits);
+  }
+
+  // Leaves T as it is. Returns the number of vectors that are not accurate, which are finished only if `must_finish`.
   Index solve_for_few(Range ranks, R* values, const Matrix<T>& vectors, bool must_finish) const {
     Index failures = 0;
     const Matrix<R> y = real_within(vectors);
@@ -153,18 +176,6 @@ class Eigenproblem {
     };
     in_lent_room(Bisection::bytes_for(order_) + bytes_for_inverse_iteration<R>(order_), in_room);
     return failures;
-  }
-
- private:
-  bool is_upper() const { return a_.uplo == Uplo::kUpper; }
-  Reflectors<T> reflectors() const {
-    return {reflectors_.block({1, order_}, {0, order_ - 1}), tau_};
-  }
-  static void reverse(Vector<T> x) { std::reverse(x.data, x.data + x.size); }
-
-  void in_lent_room(Index bytes, Callback<Room> body) const {
-    [[maybe_unused]] const bool fits = with_room(bytes, lent_, body);
-    KERF_INVARIANT(fits);
   }
 
   // Z = Y, in the order of the reflectors' rows. Y may lie within Z.
@@ -207,7 +218,7 @@ class Eigenproblem {
   bool is_graded_ = false;
 };
 
-// Scales A, and returns solve(factor), after which so many values are scaled back.
+// Scales A, and calls solve(factor, info), which may set the count of the values to scale back.
 template <class T>
 Index solve_scaled(const Context& context, const Triangle<T>& a, Real<T>* values,
                    const Index& count, const Matrix<T>& vectors, Callback<Real<T>, Index&> solve) {
@@ -225,24 +236,6 @@ Index solve_scaled(const Context& context, const Triangle<T>& a, Real<T>* values
     scal(context, 1 / scaling.factor, Vector<Real<T>>{values, count});
     return info;
   });
-}
-
-template <class T>
-Index solve_for_some(Eigenproblem<T>& problem, const Context& context, Condensed<Real<T>> t,
-                     Range ranks, Real<T>* values, const Matrix<T>& vectors) {
-  const bool has_vectors = !vectors.empty();
-  if (has_vectors) problem.arrange_reflectors(/*may_write_all=*/false);
-  // Inverse iteration cannot tell apart the vectors of a graded matrix's small values.
-  const bool are_few = ranks.size() * context.tuning.order_per_bisected_value <= t.order &&
-                       ranks.size() < t.order && !(has_vectors && problem.has_graded_values());
-  if (are_few && problem.solve_for_few(ranks, values, vectors, /*must_finish=*/false) == 0)
-    return 0;
-  std::optional<Index> info = problem.solve(Accuracy::kRelative, ranks, vectors);
-  if (!info && ranks.size() < t.order)
-    return problem.solve_for_few(ranks, values, vectors, /*must_finish=*/true);
-  if (!info) info = problem.solve_in_place(vectors);
-  std::copy_n(t.d + ranks.begin, ranks.size(), values);
-  return *info;
 }
 
 }  // namespace
@@ -270,12 +263,13 @@ Index syevr(const Context& context, const Triangle<T>& a, const Selection& selec
                             ? problem.ranks_between(selection.low * factor, selection.high * factor)
                             : selection.ranks;
     found = ranks.size();
-    if (found != 0)
-      own = solve_for_some<T>(problem, context, {diagonal, nullptr, a.order()}, ranks, values,
-                              vectors.columns_in({0, found}));
+    if (found == 0) return;
+    if (!vectors.empty()) problem.arrange_reflectors(/*may_write_all=*/false);
+    own = problem.solve_for_some(ranks, values, vectors.columns_in({0, found}));
   });
   // Rounding must not move a value out of the interval that it was counted in.
   for (Index i = 0; selection.is_by_value && i < found; ++i) {
+    const KeepErrno keep;
     const auto low = static_cast<R>(selection.low), high = static_cast<R>(selection.high);
     values[i] = values[i] <= low ? std::nextafter(low, high) : std::min(values[i], high);
   }

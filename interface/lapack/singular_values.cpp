@@ -47,6 +47,19 @@ Index least_lwork(Index shorter, Index longer) {
   return shorter <= 0 ? 1 : (kIsComplex<T> ? 2 : 3) * shorter + longer;
 }
 
+// A query gets no less than the reference would accept, in case that is to make the call.
+constexpr Index kLinesOfAQuery = 32;
+
+// Its squares are three for real vectors, one for a triangle, and one to stand in for A.
+template <class T>
+Index usual_for_gesdd(Vectors job, Index shorter, Index longer) {
+  const bool is_long = longer >= shorter * 11 / 6;
+  const Index squares =
+      job == Vectors::kNone ? 0 : (kIsComplex<T> ? 0 : 3) + is_long + (job == Vectors::kOverA);
+  const Index lines = max(squares * shorter + 7, kLinesOfAQuery);
+  return saturating_product(lines, shorter) + (job == Vectors::kAll ? longer - shorter : 0);
+}
+
 template <class T>
 Flops svd_flops(Index m, Index n, const Outputs<T>& outputs) {
   return flops<T>(4, m, n, min(m, n) + (outputs.u.columns + outputs.vt.rows) / 2);
@@ -67,9 +80,9 @@ struct Singular {
     const Index shorter = min(m, n), longer = max(m, n);
     const Outputs<T> outputs({a, m, n, lda}, jobu, u, ldu, jobvt, vt, ldvt);
     const bool has_long_vectors = (m >= n ? jobu.value : jobvt.value) != Vectors::kNone;
-    const Workspace<T> space = workspace(
-        work, lwork, least_lwork<T>(shorter, has_long_vectors ? longer : shorter),
-        has_long_vectors || longer < least_long_side(shorter) ? shorter + longer / 8 + 1 : shorter);
+    const Index length = has_long_vectors ? longer : shorter;
+    const Workspace<T> space{work, lwork, least_lwork<T>(shorter, length),
+                             kLinesOfAQuery * shorter + length};
     KERF_CHECK(jobu, jobvt);
     KERF_REQUIRE(jobu != Vectors::kOverA || jobvt != Vectors::kOverA, jobvt, "is O, as jobu is");
     KERF_CHECK(m, n, holds(lda, m), holds(ldu, outputs.least_ldu), holds(ldvt, outputs.least_ldvt),
@@ -88,15 +101,8 @@ struct Singular {
     const Vectors smaller = jobz == Vectors::kOverA ? Vectors::kThin : jobz;
     const Outputs<T> outputs({a, m, n, lda}, m >= n ? jobz : smaller, u, ldu,
                              m >= n ? smaller : jobz, vt, ldvt);
-    // The reference's squares: three for real vectors, one for a triangle, and one to stand in for A.
-    const bool is_long = longer >= shorter * 11 / 6;
-    const Index squares =
-        jobz == Vectors::kNone ? 0 : (kIsComplex<T> ? 0 : 3) + is_long + (jobz == Vectors::kOverA);
-    const Workspace<T> space{
-        work, lwork, least_lwork<T>(shorter, shorter),
-        max(min(saturating_product(squares * shorter, shorter), kSaturated / 2) + 7 * shorter,
-            32 * shorter) +
-            (is_long && jobz != Vectors::kAll && shorter * 2 < longer ? 0 : longer - shorter)};
+    const Workspace<T> space{work, lwork, least_lwork<T>(shorter, shorter),
+                             usual_for_gesdd<T>(jobz, shorter, longer)};
     KERF_CHECK(jobz, m, n, holds(lda, m), holds(ldu, outputs.least_ldu),
                holds(ldvt, outputs.least_ldvt), space);
     if (space.is_query()) return space.finish();
@@ -110,11 +116,11 @@ struct Singular {
                                       T* b, Ldb ldb, R* s, Rcond<R> rcond, Int* rank, T* work,
                                       Lwork lwork, Rwork... rwork, Int* iwork) {
     const Index shorter = min(m, n), longer = max(m, n);
-    // A query gets enough for the reference, whose tree has so many levels above leaves of order 25.
-    const Index levels = std::bit_width(static_cast<std::uint64_t>(max(shorter, 0) / 26));
+    // The reference keeps a tree of so many levels, whose leaves have at most this order.
+    constexpr Index kLeaf = 26;
+    const Index levels = std::bit_width(static_cast<std::uint64_t>(max(shorter / kLeaf, 1)));
     const Index tree =
-        min(saturating_product(shorter, 62 + 8 * levels + max(nrhs, 0)), kSaturated / 2) + 676 +
-        77 * nrhs;
+        saturating_product(shorter + 3 * kLeaf, 2 * kLeaf + 10 + 8 * levels + max(nrhs, 0));
     const Workspace<T> space{work, lwork,
                              least_lwork<T>(shorter, m >= least_long_side(n) ? shorter : longer),
                              tree + longer};
@@ -125,7 +131,7 @@ struct Singular {
                             lent(work, lwork, shorter, rwork...));
       *rank = static_cast<Int>(found);
     }
-    ((*rwork = rounded_up<R>(tree + longer * (1 + nrhs))), ...);
+    ((*rwork = rounded_up<R>(tree + n * (1 + nrhs))), ...);
     *iwork = static_cast<Int>(max(1, (3 * levels + 11) * shorter));
     return space.finish(info, space.is_query() ? Flops{} : flops<T>(4, m, n, shorter + nrhs));
   }

@@ -21,8 +21,11 @@ class ShiftedFactors {
       R next[3] = {beside(i), i + 1 < order_ ? factor * t.d[i + 1] - shift : 0, beside(i + 1)};
       exchanged_[i] = magnitude(next[0]) > magnitude(row[0]);
       if (exchanged_[i]) std::swap(row, next);
-      // A pivot within rounding of 0 might as well be of that size.
-      inverses_[i] = 1 / std::copysign(std::max(magnitude(row[0]), kEpsilon<R> / 2), row[0]);
+      // A pivot within its own row's rounding of 0 might as well be of that size.
+      const R size = magnitude(shift) + magnitude(factor * t.d[i]) + magnitude(beside(i)) +
+                     (i > 0 ? magnitude(beside(i - 1)) : 0);
+      const R least = std::max(kEpsilon<R> / 4 * size, square_root(kLeastNormal<R>));
+      inverses_[i] = 1 / std::copysign(std::max(magnitude(row[0]), least), row[0]);
       above_[0][i] = row[1];
       above_[1][i] = row[2];
       multipliers_[i] = next[0] * inverses_[i];
