@@ -11,7 +11,14 @@ TYPES = {"s": np.float32, "d": np.float64, "c": np.complex64, "z": np.complex128
 SYSTEM = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
 WHEELS = Path(np.__file__).parents[1]
 # A routine's real name stands for its complex one too.
-COMPLEX_NAMES = {"or": "un", "sytrd": "hetrd", "syev": "heev", "sygv": "hegv", "lansy": "lanhe", "syrk": "herk"}
+COMPLEX_NAMES = {
+    "or": "un",
+    "sytrd": "hetrd",
+    "syev": "heev",
+    "sygv": "hegv",
+    "lansy": "lanhe",
+    "syrk": "herk",
+}
 WITHOUT_INFO = "laswp", "larfb", "lasr", "lange", "lansy", "gemm", "gemv", "syrk"
 called = set()
 

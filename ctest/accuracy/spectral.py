@@ -26,7 +26,9 @@ def with_work(r, name, *arguments, asks=None):
     has_lengths = name in ("syevd", "syevr", "sygvd")
 
     def call(routines, lengths):
-        arrays = [np.zeros(max(length, 1), kind) for length, kind in zip(lengths, kinds, strict=True)]
+        arrays = [
+            np.zeros(max(length, 1), kind) for length, kind in zip(lengths, kinds, strict=True)
+        ]
         spaces = [arrays[0], lengths[0]]
         for array, length in zip(arrays[1:], lengths[1:], strict=True):
             spaces += [array, length] if has_lengths else [array]

@@ -115,7 +115,9 @@ class Installed(Outside):
         script = (
             "import numpy.linalg as l; l.solve([[2, 1], [1, 3]], [1, 1]); l.eigh([[2, 1], [1, 3]])"
         )
-        self.assert_solves_on_kerf(f"/usr/bin/python3 -c '{script}'", "dsyevd", LD_LIBRARY_PATH=ours.parent)
+        self.assert_solves_on_kerf(
+            f"/usr/bin/python3 -c '{script}'", "dsyevd", LD_LIBRARY_PATH=ours.parent
+        )
         script = f"""from ctypes import *
 one, a, b, pivot, info = c_int(1), c_double(2), c_double(6), c_int(), c_int()
 CDLL("{ours}").dgesv_(*map(byref, (one, one, a, one, pivot, b, one, info)))
