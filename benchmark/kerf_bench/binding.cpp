@@ -60,7 +60,8 @@ Binding::Binding(void* library, const Operands& operands, std::byte* memory, Pur
   }
   resolve(library);
   if (is_found() && !pack_operands(library)) function_ = nullptr;
-  if (is_found() && routine.is_lapack) hold_integer_arrays(library);
+  if (!is_found()) return;
+  if (routine.is_lapack) hold_integer_arrays(library);
   for (const Parameter& parameter : routine.parameters) pass(parameter, purpose);
   if (!call_.is_fortran && is_complex_dot(routine))
     pass_address(memory + operands.find("r")->start);
@@ -68,7 +69,7 @@ Binding::Binding(void* library, const Operands& operands, std::byte* memory, Pur
   if (call_.is_fortran)
     for (auto letters = call_.flags().size() + routine.is_matrix_copy(); letters > 0; --letters)
       pass_word(1);
-  if (is_found() && routine.has("lwork")) provide_workspace();
+  if (routine.has("lwork")) provide_workspace();
 }
 
 void Binding::resolve(void* library) {

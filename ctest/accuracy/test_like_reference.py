@@ -15,10 +15,10 @@ def drawn(r, seed, shape):
     return r.matrix(a if r.is_complex else a.real)
 
 
-def share_of_flips(vectors_of, letters, shapes, seeds=range(3)):
+def share_of_flips(vectors_of, letters, shapes):
     """Of the vectors of random matrices, those that Kerf and the reference give opposite signs."""
     flips = []
-    for letter, shape, seed in product(letters, shapes, seeds):
+    for letter, shape, seed in product(letters, shapes, range(3)):
         both = [one.of_type(letter) for one in (KERF, REFERENCE)]
         ours, theirs = (vectors_of(r, drawn(r, seed, shape)) for r in both)
         flips += list((ours.conj() * theirs).sum(0).real < 0)
@@ -61,6 +61,37 @@ class Signs(unittest.TestCase):
             for vectors_of in eigenvectors("syevd", "L"), left_vectors("gesdd"):
                 ours, theirs = (vectors_of(r, r.matrix(a)) for r in both)
                 np.testing.assert_allclose(ours, theirs, atol=1e-14, err_msg=str(a))
+
+
+class Values(unittest.TestCase):
+    def test_a_covariance_of_unequal_features_keeps_its_small_eigenvalues(self):
+        """Its first value takes the QR iteration about as many sweeps as it has rows."""
+        for (letter, decades), n in product((("d", 10), ("s", 4)), (50, 100, 250)):
+            r = KERF.of_type(letter)
+            x = drawn(r, 0, (3 * n, n)).astype(float) * np.logspace(0, -decades, n)
+            wanted = np.linalg.svd(x, compute_uv=False)[::-1] ** 2
+            for name, job in ("syev", "V"), ("syevd", "N"), ("syevr", "V"):
+                values = spectral.eigen(r, name, x.T @ x, job)[0]
+                np.testing.assert_allclose(values, wanted, rtol=np.finfo(r.type).eps ** 0.4)
+
+    def test_what_is_not_finite_is_an_error_only_where_the_reference_has_one(self):
+        r = KERF.of_type("d")
+        for name, job, n, element, wanted in (
+            ("syevd", "N", 3, np.nan, 1),
+            ("syevd", "N", 2, np.nan, 0),
+            ("syevd", "N", 3, np.inf, 0),
+            ("syevd", "V", 25, np.nan, 1),
+            ("syevd", "V", 26, np.nan, 0),
+            ("gesdd", "N", 3, np.nan, -4),
+            ("gesdd", "N", 3, np.inf, 0),
+            ("gesdd", "S", 3, np.inf, 1),
+        ):
+            a, values, u, vt = r.matrix(np.eye(n) + 1), np.zeros(n), np.eye(n), np.eye(n)
+            a[-1, -1] = element
+            given = ("L", n, a, values) if name == "syevd" else (n, n, a, values, u, vt)
+            info = spectral.with_work(r, name, job, *given)
+            self.assertEqual(info, wanted, (name, job, n, element))
+            self.assertTrue(np.isnan(values).all())
 
 
 class Arguments(unittest.TestCase):

@@ -221,7 +221,8 @@ class Eigenproblem {
 // Scales A, and calls solve(factor, info), which may set the count of the values to scale back.
 template <class T>
 Index solve_scaled(const Context& context, const Triangle<T>& a, Real<T>* values,
-                   const Index& count, const Matrix<T>& vectors, Callback<Real<T>, Index&> solve) {
+                   const Index& count, const Matrix<T>& vectors, bool reference_iterates,
+                   Callback<Real<T>, Index&> solve) {
   const Index order = a.order();
   if (order == 0) return 0;
   return with_spectral_crew<T>(context, order, order / 2, vectors.empty() ? 0 : 2 * order, [&] {
@@ -229,7 +230,9 @@ Index solve_scaled(const Context& context, const Triangle<T>& a, Real<T>* values
     if (!scaling.is_finite()) {
       fill_with_nan<Real<T>>({values, count, 1, count});
       fill_with_nan(vectors.columns_in({0, count}));
-      return count == 0 ? 1 : info_if_not_finite(order);
+      return count == 0
+                 ? 1
+                 : info_if_not_finite(order, reference_iterates && std::isnan(scaling.largest));
     }
     Index info = 0;
     solve(scaling.factor, info);
@@ -243,12 +246,15 @@ Index solve_scaled(const Context& context, const Triangle<T>& a, Real<T>* values
 template <class T>
 Index syev(const Context& context, const Triangle<T>& a, Accuracy accuracy, Real<T>* values,
            const Matrix<T>& vectors, Work<T> work) {
-  return solve_scaled<T>(context, a, values, a.order(), vectors, [&](Real<T>, Index& info) {
-    Eigenproblem<T> problem(context, a, values, work);
-    if (!vectors.empty()) problem.arrange_reflectors(/*may_write_all=*/true);
-    const std::optional<Index> solved = problem.solve(accuracy, {0, a.order()}, vectors);
-    info = solved ? *solved : problem.solve_in_place(vectors);
-  });
+  const bool reference_iterates = vectors.empty() || accuracy == Accuracy::kRelative ||
+                                  a.order() <= context.tuning.iterated_order;
+  return solve_scaled<T>(
+      context, a, values, a.order(), vectors, reference_iterates, [&](Real<T>, Index& info) {
+        Eigenproblem<T> problem(context, a, values, work);
+        if (!vectors.empty()) problem.arrange_reflectors(/*may_write_all=*/true);
+        const std::optional<Index> solved = problem.solve(accuracy, {0, a.order()}, vectors);
+        info = solved ? *solved : problem.solve_in_place(vectors);
+      });
 }
 
 template <class T>
@@ -256,17 +262,18 @@ Index syevr(const Context& context, const Triangle<T>& a, const Selection& selec
             Real<T>* values, const Matrix<T>& vectors, Index& found, Work<T> work) {
   using R = Real<T>;
   found = selection.is_by_value ? 0 : selection.ranks.size();
-  const Index info = solve_scaled<T>(context, a, values, found, vectors, [&](R factor, Index& own) {
-    R* const diagonal = work.take_reals(a.order());
-    Eigenproblem<T> problem(context, a, diagonal, work);
-    const Range ranks = selection.is_by_value
-                            ? problem.ranks_between(selection.low * factor, selection.high * factor)
-                            : selection.ranks;
-    found = ranks.size();
-    if (found == 0) return;
-    if (!vectors.empty()) problem.arrange_reflectors(/*may_write_all=*/false);
-    own = problem.solve_for_some(ranks, values, vectors.columns_in({0, found}));
-  });
+  const Index info = solve_scaled<T>(
+      context, a, values, found, vectors, vectors.empty(), [&](R factor, Index& own) {
+        R* const diagonal = work.take_reals(a.order());
+        Eigenproblem<T> problem(context, a, diagonal, work);
+        const Range ranks = selection.is_by_value ? problem.ranks_between(selection.low * factor,
+                                                                          selection.high * factor)
+                                                  : selection.ranks;
+        found = ranks.size();
+        if (found == 0) return;
+        if (!vectors.empty()) problem.arrange_reflectors(/*may_write_all=*/false);
+        own = problem.solve_for_some(ranks, values, vectors.columns_in({0, found}));
+      });
   // Rounding must not move a value out of the interval that it was counted in.
   for (Index i = 0; selection.is_by_value && i < found; ++i) {
     const KeepErrno keep;

@@ -26,7 +26,10 @@ void fill_with_nan(const Matrix<T>& a) {
     for (Index i = 0; i < a.rows; ++i) a(i, j) = std::numeric_limits<Real<T>>::quiet_NaN();
 }
 
-// The reference solves order 2 without iterating, and so gives NaN. Beyond, it fails to converge.
-constexpr Index info_if_not_finite(Index order) { return order <= 2 ? 0 : 1; }
+// For a matrix that is not finite. Programs must not meet an error where the reference gives them NaN, so
+// there is one only where its QR iteration would report that it has failed, which takes order 3.
+constexpr Index info_if_not_finite(Index order, bool reference_fails) {
+  return order > 2 && reference_fails ? 1 : 0;
+}
 
 }  // namespace kerf

@@ -202,7 +202,7 @@ Index gesvd(const Context& context, const Matrix<T>& a, Accuracy accuracy, Real<
       fill_with_nan(vt);
       // gesdd blames its fourth argument for a NaN.
       const bool blames_a = accuracy == Accuracy::kAbsolute && std::isnan(scaling.largest);
-      return blames_a ? -4 : info_if_not_finite(order);
+      return blames_a ? -4 : info_if_not_finite(order, !u.empty() || !vt.empty());
     }
     const Index info =
         Decomposition<T>(context, a, accuracy, values, {u, vt.transposed()}).run(work);

@@ -69,6 +69,11 @@ TEST(Residuals, PassKerfInBothWidthsAndTheReference) {
     }
 }
 
+TEST(Residuals, ALibraryMayLackAnyRoutine) {
+  for (const Call& call : lapack_calls({kWide, kTall}))
+    ASSERT_FALSE(Trial("libm.so.6", call, Purpose::kCheck).binding.is_found()) << call.text();
+}
+
 TEST(Residuals, AllowForTheirOwnSumsOverManyRightHandSides) {
   Trial trial(REFERENCE_LAPACK, call_of("dgetrs_ trans=N n=4 nrhs=100000 lda=4 ldb=4"),
               Purpose::kCheck);

@@ -51,22 +51,23 @@ void sweep(const Chain<R>& chain, Index top, Index bottom, Basis<R>& vectors) {
 // The block is scaled, and converges at its smaller end.
 template <class R>
 bool iterate_block(const Condensed<R>& t, Range block, R epsilon, Basis<R>& vectors) {
-  // In a steeply graded matrix the bulge can underflow before it arrives. After so many sweeps for one
-  // value, what is negligible beside the whole block is dropped too, and then it cannot.
-  constexpr int kPatientSweeps = 30, kMostSweeps = 100;
+  // A shift is lost in the large end of a graded matrix, whose first value may thus take a sweep for each
+  // row. After several times that, the bulge must be underflowing on its way. What is negligible beside
+  // the whole block is then dropped too, which ends that.
+  const Index patient_sweeps = 30 + 4 * block.size();
   const R tolerance = epsilon * epsilon / 4, largest = t.part(block).largest();
   const bool shrinks = magnitude(t.d[block.end - 1]) < magnitude(t.d[block.begin]);
   const Chain<R> chain(t, block, shrinks ? Direction::kForward : Direction::kBackward);
   const Strided<R> d = chain.d, e = chain.e;
-  int sweeps = 0;
+  Index sweeps = 0;
   for (Index bottom = chain.size - 1; bottom > 0;) {
-    const R floor = sweeps < kPatientSweeps ? kLeastNormal<R> : tolerance * largest * largest;
+    const R floor = sweeps < patient_sweeps ? kLeastNormal<R> : tolerance * largest * largest;
     Index top = bottom;
     while (top > 0 && e[top - 1] * e[top - 1] > tolerance * magnitude(d[top] * d[top - 1]) + floor)
       --top;
     if (top > 0) e[top - 1] = 0;
     if (bottom - top >= 2) {
-      if (++sweeps > kMostSweeps) return false;
+      if (++sweeps > 2 * patient_sweeps) return false;
       sweep(chain, top, bottom, vectors);
       continue;
     }
