@@ -9,9 +9,10 @@
 
 namespace kerf {
 
-// One copy of a constant, however many routines have it.
+// One copy of a constant, however many routines have it. If it were visible, a plugin that links Kerf
+// could not be unloaded.
 template <auto kValue>
-alignas(1) inline constexpr auto kShared = kValue;
+[[gnu::visibility("hidden")]] alignas(1) inline constexpr auto kShared = kValue;
 
 // What is wrong with a parameter. The sentence is made by the compiler, and begins with its name.
 struct Complaint {

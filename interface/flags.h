@@ -52,7 +52,7 @@ constexpr bool is_valid(Enum flag) {
 
 // By letter, in either case. Any other letter gives an invalid flag.
 template <class Enum>
-inline constexpr auto kFlagsByLetter = [] {
+[[gnu::visibility("hidden")]] inline constexpr auto kFlagsByLetter = [] {
   using Traits = FlagTraits<Enum>;
   std::array<unsigned char, 256> flags{};
   flags.fill(Traits::kFirst + kValuesOf<Enum>);
