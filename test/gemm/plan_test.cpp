@@ -207,7 +207,7 @@ TEST(Route, EachPathHasItsProducts) {
   EXPECT_EQ(path(1.0, 50, 50, 1), Path::kGer);
   EXPECT_EQ(path(1.0, 3, 4, 500), Path::kSums);
   EXPECT_EQ(path(1.0, 3, 500, 7), Path::kPoints);
-  EXPECT_EQ(path(complex, 500, 7, 7), Path::kPoints);
+  EXPECT_EQ(path(complex, 500, 7, 7, Trans::kYes), Path::kPoints);
   EXPECT_EQ(path(1.0, 50, 50, 50), Path::kInPlace);
   EXPECT_EQ(path(1.0, 50, 50, 50, Trans::kYes), Path::kCopyA);
   EXPECT_EQ(path(1.0, 16, 16, 500, Trans::kNo, Uplo::kLower), Path::kSquare);

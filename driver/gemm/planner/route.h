@@ -126,9 +126,13 @@ KERF_INLINE bool would_idle_lanes(const Product<T>& p, const Tuning& tuning) {
 }
 
 template <class T>
-KERF_INLINE bool maps_points(const Product<T>& p, const Tuning& tuning) {
+KERF_INLINE bool maps_points(const Product<T>& p, const Context& context) {
+  const Tuning& tuning = context.tuning;
   if (p.k() > kMostCoordinates || !is_few_by_long<T>(tuning, p.m(), p.n())) return false;
-  if (p.m() == 1 || p.m() > kMostCoordinates) return true;
+  if (p.m() == 1 || p.n() == 1) return true;
+  // Where there is nothing to part, a set's own tiles beat the narrower kernels that it has borrowed.
+  if (p.m() > kMostCoordinates)
+    return !p.a.by_columns() || context.points<T>().lanes == context.panels<T>().lanes;
   const bool parts_b = p.b.by_columns() && p.k() > 1;
   return parts_b ? p.m() * kBytes<T> < tuning.twice_parted_bytes : p.m() <= tuning.parted_rows;
 }
@@ -166,7 +170,7 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   // A real product with a tiny k is quicker in the direct kernels.
   if ((kIsComplex<T> || k >= kTiny) && (is_column(p) || is_column(p.transposed())))
     return {Path::kGemv};
-  if (maps_points(p, context.tuning)) return {Path::kPoints};
+  if (maps_points(p, context)) return {Path::kPoints};
   if (sums_points(p, context.tuning)) return {Path::kSums};
   if (is_rank_one_update(p, context.tuning)) return {Path::kGer};
 
