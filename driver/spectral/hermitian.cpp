@@ -88,8 +88,10 @@ class Eigenproblem {
     const Tuning& tuning = context_.tuning;
     const bool iterates =
         order_ <= (has_vectors ? tuning.iterated_order : tuning.iterated_eigenvalues) ||
-        (is_graded_ && (accuracy == Accuracy::kRelative || !has_vectors));
-    const Method method = iterates ? Method::kIteration : Method::kDivision;
+        (is_graded_ && has_vectors && accuracy == Accuracy::kRelative);
+    const Method method = iterates                     ? Method::kIteration
+                          : is_graded_ && !has_vectors ? Method::kRefinedDivision
+                                                       : Method::kDivision;
     // The reflectors need A to the end, and a few columns cannot hold Y.
     const bool is_staged = has_vectors && is_in_a, is_picked = has_vectors && ranks.size() < order_;
     const Index bytes = (is_staged ? Room::bytes_for<T>(order_, order_) : 0) +

@@ -40,15 +40,16 @@ class Judge {
   double rounding(Index longest_sum) const {
     return (kRoundingUnits + kUnitsPerRoot * std::sqrt(double(longest_sum))) * epsilon_;
   }
-  void equal(const std::string& what, const Map& left, const Map& right) {
+  void equal(const std::string& what, const Map& left, const Map& right, double slack = 1) {
     if (!fault_.empty()) return;
     // The check's own sums run along each row, and so over all the right-hand sides.
-    const std::string found = difference(left, right, rounding(std::max({m_, n_, left.columns})));
+    const std::string found =
+        difference(left, right, slack * rounding(std::max({m_, n_, left.columns})));
     require(found.empty(), what + " is " + found);
   }
   // Or has orthonormal columns.
-  Map unitary(const Map& q) {
-    equal("Q^ Q = I", q.adjoint() * q, identity(q.columns, q.columns));
+  Map unitary(const Map& q, double slack = 1) {
+    equal("Q^ Q = I", q.adjoint() * q, identity(q.columns, q.columns), slack);
     return q;
   }
 

@@ -5,7 +5,7 @@
 namespace kerf::bench {
 namespace {
 
-// An iteration leaves more than a direct method, and some libraries' syevr much more.
+// An iteration leaves more than a direct method.
 constexpr double kSlack = 16;
 
 class Spectra : Judge {
@@ -40,7 +40,9 @@ class Spectra : Judge {
               "the values do not add up to the trace");
     }
     if (call_.get("jobz") != 'V') return;
-    const Map z = unitary(matrix(n_, count, at(is_apart ? "Z" : "A")));
+    // Other libraries' syevr loses orthogonality in proportion to n.
+    const Map z =
+        unitary(matrix(n_, count, at(is_apart ? "Z" : "A")), is_apart ? std::sqrt(n_) : 1);
     // Errors go with the whole of A, however small these values and their rows are.
     const double size = largest("a");
     const auto plus_size = [size](const Map& square) {

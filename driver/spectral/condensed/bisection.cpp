@@ -13,6 +13,8 @@ constexpr double kBeyondAll = 8;
 // digit, in 64 steps at most.
 using Key = std::uint64_t;
 constexpr Key kSign = Key{1} << 63;
+// A guess that is further off has no digit right.
+constexpr Key kLongestReach = Key{1} << 52;
 
 Key key_of(double x) {
   const auto bits = __builtin_bit_cast(Key, x);
@@ -28,6 +30,7 @@ double number_of(Key key) {
 // The value is above the one, and no greater than the other.
 struct Bisection::Bracket {
   Key low, high;
+  Key guess;
 };
 
 template <class R>
@@ -65,16 +68,20 @@ Index Bisection::count_up_to(double x) const {
 }
 
 // The kernel counts at several points in the time of one, so a few brackets are each cut into many.
-void Bisection::narrow(Index first_rank, std::span<Bracket> brackets, Key width) const {
+// Most guesses are far better than their brackets, so cuts stay within a reach of them, which grows.
+void Bisection::narrow(Index first_rank, std::span<Bracket> brackets, Key width, Key reach) const {
   const Index cuts = kernels_.sturm_points / std::ssize(brackets);
   const auto is_wide = [=](Bracket one) { return one.high - one.low > width; };
   double points[kMostPoints] = {}, counts[kMostPoints];
-  while (std::ranges::any_of(brackets, is_wide)) {
+  for (; std::ranges::any_of(brackets, is_wide); reach = std::min(reach << 8, kLongestReach)) {
     double* point = points;
     for (const Bracket& one : brackets) {
       const Key step = std::max<Key>((one.high - one.low) / (cuts + 1), 1);
-      for (Index cut = 1; cut <= cuts; ++cut)
-        *point++ = number_of(std::min(one.low + cut * step, one.high));
+      for (Index cut = 1; cut <= cuts; ++cut) {
+        Key key = one.low + cut * step;
+        if (reach != kLongestReach) key = std::clamp(key, one.guess - reach, one.guess + reach);
+        *point++ = number_of(std::clamp(key, one.low, one.high));
+      }
     }
     kernels_.count_eigenvalues(matrix_, points, counts);
     for (Index i = 0; i < std::ssize(brackets); ++i) {
@@ -97,8 +104,10 @@ void Bisection::refine(Index first_rank, Vector<R> values, double radius) const 
       const Vector<R> own = values.part({first, min(first + batch, some.end)});
       Bracket brackets[kMostPoints];
       for (Index i = 0; i < own.size; ++i)
-        brackets[i] = {key_of(scaled(own[i] - radius)), key_of(scaled(own[i] + radius))};
-      narrow(first_rank + first, std::span(brackets, own.size), kWidth);
+        brackets[i] = {key_of(scaled(own[i] - radius)), key_of(scaled(own[i] + radius)),
+                       key_of(scaled(own[i]))};
+      narrow(first_rank + first, std::span(brackets, own.size), kWidth,
+             std::isinf(radius) ? kLongestReach : 16 * kWidth);
       for (Index i = 0; i < own.size; ++i) {
         const double found = number_of(brackets[i].high);
         own[i] = magnitude(found) <= 4 * kLeastPivot ? 0 : static_cast<R>(found * unit_);

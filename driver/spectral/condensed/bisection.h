@@ -28,7 +28,8 @@ class Bisection {
 
   struct Bracket;
   double scaled(double x) const;
-  void narrow(Index first_rank, std::span<Bracket> brackets, std::uint64_t width) const;
+  void narrow(Index first_rank, std::span<Bracket> brackets, std::uint64_t width,
+              std::uint64_t reach) const;
 
   const SpectralKernels& kernels_;
   SturmSequence matrix_;

@@ -29,28 +29,42 @@ bool is_ill_conditioned(const Condensed<R>& b) {
 
 // Gives the values that are far below the largest the digits that an error beside that one cost them.
 template <class R>
-void refine_small_values(const Bisection& bisection, Vector<R> ascending) {
+[[gnu::noinline]] void refine_small_values(const Bisection& bisection, Index first_rank,
+                                           Vector<R> ascending) {
   constexpr R kLeastShareOfLargest = 1.0 / 16, kMostError = 64 * kEpsilon<R>;
-  const R largest = ascending[ascending.size - 1];
-  Index count = 0;
-  while (ascending[count] < kLeastShareOfLargest * largest) ++count;
-  bisection.refine(ascending.size, ascending.part({0, count}), kMostError * largest);
-  for (Index i = count - 1; i >= 0; --i)
-    ascending[i] = std::min(magnitude(ascending[i]), ascending[i + 1]);
+  const R largest = std::max(-ascending[0], ascending[ascending.size - 1]);
+  const R least = kLeastShareOfLargest * largest;
+  Range small{0, 0};
+  for (Index i = 0; i < ascending.size; ++i) {
+    small.begin += ascending[i] <= -least;
+    small.end += ascending[i] < least;
+  }
+  if (small.size() <= 0) return;
+  bisection.refine(first_rank + small.begin, ascending.part(small), kMostError * largest);
+  // Rounding may have moved one past its neighbour.
+  for (Index i = max(small.begin, 1); i < ascending.size; ++i)
+    ascending[i] = std::max(ascending[i], ascending[i - 1]);
 }
 
 }  // namespace
 
 template <class R>
 Index bytes_for_tridiagonal(const Context& context, Method method, Index order, bool has_vectors) {
-  if (method == Method::kDivision) return bytes_to_divide<R>(context, order, has_vectors);
-  return has_vectors ? Basis<R>::bytes_to_defer(context, order) : 0;
+  if (method == Method::kIteration)
+    return has_vectors ? Basis<R>::bytes_to_defer(context, order) : 0;
+  return Bisection::bytes_for(order) + bytes_to_divide<R>(context, order, has_vectors);
 }
 
 template <class R>
 bool solve_tridiagonal(const Context& context, Method method, const Condensed<R>& t,
                        const Matrix<R>& vectors, Room room) {
   if (method == Method::kDivision) return divide_tridiagonal(context, t, vectors, room);
+  if (method == Method::kRefinedDivision) {
+    const Bisection bisection = Bisection::of_tridiagonal(context, t, room);
+    if (!divide_tridiagonal(context, t, vectors, room)) return false;
+    refine_small_values<R>(bisection, 0, {t.d, t.order});
+    return true;
+  }
   Basis<R> basis = identity_basis(context, vectors, room);
   return iterate_tridiagonal(t, kEpsilon<R>, basis);
 }
@@ -82,7 +96,7 @@ bool solve_bidiagonal(const Context& context, Accuracy accuracy, const Condensed
   if (!is_relative || b.order <= 2 || (iterates && has_vectors)) return solve();
   const Bisection bisection = Bisection::of_bidiagonal(context, b, room);
   if (!solve()) return false;
-  refine_small_values<R>(bisection, {b.d + b.order - 1, b.order, -1});
+  refine_small_values<R>(bisection, b.order, {b.d + b.order - 1, b.order, -1});
   return true;
 }
 

@@ -7,7 +7,11 @@
 
 namespace kerf {
 
-enum class Method { kIteration, kDivision };
+enum class Method {
+  kIteration,
+  kDivision,
+  kRefinedDivision  // Bisection then gives the small values their digits.
+};
 
 template <class R>
 Index bytes_for_tridiagonal(const Context& context, Method method, Index order, bool has_vectors);
