@@ -183,8 +183,8 @@ Index gelsd(const Context& context, const Matrix<T>& a, const Matrix<T>& b, Real
       return 0;
     }
     const Scaling<R> of_b = scale_into_range(context, given);
-    LeastNorm<T> problem(context, order, cutoff > 0 && cutoff < 1 ? cutoff : kEpsilon<R> / 2,
-                         values, work);
+    const bool is_given = std::isgreater(cutoff, 0) && std::isless(cutoff, 1);
+    LeastNorm<T> problem(context, order, is_given ? cutoff : kEpsilon<R> / 2, values, work);
     problem.solve(a, b);
     rank = problem.rank;
     if (of_a.factor != 1 || of_b.factor != 1) {

@@ -118,7 +118,7 @@ void syevr(LapackTrial& t) {
   Wide support(h.has_vectors && range != 'V' && count == n ? 2 * n : 0, 1);
   Argument vu(kReals, high);
   if (range == 'V' && n > 0) vu.mistakes = {-9};
-  const auto wrong = [&](std::vector<Index> mistakes) {
+  const auto wrong = [&](const std::vector<Index>& mistakes) {
     return range == 'I' ? mistakes : std::vector<Index>();
   };
   const Index info = t.call(LAPACK_OR(syevr, heevr),
