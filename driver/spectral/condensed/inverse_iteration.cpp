@@ -9,7 +9,7 @@ namespace {
 template <class R>
 class ShiftedFactors {
  public:
-  ShiftedFactors(const Condensed<R>& t, R factor, R shift, Room room)
+  ShiftedFactors(const Condensed<R>& t, R factor, R shift, R least_pivot, Room room)
       : order_(t.order),
         inverses_(room.take<R>(order_)),
         above_{room.take<R>(order_), room.take<R>(order_)},
@@ -24,7 +24,7 @@ class ShiftedFactors {
       // A pivot within its own row's rounding of 0 might as well be of that size.
       const R size = magnitude(shift) + magnitude(factor * t.d[i]) + magnitude(beside(i)) +
                      (i > 0 ? magnitude(beside(i - 1)) : 0);
-      const R least = std::max(kEpsilon<R> / 4 * size, square_root(kLeastNormal<R>));
+      const R least = std::max(kEpsilon<R> / 4 * size, least_pivot);
       inverses_[i] = 1 / std::copysign(std::max(magnitude(row[0]), least), row[0]);
       above_[0][i] = row[1];
       above_[1][i] = row[2];
@@ -35,7 +35,9 @@ class ShiftedFactors {
     }
   }
 
+  // For some multiple of the solution.
   void solve(R* x) const {
+    constexpr R kMost = 0x1p32;  // So that the next step cannot overflow.
     for (Index i = 0; i + 1 < order_; ++i) {
       if (exchanged_[i]) exchange(x[i], x[i + 1]);
       x[i + 1] -= multipliers_[i] * x[i];
@@ -44,6 +46,11 @@ class ShiftedFactors {
     for (Index i = order_ - 1; i >= 0; --i) {
       x[i] = (x[i] - above_[1][i] * later[1] - above_[0][i] * later[0]) * inverses_[i];
       later[1] = later[0];
+      if (magnitude(x[i]) > kMost) {
+        const R shrink = 1 / magnitude(x[i]);
+        for (R& element : std::span(x, order_)) element *= shrink;
+        later[1] *= shrink;
+      }
       later[0] = x[i];
     }
   }
@@ -76,12 +83,43 @@ void fill_irregularly(Vector<R> x, std::uint64_t& state) {
   }
 }
 
+template <class R>
+[[gnu::noinline]] void multiply(const Context& context, R alpha, const Matrix<R>& a, Vector<R> x,
+                                R beta, Vector<R> y) {
+  gemv(context, alpha, a, x, beta, y);
+}
+
+// Rounding may be all that was left of a vector, and need not be at right angles to anything.
+template <class R>
+bool is_orthogonal(const Context& context, const Matrix<R>& earlier, Vector<R> x, R* overlaps) {
+  const Vector<R> along{overlaps, earlier.columns};
+  multiply<R>(context, 1, earlier.transposed(), x, 0, along);
+  return nrm2<R>(context, along) <= 16 * kEpsilon<R>;
+}
+
+// Solves, and leaves a unit vector at right angles to the earlier ones. Returns whether any is left.
+template <class R>
+bool step(const Context& context, const ShiftedFactors<R>& factors, const Matrix<R>& earlier,
+          Vector<R> x, R* overlaps) {
+  factors.solve(x.data);
+  // Once leaves it orthogonal only if it had little to lose.
+  for (int pass = 0; pass < 2 && !earlier.empty(); ++pass) {
+    const Vector<R> along{overlaps, earlier.columns};
+    multiply<R>(context, 1, earlier.transposed(), x, 0, along);
+    multiply<R>(context, -1, earlier, along, 1, x);
+  }
+  const R length = nrm2<R>(context, x);
+  if (length < kLeastNormal<R>) return false;
+  scal(context, 1 / length, x);
+  return true;
+}
+
 }  // namespace
 
 template <class R>
 Index inverse_iteration(const Context& context, const Condensed<R>& t, const R* values,
                         const Matrix<R>& vectors, Room room) {
-  constexpr int kLeastSolves = 2, kMostSolves = 6;
+  constexpr int kLeastSolves = 2, kMostSolves = 5;
   constexpr R kMostResidual = 12 * kEpsilon<R>;
   const R factor = 1 / power_of_two_under(t.largest(), kLeastNormal<R>);
   R* const overlaps = room.take<R>(t.order);
@@ -92,28 +130,21 @@ Index inverse_iteration(const Context& context, const Condensed<R>& t, const R* 
     // Equal shifts would favour the vector that has been found already.
     const R value = factor * values[j];
     shift = j == 0 ? value : std::max(value, shift + 2 * kEpsilon<R> * magnitude(shift));
-    const ShiftedFactors<R> factors(t, factor, shift, room);
     const Matrix<R> earlier = vectors.columns_in({0, j});
-    const Vector<R> x = vectors.column(j), along{overlaps, j};
-    fill_irregularly(x, state);
-    bool is_found = false;
-    for (int solves = 1; solves <= kMostSolves && !is_found; ++solves) {
-      factors.solve(x.data);
-      // Once leaves it orthogonal only if it had little to lose.
-      for (int pass = 0; pass < 2 && j > 0; ++pass) {
-        gemv(context, 1, earlier.transposed(), x, 0, along);
-        gemv(context, -1, earlier, along, 1, x);
-      }
-      const R length = nrm2<R>(context, x);
-      if (!(length >= kLeastNormal<R> && std::isfinite(length))) {
-        fill_irregularly(x, state);
-        continue;
-      }
-      scal(context, 1 / length, x);
-      is_found = solves >= kLeastSolves &&
-                 squared_residual(t, factor, value, x.data) <= kMostResidual * kMostResidual;
-    }
-    failures += !is_found;
+    const Vector<R> x = vectors.column(j);
+    const auto converges = [&](R least_pivot) {
+      const ShiftedFactors<R> factors(t, factor, shift, least_pivot, room);
+      fill_irregularly(x, state);
+      for (int solves = 1; solves <= kMostSolves && step(context, factors, earlier, x, overlaps);
+           ++solves)
+        if (solves >= kLeastSolves &&
+            squared_residual(t, factor, value, x.data) <= kMostResidual * kMostResidual &&
+            is_orthogonal(context, earlier, x, overlaps))
+          return true;
+      return false;
+    };
+    // Tiny pivots tell a graded matrix's small values apart. In a cluster, they can drown all but one vector.
+    failures += !converges(square_root(kLeastNormal<R>)) && !converges(kEpsilon<R> / 2);
   }
   return failures;
 }
