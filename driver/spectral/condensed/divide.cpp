@@ -122,7 +122,7 @@ class Division {
   bool has_vectors() const { return !left_.empty() || !right_.empty(); }
 
   void solve(Part part, bool is_whole = false) {
-    const auto [begin, end] = part.range;
+    const Index begin = part.range.begin, end = part.range.end;
     const Index size = end - begin;
     if (size <=
         (is_bidiagonal_ ? context_.tuning.bidiagonal_leaf : context_.tuning.tridiagonal_leaf))
