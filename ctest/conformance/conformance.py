@@ -1,4 +1,5 @@
 """Run outside test suites with LIBRARY as the process's only libblas.so.3.
+LAPACK's testers have it preloaded too, so that its routines take the place of the reference's.
 
 usage: /usr/bin/python3 conformance.py LIBRARY.so [SUITE ...]
   default suites: blas cblas lapack numpy scipy sklearn
@@ -36,6 +37,8 @@ FORGIVEN = {
     # blocks of different sizes, and Kerf's rounding depends on the sizes.
     "[SD]GV drivers": (r"result +5 is", 20),
 }
+# Of the linear equations, the quick run has these paths. The first three estimate conditions.
+QUICK_PATHS = "GE", "PO", "TR", "SY", "HE", "QP", "LS"
 NOT_ROUTINES = re.compile("xerbla|lsame|RowMajorStrg|CallFromC")  # callers may bring their own
 
 
@@ -52,6 +55,8 @@ class Runner:
         self.link.symlink_to(library)
         self.library = library
         self.routines = {s for s in exports(BLAS / "libblas.so.3") if not NOT_ROUTINES.search(s)}
+        shared = exports(library) & exports(LAPACK / "liblapack.so.3")
+        self.with_lapack = self.routines | {s for s in shared if not NOT_ROUTINES.search(s)}
         self.env = dict(
             os.environ,
             LD_LIBRARY_PATH=f"{self.root}:{LAPACK}:{library.parent}",
@@ -60,24 +65,22 @@ class Runner:
             PYTHONDONTWRITEBYTECODE="1",
         )
 
-    def served(self, folder):
-        """Whether the loader bound BLAS routines to the library, and to nothing else."""
+    def served(self, folder, routines):
+        """Whether the loader bound these routines to the library, and to nothing else."""
         providers = set()
         for log in folder.glob("bindings.*"):
             bound = re.findall(r" to (\S+) \[\d+\]: normal symbol `(\w+)'", log.read_text())
-            providers |= {
-                Path(folder, file).resolve() for file, name in bound if name in self.routines
-            }
+            providers |= {Path(folder, file).resolve() for file, name in bound if name in routines}
             log.unlink()
         return providers == {self.library}
 
-    def run(self, name, command, judge, stdin=""):
+    def run(self, name, command, judge, stdin="", preloads=False):
         """Run one program; judge(output) gives its (passed, failed) counts."""
         folder = self.root / name
         folder.mkdir()
         start = time.monotonic()
         done = subprocess.run(
-            ["timeout", "1800", *command],
+            ["timeout", "1800", *["env", f"LD_PRELOAD={self.link}"] * preloads, *command],
             input=stdin,
             cwd=folder,
             env=self.env,
@@ -89,7 +92,7 @@ class Runner:
         (folder / "stdout.out").write_text(done.stdout)
         passed, failed = judge("".join(f.read_text(errors="replace") for f in folder.glob("*.out")))
         note = ""
-        if not self.served(folder):
+        if not self.served(folder, self.with_lapack if preloads else self.routines):
             passed, failed, note = 0, max(failed, 1), "  (not served by the library)"
         elif not failed and (done.returncode or not passed):
             failed, note = 1, f"  (did not finish; exit status {done.returncode})"
@@ -167,8 +170,16 @@ def cblas(runner):
         tester(runner, f"x{p}cblat{level}", level, f"{p}in{level}")
 
 
+def lapack_input(name, full):
+    text = (LAPACK / f"{name}.in").read_text()
+    if full or name not in ("dtest", "ztest"):
+        return text
+    return re.sub(rf"(?m)^[DZ](?!{'|'.join(QUICK_PATHS)})\w\w\b.*\n", "", text)
+
+
 def lapack(runner, full=False):
-    linear, eigen = [("rfd", "dtest_rfp"), ("ds", "dstest")], [("d", "nep"), ("d", "sep")]
+    linear = [("d", "dtest"), ("z", "ztest"), ("rfd", "dtest_rfp"), ("ds", "dstest")]
+    eigen = [("d", "nep"), ("d", "sep")]
     if full:
         linear = [(p, f"{p}test") for p in ("s", "d", "c", "z", "ds", "zc")]
         linear += [(f"rf{p}", f"{p}test_rfp") for p in "sdcz"]
@@ -186,7 +197,8 @@ def lapack(runner, full=False):
                 f"{program}{suffix}-{name}" + "-full" * full,
                 [LAPACK / (program + suffix)],
                 judge_lapack,
-                (LAPACK / f"{name}.in").read_text(),
+                lapack_input(name, full),
+                preloads=True,
             )
 
 
