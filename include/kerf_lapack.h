@@ -6,21 +6,49 @@
  * transpose. info is 0, or minus the position of a bad argument, or as told below. An lwork of -1
  * only puts a good lwork in work[0].
  *
- * Another LAPACK's header declares the same names with other types, so include only one. */
+ * It goes with netlib's lapack.h and lapacke.h, in either order. dgetrs_ is then as it is declared
+ * here, and LAPACK_dgetrs as it is there. */
 #ifndef KERF_LAPACK_H
 #define KERF_LAPACK_H
 
 #include <stdint.h>
+
+#include "kerf/lapack_names.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* clang-format off */
-/* Only a complex routine has the parameters within RWORK. */
-#define KERF_LAPACK_REAL(...)
-#define KERF_LAPACK_COMPLEX(...) __VA_ARGS__,
-#define KERF_LAPACK_ROUTINES(x, orthogonal, symmetric, T, Real, RWORK, Int, end)                   \
+/* Only a complex routine has the parameters in RWORK, and only a real one those in IWORK. */
+#define KERF_LAPACK_OMIT(...)
+#define KERF_LAPACK_KEEP(...) __VA_ARGS__,
+#define KERF_LAPACK_REAL(x, orthogonal, T, Int, end)                                               \
+  KERF_LAPACK_ROUTINES(x, orthogonal, sy, T, T, KERF_LAPACK_OMIT, KERF_LAPACK_KEEP, Int, end)      \
+  KERF_LAPACK_INDEFINITE(x##sy, T, T, KERF_LAPACK_KEEP, Int, end)
+#define KERF_LAPACK_COMPLEX(x, unitary, Real, Int, end)                                            \
+  KERF_LAPACK_ROUTINES(x, unitary, he, void, Real, KERF_LAPACK_KEEP, KERF_LAPACK_OMIT, Int, end)   \
+  KERF_LAPACK_INDEFINITE(x##sy, void, Real, KERF_LAPACK_OMIT, Int, end)                            \
+  KERF_LAPACK_INDEFINITE(x##he, void, Real, KERF_LAPACK_OMIT, Int, end)
+
+#define KERF_LAPACK_INDEFINITE(xsy, T, Real, IWORK, Int, end)                                      \
+  /* sytrf, sytrs, sysv and sytri, and if complex also the same with he: A = L D L' or U D U',     \
+   * where D has blocks of order 1 and 2, and solutions and the inverse from it. With sy, the      \
+   * prime does not conjugate. info is the first zero pivot that was met. */                       \
+  void xsy##trf##end(const char* uplo, const Int* n, T* a, const Int* lda, Int* ipiv, T* work,     \
+      const Int* lwork, Int* info);                                                                \
+  void xsy##trs##end(const char* uplo, const Int* n, const Int* nrhs, const T* a,                  \
+      const Int* lda, const Int* ipiv, T* b, const Int* ldb, Int* info);                           \
+  void xsy##sv##end(const char* uplo, const Int* n, const Int* nrhs, T* a, const Int* lda,         \
+      Int* ipiv, T* b, const Int* ldb, T* work, const Int* lwork, Int* info);                      \
+  void xsy##tri##end(const char* uplo, const Int* n, T* a, const Int* lda, const Int* ipiv,        \
+      T* work, Int* info);                                                                         \
+                                                                                                   \
+  /* sycon or hecon: the same as pocon, from these factors. */                                     \
+  void xsy##con##end(const char* uplo, const Int* n, const T* a, const Int* lda, const Int* ipiv,  \
+      const Real* anorm, Real* rcond, T* work, IWORK(Int* iwork) Int* info);
+
+#define KERF_LAPACK_ROUTINES(x, orthogonal, symmetric, T, Real, RWORK, IWORK, Int, end)            \
   /* A = P L U, and solutions and the inverse from it. info is the first zero pivot. */            \
   void x##getrf##end(const Int* m, const Int* n, T* a, const Int* lda, Int* ipiv, Int* info);      \
   void x##getrs##end(const char* trans, const Int* n, const Int* nrhs, const T* a,                 \
@@ -50,11 +78,25 @@ extern "C" {
       const Int* nrhs, const T* a, const Int* lda, T* b, const Int* ldb, Int* info);               \
   void x##lauum##end(const char* uplo, const Int* n, T* a, const Int* lda, Int* info);             \
                                                                                                    \
+  /* Estimates the reciprocal of the condition number in the 1-norm (1 or O) or the infinity norm  \
+   * (I): from getrf's or potrf's factors and that norm of A, or of a triangle. */                 \
+  void x##gecon##end(const char* norm, const Int* n, const T* a, const Int* lda,                   \
+      const Real* anorm, Real* rcond, T* work, RWORK(Real* rwork) IWORK(Int* iwork) Int* info);    \
+  void x##pocon##end(const char* uplo, const Int* n, const T* a, const Int* lda,                   \
+      const Real* anorm, Real* rcond, T* work, RWORK(Real* rwork) IWORK(Int* iwork) Int* info);    \
+  void x##trcon##end(const char* norm, const char* uplo, const char* diag, const Int* n,           \
+      const T* a, const Int* lda, Real* rcond, T* work, RWORK(Real* rwork) IWORK(Int* iwork)       \
+      Int* info);                                                                                  \
+                                                                                                   \
   /* A = Q R and A = L Q, with Q as Householder reflectors. */                                     \
   void x##geqrf##end(const Int* m, const Int* n, T* a, const Int* lda, T* tau, T* work,            \
       const Int* lwork, Int* info);                                                                \
   void x##gelqf##end(const Int* m, const Int* n, T* a, const Int* lda, T* tau, T* work,            \
       const Int* lwork, Int* info);                                                                \
+                                                                                                   \
+  /* A P = Q R. Columns whose jpvt is not 0 go first. Then column j of A P is A's jpvt[j]. */      \
+  void x##geqp3##end(const Int* m, const Int* n, T* a, const Int* lda, Int* jpvt, T* tau,          \
+      T* work, const Int* lwork, RWORK(Real* rwork) Int* info);                                    \
                                                                                                    \
   /* orgqr and orglq, or ungqr and unglq: Q itself, from k reflectors. */                          \
   void orthogonal##gqr##end(const Int* m, const Int* n, const Int* k, T* a, const Int* lda,        \
@@ -73,6 +115,12 @@ extern "C" {
   /* Least squares, or the least solution. info is the first zero pivot of R or L. */              \
   void x##gels##end(const char* trans, const Int* m, const Int* n, const Int* nrhs, T* a,          \
       const Int* lda, T* b, const Int* ldb, T* work, const Int* lwork, Int* info);                 \
+                                                                                                   \
+  /* Least squares of least norm, by geqp3. rank is the order of the largest leading part of R     \
+   * whose estimated condition number is within 1 / rcond. */                                      \
+  void x##gelsy##end(const Int* m, const Int* n, const Int* nrhs, T* a, const Int* lda, T* b,      \
+      const Int* ldb, Int* jpvt, const Real* rcond, Int* rank, T* work, const Int* lwork,          \
+      RWORK(Real* rwork) Int* info);                                                               \
                                                                                                    \
   /* syev and syevd, or heev and heevd: all eigenvalues, ascending, and with jobz V their vectors in\
    * place of A. If A holds a NaN or an Inf, so do the results, and info may be above 0. */        \
@@ -134,17 +182,20 @@ extern "C" {
   void x##lasr##end(const char* side, const char* pivot, const char* direct, const Int* m,         \
       const Int* n, const Real* c, const Real* s, T* a, const Int* lda);
 
-KERF_LAPACK_ROUTINES(s, sor, sy, float, float, KERF_LAPACK_REAL, int, _)
-KERF_LAPACK_ROUTINES(d, dor, sy, double, double, KERF_LAPACK_REAL, int, _)
-KERF_LAPACK_ROUTINES(c, cun, he, void, float, KERF_LAPACK_COMPLEX, int, _)
-KERF_LAPACK_ROUTINES(z, zun, he, void, double, KERF_LAPACK_COMPLEX, int, _)
-KERF_LAPACK_ROUTINES(s, sor, sy, float, float, KERF_LAPACK_REAL, int64_t, _64_)
-KERF_LAPACK_ROUTINES(d, dor, sy, double, double, KERF_LAPACK_REAL, int64_t, _64_)
-KERF_LAPACK_ROUTINES(c, cun, he, void, float, KERF_LAPACK_COMPLEX, int64_t, _64_)
-KERF_LAPACK_ROUTINES(z, zun, he, void, double, KERF_LAPACK_COMPLEX, int64_t, _64_)
+KERF_LAPACK_REAL(s, sor, float, int, _)
+KERF_LAPACK_REAL(d, dor, double, int, _)
+KERF_LAPACK_COMPLEX(c, cun, float, int, _)
+KERF_LAPACK_COMPLEX(z, zun, double, int, _)
+KERF_LAPACK_REAL(s, sor, float, int64_t, _64_)
+KERF_LAPACK_REAL(d, dor, double, int64_t, _64_)
+KERF_LAPACK_COMPLEX(c, cun, float, int64_t, _64_)
+KERF_LAPACK_COMPLEX(z, zun, double, int64_t, _64_)
 #undef KERF_LAPACK_ROUTINES
+#undef KERF_LAPACK_INDEFINITE
 #undef KERF_LAPACK_REAL
 #undef KERF_LAPACK_COMPLEX
+#undef KERF_LAPACK_OMIT
+#undef KERF_LAPACK_KEEP
 /* clang-format on */
 
 #ifdef __cplusplus
