@@ -29,7 +29,7 @@ install: all
 
 deb: override PREFIX = /usr
 deb:
-	@scripts/require $(TOOLS) $(BENCH_TOOLS) liblapack-dev dpkg-dev file
+	@scripts/require $(TOOLS) $(BENCH_TOOLS) liblapack-dev liblapacke-dev dpkg-dev file
 	$(CONFIGURE) -DKERF_INSTALL_PYTHONDIR=lib/python3/dist-packages
 	$(COMPILE) --target kerf_products
 	cd $(BUILD) && cpack
@@ -61,8 +61,8 @@ demo-inference: demo-venv
 	$(DEMO_PYTHON) docs/distilgpt2.py "$$($(DEMO_PYTHON) -c 'import kerf_blas; print(kerf_blas.get_library())')"
 
 test-build:
-	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test liblapack-dev pkgconf dpkg-dev file git \
-	  libomp5 libblas64-3 \
+	@scripts/require $(TEST_TOOLS) gfortran libblas-test liblapack-test liblapack-dev liblapacke-dev \
+	  pkgconf meson ninja-build dpkg-dev file git libomp5 libblas64-3 \
 	  python3-numpy python3-scipy python3-sklearn python3-pytest python3-hypothesis
 	$(CONFIGURE) -DKERF_TESTS=ON
 	$(COMPILE)

@@ -7,6 +7,10 @@ if(TARGET kerf_cuda)
   list(APPEND libraries kerf_cuda)
   set(left_out_headers "^$")
 endif()
+if(TARGET kerf_whole_lapack)
+  list(APPEND libraries kerf_whole_lapack)
+  add_dependencies(kerf_products kerf_whole_lapack)
+endif()
 install(TARGETS ${libraries} EXPORT Kerf)
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR}/include include/*)
 list(FILTER headers EXCLUDE REGEX ${left_out_headers})
@@ -15,18 +19,28 @@ foreach(header IN LISTS headers)
   install(FILES include/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${folder})
 endforeach()
 
-# Kerf under the standard names, in a folder of its own: for FindBLAS, -lblas, LD_LIBRARY_PATH and
-# Debian's alternatives.
+# Kerf under the standard names, in a folder of its own: for FindBLAS, FindLAPACK, -lblas,
+# -llapack, LD_LIBRARY_PATH and Debian's alternatives.
 set(staged ${PROJECT_BINARY_DIR}/packaging)
+file(REMOVE_RECURSE ${staged}/kerf)
 file(MAKE_DIRECTORY ${staged}/kerf)
 foreach(name libkerf.so.0 libblas.so.3 libblas.so libcblas.so.3 libcblas.so)
   file(CREATE_LINK ../libkerf.so.0 ${staged}/kerf/${name} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ../libkerf.a ${staged}/kerf/libblas.a SYMBOLIC)
+if(TARGET kerf_whole_lapack)
+  set(names libkerf_lapack.so.0 liblapack.so)
+  if(KERF_LAPACKE_ARCHIVE IN_LIST netlib_archives)
+    list(APPEND names liblapacke.so)
+  endif()
+  foreach(name IN LISTS names)
+    file(CREATE_LINK ../libkerf_lapack.so.0 ${staged}/kerf/${name} SYMBOLIC)
+  endforeach()
+endif()
 install(DIRECTORY ${staged}/kerf DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 if(TARGET kerf_lapack)
-  install(TARGETS kerf_lapack LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/kerf)
+  install(TARGETS kerf_lapack LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/kerf NAMELINK_SKIP)
   install(FILES ${KERF_LAPACK_NOTICE} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kerf RENAME netlib-lapack-copyright)
 endif()
 
@@ -36,6 +50,12 @@ install(EXPORT Kerf NAMESPACE Kerf:: FILE KerfConfig.cmake DESTINATION ${package
 write_basic_package_version_file(${staged}/KerfConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${staged}/KerfConfigVersion.cmake DESTINATION ${package_folder})
 
+# A static libgfortran needs libquadmath, where there is one.
+set(static_fortran_runtime -lgfortran)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  string(APPEND static_fortran_runtime " -lquadmath")
+endif()
+
 # The prefix is known only then: `cmake --install --prefix` may change it.
 install(CODE "
   set(libdir [[${CMAKE_INSTALL_LIBDIR}]])
@@ -43,9 +63,21 @@ install(CODE "
   set(description [[${PROJECT_DESCRIPTION}]])
   set(version ${PROJECT_VERSION})
   set(threads [[${CMAKE_THREAD_LIBS_INIT}]])
-  set(output [[${staged}/kerf.pc]])
+  set(fortran_runtime [[${static_fortran_runtime}]])
+  set(staged [[${staged}]])
   include([[${CMAKE_CURRENT_LIST_DIR}/write_pkg_config.cmake]])")
 install(FILES ${staged}/kerf.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(TARGET kerf_whole_lapack)
+  install(FILES ${staged}/kerf-lapack.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  install(CODE "
+    set(nm [[${CMAKE_NM}]])
+    set(library [[$<TARGET_FILE:kerf_whole_lapack>]])
+    set(archives [[${netlib_archives}]])
+    set(output [[${staged}/libkerf_lapack.a]])
+    include([[${CMAKE_CURRENT_LIST_DIR}/write_static_lapack.cmake]])")
+  install(FILES ${staged}/libkerf_lapack.a DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 
 set(KERF_INSTALL_PYTHONDIR ${CMAKE_INSTALL_DATADIR}/kerf/python CACHE STRING "Where kerf_threadpoolctl.py goes")
 install(FILES python/kerf_threadpoolctl.py DESTINATION ${KERF_INSTALL_PYTHONDIR})

@@ -1,4 +1,4 @@
-# Writes kerf.pc, at the time of installing.
+# Writes kerf.pc and kerf-lapack.pc, at the time of installing.
 get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
 foreach(folder prefix libdir includedir)
   if(NOT IS_ABSOLUTE "${${folder}}")
@@ -12,14 +12,20 @@ if(NOT prefix STREQUAL "/usr")
   set(rpath " -Wl,-rpath,\${libdir}")
 endif()
 
-file(WRITE "${output}" "prefix=${prefix}
+function(write package name description libraries static_libraries)
+  file(WRITE "${staged}/${package}.pc" "prefix=${prefix}
 libdir=${libdir}
 includedir=${includedir}
 
-Name: Kerf
+Name: ${name}
 Description: ${description}
 Version: ${version}
 Cflags: -I\${includedir}/kerf
-Libs: -L\${libdir}${rpath} -lkerf
-Libs.private: -lm ${threads}
+Libs: -L\${libdir}${rpath} ${libraries}
+Libs.private: ${static_libraries} ${threads}
 ")
+endfunction()
+
+write(kerf Kerf "${description}" -lkerf -lm)
+write(kerf-lapack "Kerf with LAPACK" "Kerf, and netlib's routines for the rest of LAPACK"
+  "-lkerf_lapack -lkerf" "${fortran_runtime} -lm")

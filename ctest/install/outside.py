@@ -18,6 +18,13 @@ CLEAN = {
     for name, value in os.environ.items()
     if not re.match(r"KERF_|LD_|PYTHON|OPENBLAS_|PKG_CONFIG|MAKE|MFLAGS|DESTDIR|PREFIX", name)
 }
+# The forms of lapack_app.c, and what Kerf must serve in each. Netlib's dgeev calls LAPACK and BLAS.
+LAPACK_APPS = {
+    "DGESV": ["dgesv_"],
+    "LAPACKE": ["dgesv_"],
+    "DGEEV": ["dlange_", "dnrm2_"],
+    "CBLAS": ["cblas_ddot"],
+}
 
 
 def cached(name):
@@ -66,3 +73,13 @@ class Outside(unittest.TestCase):
 
     def assert_runs_on_kerf(self, program, **variables):
         self.assertRegex(self.sh(program, KERF_VERBOSE=1, **variables), r"kerf: (cblas_)?dgemm")
+
+    def assert_lapack_app_runs_on_kerf(self, program, call, **variables):
+        trace = self.sh(program, KERF_VERBOSE=1, **variables)
+        for routine in LAPACK_APPS[call]:
+            self.assertIn(f"kerf: {routine} ", trace)
+
+    def assert_lapack_apps_run_on_kerf(self, folder, **variables):
+        for call in LAPACK_APPS:
+            with self.subTest(folder=folder, call=call):
+                self.assert_lapack_app_runs_on_kerf(f"{folder}/{call}", call, **variables)

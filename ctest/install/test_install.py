@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from outside import BUILD, CLEAN, SOURCE, Outside, cached
+from outside import BUILD, CLEAN, LAPACK_APPS, SOURCE, Outside, cached
 
 SETS = r"^(portable|avx|avx2|avx512|neon)\n$"
 
@@ -96,6 +96,56 @@ class Installed(Outside):
         self.sh(f"sed /dgesv/d lapack_caller.f90 > app.f90 && {recipe} -o app", **self.pkg_config)
         self.assertIn("kerf: dsytrd_ ", self.sh("./app", KERF_VERBOSE=1))
 
+    def recipes(self, page, pattern):
+        """What a page of the manual says, for this prefix."""
+        found = re.findall(pattern, (SOURCE / "docs" / page).read_text(), re.MULTILINE)
+        self.assertTrue(found, f"{page} has nothing like {pattern}")
+        return [recipe.replace("/usr/local/lib", str(self.lib)) for recipe in found]
+
+    def assert_links_lapack_apps(self, command):
+        for call in LAPACK_APPS:
+            with self.subTest(command=command, call=call):
+                self.sh(f"{command} -DCALL={call} -o app", **self.pkg_config)
+                self.assert_lapack_app_runs_on_kerf("./app", call)
+
+    def test_kerf_lapack_on_a_command_line(self):
+        for recipe in self.recipes("using.md", r"^cc .* kerf-lapack\)$"):
+            for option in "--as-needed", "--no-as-needed":
+                source = f"-Wl,{option},--fatal-warnings mine/lapack_app.c"
+                self.assert_links_lapack_apps(recipe.replace("app.c", source))
+        (recipe,) = self.recipes("using.md", r"^gfortran .* kerf-lapack\)$")
+        self.sh(recipe.replace("app.f90", "lapack_caller.f90 -o app"), **self.pkg_config)
+        self.assert_solves_on_kerf("./app")
+
+    def test_kerf_lapack_is_not_displaced_by_libraries_after_it(self):
+        self.assert_links_lapack_apps(
+            "cc -Wl,--as-needed mine/lapack_app.c $(pkg-config --cflags --libs kerf-lapack)"
+            " -llapacke -llapack -l:libblas.so.3"
+        )
+
+    def test_kerf_lapack_under_the_standard_names(self):
+        (flags,) = self.recipes("using.md", r'LDFLAGS="(.*)"')
+        self.assert_links_lapack_apps(
+            f"cc -I{self.prefix}/include/kerf mine/lapack_app.c {flags} -llapacke -llapack -lblas"
+        )
+
+    def test_kerf_lapack_is_whole_and_loads_no_other(self):
+        exports = "<(nm -D --defined-only -j {} | grep -v : | sort -u)".format
+        netlibs = exports("/usr/lib/*/{lapack/liblapack,liblapacke,blas/libblas}.so.3")
+        ours = exports(f"{self.lib}/libkerf.so {self.lib}/libkerf_lapack.so")
+        self.assertEqual(self.sh(f"comm -23 {netlibs} {ours}"), "")
+        self.assertNotRegex(self.sh(f"ldd {self.lib}/libkerf_lapack.so"), "libblas|liblapack")
+
+    def test_kerf_lapack_in_meson(self):
+        self.sh(f"meson setup --prefix {self.work}/apps meson mine/meson", **self.pkg_config)
+        self.sh("meson install -C meson")
+        self.assert_lapack_apps_run_on_kerf("apps/bin")
+
+    def test_kerf_lapack_in_cmake(self):
+        self.sh(f"cmake -S mine/package_lapack -B lapack -DCMAKE_PREFIX_PATH={self.prefix}")
+        self.sh("cmake --build lapack --target lapack_apps")
+        self.assert_lapack_apps_run_on_kerf("lapack")
+
     def test_in_place_of_liblapack(self):
         ours = self.lib / "kerf/liblapack.so.3"
         exports = "nm -D --defined-only -j {} | sort"
@@ -144,11 +194,23 @@ print("x =", b.value)"""
             )
             self.assertNotRegex(self.sh(f"ldd {self.lib}/libkerf_cuda.so"), "cublas|cudart")
 
+    def ways_to_find(self):
+        generic, by_pkg_config = self.recipes("installing.md", r"^cmake (-DBLA_.*) \.\.\.$")
+        version = [int(x) for x in re.findall(r"\d+", self.sh("cmake --version"))[:2]]
+        return [generic, by_pkg_config] if version >= [3, 25] else [generic]
+
+    def test_find_lapack(self):
+        for index, way in enumerate(self.ways_to_find()):
+            with self.subTest(way):
+                self.sh(f"cmake -S mine/find_lapack -B lapack{index} {way}", **self.pkg_config)
+                self.sh(f"cmake --build lapack{index}")
+                self.assert_solves_on_kerf(f"lapack{index}/app")
+                # Installing removes the run path, and the system's LAPACK must not then step in.
+                self.sh(f"cmake --install lapack{index} --prefix found{index}")
+                self.assert_solves_on_kerf(f"found{index}/bin/app", LD_LIBRARY_PATH=self.lib)
+
     def test_find_blas(self):
-        ways = [f"-DBLA_VENDOR=Generic -DCMAKE_LIBRARY_PATH={self.lib}/kerf"]
-        if [int(x) for x in re.findall(r"\d+", self.sh("cmake --version"))[:2]] >= [3, 25]:
-            ways += ["-DBLA_PREFER_PKGCONFIG=ON -DBLA_PKGCONFIG_BLAS=kerf"]
-        for index, way in enumerate(ways):
+        for index, way in enumerate(self.ways_to_find()):
             with self.subTest(way):
                 self.sh(f"cmake -S mine/find_blas -B blas{index} {way}", **self.pkg_config)
                 self.sh(f"cmake --build blas{index}")
@@ -186,9 +248,12 @@ class Fetched(Outside):
         self.sh(f"cmake --build fetch -j {os.cpu_count()}")
         self.assertRegex(self.sh("fetch/shared"), SETS)
         self.assertRegex(self.sh("fetch/static"), SETS)
+        self.assertEqual(self.sh("find fetch -name '*lapack.so*'"), "")
 
         commands = json.loads((self.work / "fetch/compile_commands.json").read_text())
         for one in commands:
+            if one["file"].endswith("/kerf_whole_lapack_jumps.c"):
+                continue
             self.assertRegex(
                 one["file"], r"/kerf-src/(driver|interface|kernel)/(?!cuda/(?!loader))"
             )
@@ -198,6 +263,12 @@ class Fetched(Outside):
         self.sh(
             f"/usr/bin/python3 '{SOURCE}/ctest/conformance/conformance.py' {library} symbols blas"
         )
+
+        self.sh("cmake --build fetch --target lapack_apps")
+        self.assert_lapack_apps_run_on_kerf("fetch")
+        self.sh("cmake fetch -DKERF_LAPACKE_ARCHIVE=OFF && cmake --build fetch --target DGEEV")
+        self.assert_lapack_app_runs_on_kerf("fetch/DGEEV", "DGEEV")
+        self.assertNotIn("LAPACKE_", self.sh("nm -D fetch/_deps/kerf-build/libkerf_lapack.so"))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,8 @@
+add_custom_target(lapack_apps)
+foreach(call DGESV LAPACKE DGEEV CBLAS)
+  add_executable(${call} EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/lapack_app.c)
+  target_compile_definitions(${call} PRIVATE CALL=${call})
+  target_link_options(${call} PRIVATE LINKER:--as-needed)
+  target_link_libraries(${call} Kerf::lapack)
+  add_dependencies(lapack_apps ${call})
+endforeach()
