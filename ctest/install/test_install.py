@@ -195,7 +195,7 @@ print("x =", b.value)"""
             self.assertNotRegex(self.sh(f"ldd {self.lib}/libkerf_cuda.so"), "cublas|cudart")
 
     def ways_to_find(self):
-        generic, by_pkg_config = self.recipes("installing.md", r"^cmake (-DBLA_.*) \.\.\.$")
+        generic, by_pkg_config = self.recipes("installing.md", r"^cmake (-DBLA_.*) \.\.\.")
         version = [int(x) for x in re.findall(r"\d+", self.sh("cmake --version"))[:2]]
         return [generic, by_pkg_config] if version >= [3, 25] else [generic]
 
