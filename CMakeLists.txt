@@ -101,10 +101,11 @@ target_sources(kerf_objects PRIVATE
   driver/lapack/norms.cpp
   driver/lapack/pivots.cpp
   driver/lapack/qr.cpp
+  driver/lapack/range.cpp
   driver/lapack/rotations.cpp
   driver/lapack/singular.cpp
-  driver/lapack/tiny_factorizations.cpp
-  driver/lapack/tiny_solves.cpp
+  driver/lapack/tiny/factorizations.cpp
+  driver/lapack/tiny/solves.cpp
   driver/lapack/tridiagonal.cpp
   driver/lapack/twins.cpp
   driver/level1/vectors.cpp
@@ -130,6 +131,13 @@ target_sources(kerf_objects PRIVATE
   driver/runtime/scratch.cpp
   driver/runtime/thread_count.cpp
   driver/runtime/workers.cpp
+  driver/solvers/condition.cpp
+  driver/solvers/indefinite/elimination.cpp
+  driver/solvers/indefinite/factor.cpp
+  driver/solvers/indefinite/inverse.cpp
+  driver/solvers/indefinite/solve.cpp
+  driver/solvers/pivoted_qr.cpp
+  driver/solvers/rank_deficient.cpp
   driver/spectral/back_transform.cpp
   driver/spectral/condensed/basis.cpp
   driver/spectral/condensed/bidiagonal_iteration.cpp
@@ -166,9 +174,12 @@ target_sources(kerf_objects PRIVATE
   interface/host/xerbla.cpp
   interface/host/xerbla_forms.cpp
   interface/lapack/cholesky.cpp
+  interface/lapack/condition.cpp
   interface/lapack/eigenvalues.cpp
+  interface/lapack/indefinite.cpp
   interface/lapack/lu.cpp
   interface/lapack/norms.cpp
+  interface/lapack/pivoted_qr.cpp
   interface/lapack/qr.cpp
   interface/lapack/reductions.cpp
   interface/lapack/singular_values.cpp
@@ -220,9 +231,7 @@ target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,
 # The arithmetic in quadruple precision would otherwise need libgcc_s.
 target_link_options(kerf PRIVATE -static-libgcc)
 
-if(KERF_INSTALL)
-  include(cmake/lapack.cmake)
-endif()
+include(cmake/lapack.cmake)
 if(KERF_CUDA)
   include(cmake/cuda.cmake)
 endif()

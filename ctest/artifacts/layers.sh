@@ -20,6 +20,7 @@ may_include driver/level2 "$below_level2|driver/level2/"
 may_include driver/gemm "$below_level2|driver/(level2|gemm)/"
 may_include driver/level3 "$below_level2|driver/(level2|gemm|level3)/"
 may_include driver/lapack "$below_level2|driver/(level2|gemm|level3|lapack)/"
+may_include driver/solvers "$below_level2|driver/(level2|gemm|level3|lapack|solvers)/"
 
 find interface driver kernel -type f -printf '%h\n' | sort | uniq -c |
   awk '$1 > 25 { print $2 " holds " $1 " files"; crowded = 1 } END { exit crowded }' || status=1

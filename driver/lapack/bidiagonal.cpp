@@ -10,7 +10,7 @@
 #include <cmath>
 
 #include "driver/lapack/lapack.h"
-#include "driver/lapack/tiny.h"
+#include "driver/lapack/tiny/tiny.h"
 #include "driver/level2/blocks.h"
 #include "kernel/long_sums.h"
 

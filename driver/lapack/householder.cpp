@@ -4,7 +4,7 @@
 
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
-#include "driver/lapack/tiny.h"
+#include "driver/lapack/tiny/tiny.h"
 #include "driver/runtime/crew.h"
 #include "driver/runtime/system.h"
 

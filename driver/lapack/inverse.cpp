@@ -6,7 +6,7 @@
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/look_ahead.h"
 #include "driver/lapack/square.h"
-#include "driver/lapack/tiny.h"
+#include "driver/lapack/tiny/tiny.h"
 #include "driver/runtime/scratch.h"
 
 namespace kerf {

@@ -107,11 +107,13 @@ void gebrd(const Context& context, const Matrix<T>& a, Real<T>* d, Real<T>* e, T
 // of the sum of their squares.
 enum class Norm { kLargest, kOne, kInfinity, kFrobenius };
 
-// Of a column-major A, general or Hermitian. If its rows are summed, it is in `sums`.
+// Of a column-major A, general, Hermitian or triangular. If its rows are summed, it is in `sums`.
 template <class T>
 Real<T> lange(const Context& context, Norm kind, const Matrix<const T>& a, Real<T>* sums);
 template <class T>
 Real<T> lanhe(const Context& context, Norm kind, const Triangle<const T>& a, Real<T>* sums);
+template <class T>
+Real<T> lantr(const Context& context, Norm kind, const Triangle<const T>& a, Real<T>* sums);
 
 // Which rows rotation j mixes: j and j + 1, the first and j + 1, or j and the last.
 enum class Plane { kVariable = 191, kTop, kBottom };

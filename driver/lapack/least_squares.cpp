@@ -1,28 +1,10 @@
 // Least squares, and solutions of least norm, for a matrix of full rank.
-#include <cmath>
-
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
+#include "driver/lapack/range.h"
 
 namespace kerf {
 namespace {
-
-// Of its real and imaginary parts. A NaN is passed over, unless it heads a column.
-template <class T>
-Real<T> largest_part(const Context& context, const Matrix<T>& a) {
-  const Demand demand = demand_for_traffic(2 * a.rows * a.columns * kBytes<T>);
-  const Partition shares =
-      Partition::into({0, a.columns}, min(demand.threads, kMostReducedParts), 1);
-  const auto part = [&](Index share) {
-    Real<T> largest = 0;
-    for (Index j = shares[share].begin; j < shares[share].end; ++j) {
-      const Vector<Real<T>> parts = parts_of(a.column(j));
-      largest = larger(largest, magnitude(parts[iamax<Real<T>>(context, parts)]));
-    }
-    return largest;
-  };
-  return reduce_parts(demand, shares.count(), part, larger<Real<T>>);
-}
 
 template <class T>
 bool is_zero(const Matrix<T>& a) {
@@ -30,25 +12,6 @@ bool is_zero(const Matrix<T>& a) {
     for (Index i = 0; i < a.rows; ++i)
       if (a(i, j) != T(0)) return false;
   return true;
-}
-
-template <class T>
-void scale(const Context& context, Real<T> factor, const Matrix<T>& a) {
-  for (Index j = 0; factor != 1 && j < a.columns; ++j) scal(context, factor, parts_of(a.column(j)));
-}
-
-// Scales a matrix that is so near an end of the range that it would overflow, or lose digits, on
-// the way. Returns the factor.
-template <class T>
-Real<T> bring_into_range(const Context& context, const Matrix<T>& a) {
-  using Limits = std::numeric_limits<Real<T>>;
-  constexpr Real<T> kTiny = Limits::min() / Limits::epsilon();
-  const Real<T> largest = largest_part(context, a);
-  Real<T> factor = 1;
-  if (largest > 0 && largest < kTiny) factor = kTiny / largest;
-  if (largest > 1 / kTiny && std::isfinite(largest)) factor = 1 / kTiny / largest;
-  scale(context, factor, a);
-  return factor;
 }
 
 // Whichever of A and adjoint(A) is tall is Q * R.
@@ -75,7 +38,7 @@ Index solve_by_qr(const Context& context, const Matrix<T>& a, bool adjoint, cons
     scale_by_beta(context, 0, b.rows_in({top.rows, b.rows}));
     reflect(context, q, b);
   }
-  scale(context, a_factor / b_factor, least_squares ? top : b);
+  scale_by_real(context, a_factor / b_factor, least_squares ? top : b);
   return 0;
 }
 

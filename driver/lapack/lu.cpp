@@ -3,7 +3,7 @@
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/look_ahead.h"
 #include "driver/lapack/singular.h"
-#include "driver/lapack/tiny.h"
+#include "driver/lapack/tiny/tiny.h"
 
 namespace kerf {
 namespace {

@@ -1,11 +1,11 @@
-// Norms of general and Hermitian matrices. Each eigenvalue or SVD driver begins with one, to see
+// Norms of general, Hermitian and triangular matrices. Each eigenvalue or SVD driver begins with one, to see
 // whether it must scale, and on a tall matrix that can take longer than all the rest.
 #include <cmath>
 
 #include "driver/lapack/lapack.h"
+#include "driver/lapack/modulus.h"
 #include "driver/level1/vectors.h"
 #include "driver/level2/blocks.h"
-#include "driver/runtime/system.h"
 #include "kernel/long_sums.h"
 
 namespace kerf {
@@ -15,26 +15,6 @@ namespace {
 constexpr Index kLeastForKernel = 16;
 // A norm takes about as long as moving its matrix so many times.
 constexpr Index kPassesOfANorm = 3;
-
-template <class R>
-[[gnu::noinline]] R hypotenuse(R x, R y) {
-  const KeepErrno keep;
-  return std::isnan(x) ? x : std::isnan(y) ? y : std::hypot(x, y);
-}
-
-template <class T>
-KERF_INLINE Real<T> modulus(T x) {
-  if constexpr (kIsComplex<T>) {
-    constexpr Real<T> kMost = SquareLimits<Real<T>>::kMost;
-    const Real<T> re = magnitude(x.re), im = magnitude(x.im);
-    if (re == 0 || im == 0) return re + im;
-    if (re < kMost && im < kMost && re > 1 / kMost && im > 1 / kMost)
-      return square_root(re * re + im * im);
-    return hypotenuse(re, im);
-  } else {
-    return magnitude(x);
-  }
-}
 
 template <class T>
 KERF_INLINE Real<T> largest_modulus(const Context& context, Vector<const T> x) {
@@ -72,17 +52,19 @@ template <class R>
 struct Length {
   R value;
 
-  friend Length operator+(Length x, Length y) { return {hypotenuse(x.value, y.value)}; }
+  friend Length operator+(Length x, Length y) { return {modulus_by_scaling(x.value, y.value)}; }
 };
 
-// A general matrix, or a Hermitian one, in which an element beside the diagonal stands for two.
+// In a Hermitian matrix, an element beside the diagonal stands for two.
+enum class Kind { kGeneral, kHermitian, kTriangular };
+
 template <class T>
 class Measured {
  public:
   using R = Real<T>;
 
-  Measured(const Context& context, const Matrix<const T>& a, Uplo stored)
-      : context_(context), a_(a), stored_(stored) {}
+  Measured(const Context& context, const Triangle<const T>& a, Kind kind)
+      : context_(context), a_(a.matrix), stored_(a.uplo), diag_(a.diag), kind_(kind) {}
 
   R norm(Norm kind, R* sums) const {
     if (a_.empty()) return 0;
@@ -91,7 +73,7 @@ class Measured {
     return with_crew(bytes() > kSmallVectorBytes ? cycles : 0, [=, this] {
       if (kind == Norm::kLargest) return largest_element();
       if (kind == Norm::kFrobenius) return frobenius();
-      return kind == Norm::kOne && stored_ == Uplo::kAll ? largest_column() : largest_row(sums);
+      return kind == Norm::kOne && kind_ != Kind::kHermitian ? largest_column() : largest_row(sums);
     });
   }
 
@@ -102,7 +84,11 @@ class Measured {
   }
   KERF_INLINE Vector<const T> column(Index j) const { return a_.column(j).part(rows_of(j)); }
   // The element that column(j) leaves out.
-  R diagonal(Index j) const { return stored_ == Uplo::kAll ? 0 : magnitude(real(a_(j, j))); }
+  R diagonal(Index j) const {
+    if (kind_ == Kind::kGeneral) return 0;
+    if (kind_ == Kind::kHermitian) return magnitude(real(a_(j, j)));
+    return diag_ == Diag::kUnit ? 1 : modulus(a_(j, j));
+  }
 
   Index bytes() const { return a_.rows * a_.columns * kBytes<T>; }
 
@@ -134,7 +120,8 @@ class Measured {
   }
 
   R largest_column() const {
-    return largest_of_columns([&](Index j) { return sum_of_moduli(context_, column(j)); });
+    return largest_of_columns(
+        [&](Index j) { return diagonal(j) + sum_of_moduli(context_, column(j)); });
   }
 
   // Adds the moduli in a block to the sums of its rows, of which sums[0] is the first's.
@@ -151,7 +138,7 @@ class Measured {
 
   void sum_rows(Range all, R* sums) const {
     for (Index i = all.begin; i < all.end; ++i)
-      sums[i] = stored_ == Uplo::kAll ? 0 : diagonal(i) + sum_of_moduli(context_, column(i));
+      sums[i] = diagonal(i) + (kind_ == Kind::kHermitian ? sum_of_moduli(context_, column(i)) : 0);
     if (a_.columns <= kTermsInARun) return add_moduli(all, {0, a_.columns}, sums + all.begin);
     for (const Range rows : Partition::by(all, ShortVector<R>::kSize, 8)) {
       ShortVector<R> own[1];
@@ -170,7 +157,7 @@ class Measured {
 
   R frobenius() const {
     using Limits = SquareLimits<R>;
-    const int copies = stored_ == Uplo::kAll ? 1 : 2;
+    const int copies = kind_ == Kind::kHermitian ? 2 : 1;
     const auto part = [&](Range columns) {
       return sum_of_terms(columns, [&](Index j) {
         const R size = Limits::clamp(diagonal(j), Limits::kLeast, Limits::kMost);
@@ -181,7 +168,7 @@ class Measured {
     if (is_undistorted(squares, (a_.rows + 1) * a_.columns)) return square_root(squares);
     const auto length_of = [&](Index j) {
       const Length<R> own{nrm2(context_, column(j))};
-      return copies == 1 ? own : own + own + Length<R>{diagonal(j)};
+      return (copies == 1 ? own : own + own) + Length<R>{diagonal(j)};
     };
     return sum_of_terms({0, a_.columns}, length_of).value;
   }
@@ -189,22 +176,30 @@ class Measured {
   const Context& context_;
   Matrix<const T> a_;
   Uplo stored_;
+  Diag diag_;
+  Kind kind_;
 };
 
 }  // namespace
 
 template <class T>
 Real<T> lange(const Context& context, Norm kind, const Matrix<const T>& a, Real<T>* sums) {
-  return Measured<T>(context, a, Uplo::kAll).norm(kind, sums);
+  return Measured<T>(context, {a, Uplo::kAll}, Kind::kGeneral).norm(kind, sums);
 }
 
 template <class T>
 Real<T> lanhe(const Context& context, Norm kind, const Triangle<const T>& a, Real<T>* sums) {
-  return Measured<T>(context, a.matrix, a.uplo).norm(kind, sums);
+  return Measured<T>(context, a, Kind::kHermitian).norm(kind, sums);
 }
 
-#define KERF_INSTANTIATE(T)                                                          \
-  template Real<T> lange<T>(const Context&, Norm, const Matrix<const T>&, Real<T>*); \
+template <class T>
+Real<T> lantr(const Context& context, Norm kind, const Triangle<const T>& a, Real<T>* sums) {
+  return Measured<T>(context, a, Kind::kTriangular).norm(kind, sums);
+}
+
+#define KERF_INSTANTIATE(T)                                                            \
+  template Real<T> lange<T>(const Context&, Norm, const Matrix<const T>&, Real<T>*);   \
+  template Real<T> lantr<T>(const Context&, Norm, const Triangle<const T>&, Real<T>*); \
   template Real<T> lanhe<T>(const Context&, Norm, const Triangle<const T>&, Real<T>*);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 

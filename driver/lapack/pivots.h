@@ -15,16 +15,20 @@ class Pivots {
       : data_(const_cast<Int*>(data)), is_wide_(sizeof(Int) == sizeof(Index)), stride_(stride) {}
 
   // The row with which this one is exchanged.
-  Index operator[](Index row) const {
+  Index operator[](Index row) const { return entry(row) - first_; }
+  KERF_INLINE void set(Index row, Index other) const { set_entry(row, other + first_); }
+
+  // The same as the caller sees it.
+  KERF_INLINE Index entry(Index row) const {
     const Index at = offset_ + row * stride_;
-    return (is_wide_ ? static_cast<Index*>(data_)[at] : static_cast<int*>(data_)[at]) - first_;
+    return is_wide_ ? static_cast<Index*>(data_)[at] : static_cast<int*>(data_)[at];
   }
-  KERF_INLINE void set(Index row, Index other) const {
+  KERF_INLINE void set_entry(Index row, Index value) const {
     const Index at = offset_ + row * stride_;
     if (is_wide_) {
-      static_cast<Index*>(data_)[at] = other + first_;
+      static_cast<Index*>(data_)[at] = value;
     } else {
-      static_cast<int*>(data_)[at] = static_cast<int>(other + first_);
+      static_cast<int*>(data_)[at] = static_cast<int>(value);
     }
   }
 

@@ -2,7 +2,7 @@
 #include "driver/blas.h"
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/look_ahead.h"
-#include "driver/lapack/tiny.h"
+#include "driver/lapack/tiny/tiny.h"
 #include "driver/runtime/scratch.h"
 
 namespace kerf {

@@ -12,6 +12,8 @@ namespace kerf {
 
 KERF_PARAMETER(Nrhs, Size, nrhs);
 KERF_PARAMETER(Lwork, WorkLength, lwork);
+template <class R>
+KERF_PARAMETER(Rcond, Parameter<R>, rcond);
 
 // The value of such a routine is its `info`.
 using Info = Outcome<Index>;

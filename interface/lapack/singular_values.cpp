@@ -19,8 +19,6 @@ KERF_PARAMETER(JobuFlag, Flag<Vectors>, jobu);
 KERF_PARAMETER(JobvtFlag, Flag<Vectors>, jobvt);
 KERF_PARAMETER(Ldu, LeadingDimension, ldu);
 KERF_PARAMETER(Ldvt, LeadingDimension, ldvt);
-template <class R>
-KERF_PARAMETER(Rcond, Parameter<R>, rcond);
 
 // U and VT, wherever their jobs put them.
 template <class T>

@@ -262,6 +262,12 @@ KERF_TUNED(reflector_block_order, 128, kLapack, 32, 512)
 KERF_TUNED(reduction_slice_bytes, 128 << 10, kThreadedLapack, 32 << 10, 512 << 10)
 // The sums of such a slice take at most this much, so that the stack can hold them.
 KERF_TUNED(reduction_sums_bytes, 32 << 10, kThreadedLapack, 8 << 10, kStackBytes)
+// sytrf takes the last so many columns element by element. Before them, its panels have from one to
+// four times so many.
+KERF_TUNED(indefinite_by_elements, 24, kLapack, 12, 48)
+KERF_TUNED(indefinite_panel, 16, kLapack, 8, kWidestIndefinitePanel / 4)
+// It keeps two columns of up to this size on the stack. It finds a longer one twice.
+KERF_TUNED(indefinite_column_bytes, 16 << 10, kLapack, 4 << 10, kStackBytes / 2)
 
 // Up to this order, vectors come from the QR iteration, which gives them the reference's signs.
 KERF_TUNED(iterated_order, 25, kSpectral, 25, 48)

@@ -1,12 +1,11 @@
-// Scalar steps that the iterations share: scaling by powers of two, and plane rotations.
+// The plane rotations that the iterations share.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 
-#include "kernel/scalar.h"
+#include "driver/lapack/range.h"
 
 namespace kerf {
 
@@ -14,14 +13,6 @@ template <class R>
 constexpr R kEpsilon = std::numeric_limits<R>::epsilon();
 template <class R>
 constexpr R kLeastNormal = std::numeric_limits<R>::min();
-
-// The greatest that is no larger than x, or else than `least`, which is itself one.
-template <class R>
-KERF_INLINE R power_of_two_under(R x, R least) {
-  using Bits = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
-  const Bits exponent = __builtin_bit_cast(Bits, std::numeric_limits<R>::infinity());
-  return std::max(__builtin_bit_cast(R, __builtin_bit_cast(Bits, x) & exponent), least);
-}
 
 // [ cosine sine] [f]   [length]
 // [-sine cosine] [g] = [  0   ]     As in LAPACK, the cosine is not negative.

@@ -1,7 +1,7 @@
 // LU, Cholesky, QR and the bidiagonal form of tiny matrices. A step is compiled for the rows that
 // it has left, so the code for the largest size serves all the others.
 #include "driver/lapack/singular.h"
-#include "driver/lapack/tiny.h"
+#include "driver/lapack/tiny/tiny.h"
 
 namespace kerf::tiny {
 namespace {

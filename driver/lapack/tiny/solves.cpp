@@ -1,5 +1,5 @@
 // Solves and inverses from the factors of tiny matrices.
-#include "driver/lapack/tiny.h"
+#include "driver/lapack/tiny/tiny.h"
 
 namespace kerf::tiny {
 namespace {
