@@ -16,6 +16,8 @@ struct Step {
 
   Index last() const { return first + size - 1; }
   Index end() const { return first + size; }
+  // The row that the exchange brings to row i.
+  Index partner_of(Index i) const { return i == last() ? other : i == other ? last() : i; }
 };
 
 template <class T>

@@ -134,33 +134,43 @@ class Panel {
   }
 
   void exchange_rows(const Matrix<T>& b, Direction direction) const {
-    const View<T> x = rows_like(a_, b);
-    for (Index c = 0; c < b.columns; ++c)
-      for (Index turn = 0; turn < count_; ++turn) {
-        const Step& step = steps_[direction == Direction::kForward ? turn : count_ - 1 - turn];
-        exchange(x(step.last(), c), x(step.other, c));
-      }
+    const Range rows = a_.place(columns_);
+    Index entries[kMostColumns];
+    const Pivots pivots = Pivots(entries).shifted(-rows.begin);
+    for (Index at = 0; at < count_; ++at) {
+      const Step& step = steps_[at];
+      pivots.set(a_.place(step.first), a_.place(step.first));
+      pivots.set(a_.place(step.last()), a_.place(step.other));
+    }
+    const bool ascends = (direction == Direction::kForward) == (a_.uplo() == Uplo::kLower);
+    kerf::exchange_rows(context_, b, pivots, rows,
+                        ascends ? Direction::kForward : Direction::kBackward);
   }
 
-  // Row i of the panel, in the columns of so many steps. Undoing the exchanges one by one, from the last,
-  // tells where each column has it.
-  void gather(Index i, Index steps, Range rows, const Matrix<T>& to) const {
-    const Index row = a_.place(i) - a_.place(rows).begin, origin = a_.place(columns_).begin;
-    const View<T> copied = to.view();
+  // Copies row i of the panel as it is after so many steps' exchanges, in those steps' columns. Undoing
+  // the exchanges one by one, from the last, tells where each column has it.
+  void gather(Index i, Index steps, Vector<T> row) const {
+    const View<const T> l = a_.view();
+    const Strided<T> copied =
+        a_.uplo() == Uplo::kLower ? row.view() : Strided<T>{&row[row.size - 1], -row.stride};
+    const Index origin = columns_.begin;
     for (Index at = steps - 1; at >= 0; --at) {
       const Step step = steps_[at];
-      const bool is_below = i >= step.end();
-      copied(row, a_.place(step.first) - origin) = is_below ? a_(i, step.first) : 0;
-      copied(row, a_.place(step.last()) - origin) = is_below ? a_(i, step.last()) : 0;
-      i = i == step.last() ? step.other : i == step.other ? step.last() : i;
+      copied[step.first - origin] = l(i, step.first);
+      copied[step.last() - origin] = l(i, step.last());
+      i = step.partner_of(i);
     }
   }
 
   Triangle<T> triangle() {
     const Matrix<T> square{space_, columns_.size(), columns_.size(), columns_.size()};
-    for (Index at = 0; at < count_; ++at)
-      for (Index i = steps_[at].first; i < steps_[at].end(); ++i)
-        gather(i, at + 1, columns_, square);
+    const auto place = [&](Index i) { return a_.place(i) - a_.place(columns_).begin; };
+    for (Index at = 0; at < count_; ++at) {
+      const Step& step = steps_[at];
+      square(place(step.last()), place(step.first)) = 0;
+      for (Index i = step.first; i < step.end(); ++i)
+        gather(step.partner_of(i), at, square.row(place(i)));
+    }
     return {square, a_.uplo(), Diag::kUnit};
   }
 
@@ -171,7 +181,7 @@ class Panel {
     copy(context_, a_.block(rows, columns_), copied);
     for (Index at = 0; at < count_; ++at)
       if (const Index i = steps_[at].other; i >= rows.begin && i < rows.end)
-        gather(i, count_, rows, copied);
+        gather(i, count_, copied.row(a_.place(i) - a_.place(rows).begin));
     return copied;
   }
 
