@@ -44,6 +44,7 @@ class Binding {
 
   // In lapack/calling.cpp.
   void hold_integer_arrays(void* library);
+  void free_every_column();
   void share_integer_outputs();
   void provide_workspace();
   double time_on_fresh_inputs(Index calls);
@@ -56,7 +57,7 @@ class Binding {
   int word_count_ = 0, real_count_ = 0;
   std::vector<std::vector<std::byte>> held_;
   Index integer_bytes_ = 4;
-  std::vector<std::pair<const Operand*, const std::byte*>> integer_outputs_;
+  std::vector<std::pair<const Operand*, std::byte*>> integer_outputs_;
 };
 
 }  // namespace kerf::bench

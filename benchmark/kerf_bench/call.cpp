@@ -97,6 +97,7 @@ Index Call::size(std::string_view name) const {
     return size("swaps") == 0 ? 0 : get("k1") + size("swaps-1") * std::abs(get("incx"));
   if (name.size() > 2 && name.ends_with("-1"))
     return std::max<Index>(size(name.substr(0, name.size() - 2)) - 1, 0);
+  if (name.size() == 2 && std::isdigit(name[0]) != 0 && name[1] == 'n') return (name[0] - '0') * n;
   if (routine->is_spectral())
     if (const std::optional<Index> known = spectral_size(*this, name)) return *known;
   return parse_number<Index>(name).value_or(get(name));

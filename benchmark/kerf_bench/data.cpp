@@ -65,7 +65,9 @@ Number scalar_value(const Call& call, std::string_view name, Purpose purpose) {
   // About half of the eigenvalues, and all of the singular values.
   if (name == "vl" || name == "abstol") return 0;
   if (name == "vu") return 1e9;
-  if (name == "rcond") return -1;
+  if (name == "rcond") return kTiny;
+  // An estimate of the condition only divides by it.
+  if (name == "anorm") return 3;
   if (call.get(name) != kAnyScalar) return double(call.get(name));
   const bool is_complex = call.routine->parameters[call.routine->find(name)].element.is_complex;
   if (purpose == Purpose::kTiming) return is_complex ? Number(kCosine, kSine) : 1 - kTiny;

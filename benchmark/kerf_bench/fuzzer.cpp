@@ -32,7 +32,7 @@ Index draw_value(Dice& dice, const Routine& routine, const Parameter& parameter)
     return parameter.letters[dice.below(Index(parameter.letters.size()))];
   if (name == "beta") return dice.one_of({0, 1, kAnyScalar});
   if (parameter.kind == Parameter::kScalar)
-    return is_level1 ? kAnyScalar : dice.one_of({1, -1, kAnyScalar});
+    return is_level1 || routine.is_lapack ? kAnyScalar : dice.one_of({1, -1, kAnyScalar});
   if (name == "itype") return dice.one_of({1, 1, 2, 3});
   if (name.starts_with("inc")) return dice.one_of({1, 1, 1, 1, 2, 3, -1, -2});
   if (is_level2 && name.starts_with('k')) return dice.size(6) - 1;

@@ -58,6 +58,10 @@ struct Routine {
   bool is_narrow() const;
   // A driver of eigenvalues or singular values.
   bool is_spectral() const { return has("w") || has("sigma"); }
+  // Of a symmetric indefinite matrix, with pivoted columns, or an estimate of the condition.
+  bool is_solver() const {
+    return (has("uplo") && has("ipiv")) || has("jpvt") || (has("rcond") && !has("rank"));
+  }
   // The matrix copies alone take a layout in Fortran too.
   bool is_matrix_copy() const { return has("rows"); }
 };

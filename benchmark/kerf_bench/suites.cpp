@@ -67,6 +67,13 @@ constexpr Sweep kSweeps[] = {
      "n×n×1",
      "3 8 32 100 500"},
     {"spectral", "dgesdd S n×50, dgesdd S 50×n, dgelsd n×50×1", "200 5000"},
+    {"solvers",
+     "dsytrf L n, dsytrf U n, dsysv U n×1, dsytrs U n×n, dsytri U n, dsycon U n, ssytrf L n, "
+     "zsytrf U n, zhetrf L n, zhetri U n, dgeqp3 n×n, sgeqp3 n×n, zgeqp3 n×n, dgelsy n×n×1, "
+     "dgecon O n, zgecon O n, dpocon U n, dtrcon OUN n",
+     "3 8 32 100 500"},
+    {"solvers", "dsytrf L n, dgeqp3 n×n, dgecon O n", "1500"},
+    {"solvers", "dgeqp3 n×50, dgeqp3 50×n, dgelsy n×50×1, dgelsy 50×n×1", "200 5000"},
 };
 
 }  // namespace

@@ -52,6 +52,8 @@ bool is_unjudged(const Call& call, const Operand& array, Index i, Index j) {
   if (call.routine->is_spectral()) return is_unjudged_in_spectrum(call, array, i, j);
   if (call.routine->name.ends_with("gebrd"))
     return array.name == (m >= n ? "taup" : "tauq") && j == least - 1;
+  if (call.routine->name.ends_with("gelsy"))
+    return array.name == "a" ? m < n || i > j : array.name == "b" && i >= n;
   if (!call.routine->name.ends_with("gels")) return false;
   if (array.name == "a") return m >= n ? i > j : i < j;
   return array.name == "b" && i >= (call.get("trans") == 'N' ? n : m);
@@ -89,7 +91,7 @@ TEST(Residuals, CatchASmallErrorInAnyElementOfAnyArray) {
     trial.binding.call_and_keep_result();
     for (const Operand& array : trial.operands.arrays)
       array.for_each_stored([&](Index /*copy*/, Index i, Index j) {
-        if (array.name == "work" || is_unjudged(call, array, i, j)) return;
+        if (array.name.ends_with("work") || is_unjudged(call, array, i, j)) return;
         std::byte* address = trial.data() + array.byte_of(0, i, j);
         const Number right = load(address, array.element);
         for (const double error : {array.is("index") ? 1 : 0.002, double(NAN)}) {
@@ -112,6 +114,24 @@ TEST(Residuals, CatchAnExactFactorizationThatDidNotPivot) {
   column[0] *= column[1];
   column[1] = 1 / column[1];
   EXPECT_EQ(fault_of(trial), "a pivot is not the largest");
+}
+
+TEST(Residuals, CatchAnExactQrThatDidNotPivot) {
+  Trial trial(REFERENCE_LAPACK, call_of("dgeqp3_ m=1 n=2 lda=1 lwork=7"), Purpose::kCheck);
+  trial.binding.call_and_keep_result();
+  for (const char* name : {"a", "jpvt"}) {
+    auto* pair = reinterpret_cast<double*>(trial.data() + trial.operands.find(name)->start);
+    std::swap(pair[0], pair[1]);
+  }
+  EXPECT_EQ(fault_of(trial), "a pivot is not the longest column");
+}
+
+TEST(Residuals, CatchAnEstimateOfTheOtherNorm) {
+  Trial ones(REFERENCE_LAPACK, call_of("dgecon_ norm=O n=50 lda=50 anorm=3"), Purpose::kCheck);
+  ones.binding.call_and_keep_result();
+  ASSERT_EQ(fault_of(ones), "");
+  ones.operands.call.set("norm", 'I');
+  EXPECT_NE(fault_of(ones), "");
 }
 
 TEST(TimingData, IsPutBackBeforeEachCallOfLapack) {

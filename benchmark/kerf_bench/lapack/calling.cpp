@@ -42,8 +42,9 @@ Seconds empty_interval() {
 
 // In the shared memory they are doubles, which suit libraries of either width.
 void Binding::hold_integer_arrays(void* library) {
-  if ((call_.routine->has("ipiv") || call_.routine->has("isuppz")) &&
-      has_wide_pivots(library, *call_.routine))
+  const Routine& routine = *call_.routine;
+  if ((routine.has("ipiv") || routine.has("jpvt") || routine.has("isuppz")) &&
+      has_wide_pivots(library, routine))
     integer_bytes_ = sizeof(Index);
   for (const Operand& array : operands_.arrays) {
     if (!array.is("index")) continue;
@@ -56,6 +57,13 @@ void Binding::hold_integer_arrays(void* library) {
     call_.set(array.name, reinterpret_cast<Index>(held));
     if (array.is_output) integer_outputs_.emplace_back(&array, held);
   }
+  free_every_column();
+}
+
+// jpvt is an input too: a column whose element is not 0 takes no part in the pivoting.
+void Binding::free_every_column() {
+  for (const auto& [array, held] : integer_outputs_)
+    if (array->name == "jpvt") std::memset(held, 0, array->columns * integer_bytes_);
 }
 
 void Binding::share_integer_outputs() {
@@ -114,6 +122,7 @@ double Binding::time_on_fresh_inputs(Index calls) {
         std::memcpy(column, column + operands_.originals, array.rows * array.element.bytes());
       }
     }
+    free_every_column();
     const auto start = Clock::now();
     call_once();
     sum += Clock::now() - start - overhead;

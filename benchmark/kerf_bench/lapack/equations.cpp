@@ -10,23 +10,6 @@
 namespace kerf::bench {
 namespace {
 
-Elements adjoint_of(const Elements& a) {
-  return [=](Index i, Index j) { return std::conj(a(j, i)); };
-}
-
-// Ones on the diagonal that lies so far below the main one.
-Elements with_ones(const Elements& a, Index shift = 0) {
-  return [=](Index i, Index j) { return i == j + shift ? 1 : a(i, j); };
-}
-
-// Householder vectors, each of which begins, or ends, at its one.
-Elements below_ones(const Elements& a, Index shift = 0) {
-  return with_ones([=](Index i, Index j) { return i < j + shift ? 0 : a(i, j); }, shift);
-}
-Elements above_ones(const Elements& a, Index shift) {
-  return with_ones([=](Index i, Index j) { return i > j + shift ? 0 : a(i, j); }, shift);
-}
-
 class Equations : Judge {
  public:
   Equations(const Call& call, const Arrays& arrays, double epsilon)
@@ -232,6 +215,7 @@ class Equations : Judge {
 std::string fault_in_equations(const std::string& routine, const Call& call, const Arrays& arrays,
                                double epsilon) {
   if (call.routine->is_spectral()) return fault_in_spectrum(call, arrays, epsilon);
+  if (call.routine->is_solver()) return fault_in_solver(routine, call, arrays, epsilon);
   return Equations(call, arrays, epsilon).fault(routine);
 }
 

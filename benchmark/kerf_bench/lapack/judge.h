@@ -5,6 +5,23 @@
 
 namespace kerf::bench {
 
+inline Elements adjoint_of(const Elements& a) {
+  return [=](Index i, Index j) { return std::conj(a(j, i)); };
+}
+
+// Ones on the diagonal that lies so far below the main one.
+inline Elements with_ones(const Elements& a, Index shift = 0) {
+  return [=](Index i, Index j) { return i == j + shift ? 1 : a(i, j); };
+}
+
+// Householder vectors, each of which begins, or ends, at its one.
+inline Elements below_ones(const Elements& a, Index shift = 0) {
+  return with_ones([=](Index i, Index j) { return i < j + shift ? 0 : a(i, j); }, shift);
+}
+inline Elements above_ones(const Elements& a, Index shift) {
+  return with_ones([=](Index i, Index j) { return i > j + shift ? 0 : a(i, j); }, shift);
+}
+
 class Judge {
  protected:
   Judge(const Call& call, const Arrays& arrays, double epsilon)
@@ -66,5 +83,8 @@ class Judge {
 
 // fault_in_equations, for the drivers of eigenvalues and singular values.
 std::string fault_in_spectrum(const Call& call, const Arrays& arrays, double epsilon);
+// The same for those that Routine::is_solver.
+std::string fault_in_solver(const std::string& routine, const Call& call, const Arrays& arrays,
+                            double epsilon);
 
 }  // namespace kerf::bench

@@ -19,7 +19,8 @@ Array array_at(const Operand& operand, const std::byte* base) {
 bool is_kept(const Operands& operands, const Operand& array, const std::byte* memory) {
   const bool gets_vectors =
       array.name == "a" && operands.call.get("jobz") == 'V' && operands.find("z") == nullptr;
-  if (array.name == "work" || (array.is_output && !array.is_triangle) || gets_vectors) return true;
+  if (array.name.ends_with("work") || (array.is_output && !array.is_triangle) || gets_vectors)
+    return true;
   const bool has_unit_diagonal = operands.call.get("diag") == 'U';
   bool is_same = true;
   array.for_each_stored([&](Index /*copy*/, Index i, Index j) {
@@ -39,6 +40,9 @@ std::string fault_in_lapack(const Operands& operands, const std::byte* memory) {
     arrays[std::string(array.name)] = array_at(array, memory + operands.originals);
     arrays[in_capitals(array.name)] = array_at(array, memory);
   }
+  if (routine.has("anorm"))
+    arrays["anorm"] = {
+        1, 1, [&](Index, Index) { return scalar_value(operands.call, "anorm", Purpose::kCheck); }};
   if (routine.has("info"))
     if (const Number info = arrays["INFO"].elements(0, 0); info != 0.0)
       return format("info is %.0f", info.real());

@@ -10,7 +10,7 @@ namespace {
 // As for the BLAS, but for these. inputs.cpp knows the structures.
 //
 // parameters  As in Fortran. Only a complex type has rwork and lrwork.
-// formula     Only the outputs. Their equations are in equations.cpp and spectra.cpp.
+// formula     Only the outputs. Their equations are in equations.cpp, solvers.cpp and spectra.cpp.
 // lwork       The least that is valid, as a sum of sizes.
 // ascending   Sizes of which none may exceed the next.
 // clang-format off
@@ -21,8 +21,15 @@ constexpr char kForm[] = "m n k a lda tau work lwork info";
 constexpr char kFormWork[] = "4 m n k + -2 m k k + -2 n k k + 4/3 k k k";
 constexpr char kApply[] = "side trans m n k a lda tau c ldc work lwork info";
 constexpr char kApplyWork[] = "4 m n k + -2 other k k";
+constexpr char kLeastSquaresWork[] = "2 most least least + -2/3 least least least + 4 m n nrhs + -1 least least nrhs";
 constexpr char kTriangle[] = "uplo n a lda info";
 constexpr char kPosv[] = "uplo n nrhs a lda b ldb info";
+constexpr char kSytrf[] = "uplo n a lda ipiv work lwork info";
+constexpr char kSytrs[] = "uplo n nrhs a lda ipiv b ldb info";
+constexpr char kSysv[] = "uplo n nrhs a lda ipiv b ldb work lwork info";
+constexpr char kSytri[] = "uplo n a lda ipiv work info";
+// An estimate of the condition usually takes five solves.
+constexpr char kEstimateWork[] = "10 n n";
 constexpr char kEigenWork[] = "4/3 n n n + 8/3 n n z_n";
 constexpr char kSvdWork[] = "4 m n least + 2 m n left_vectors + 2 m n right_vectors";
 
@@ -60,7 +67,46 @@ constexpr Entry kTable[] = {
    "C INFO", kApplyWork, "", "other", "k order"},
   {"?gels", "trans m n nrhs a lda b ldb work lwork info",
    "a:general_dominant(m,n) b:general(most,nrhs) work:vector(0) info:index", "A B INFO",
-   "2 most least least + -2/3 least least least + 4 m n nrhs + -1 least least nrhs", "", "least widest"},
+   kLeastSquaresWork, "", "least widest"},
+
+  {"?sytrf", kSytrf, "a:symmetric(n,n) ipiv:index(n) work:vector(0) info:index", "A IPIV INFO", "1/3 n n n"},
+  {"- - chetrf zhetrf", kSytrf, "a:hermitian(n,n) ipiv:index(n) work:vector(0) info:index", "A IPIV INFO", "1/3 n n n"},
+  {"?sytrs", kSytrs, "a:symmetric_ldlt(n,n) ipiv:index(n) b:general(n,nrhs) info:index", "B INFO", "2 n n nrhs"},
+  {"- - chetrs zhetrs", kSytrs,
+   "a:hermitian_ldlt(n,n) ipiv:index(n) b:general(n,nrhs) info:index", "B INFO", "2 n n nrhs"},
+  {"?sysv", kSysv, "a:symmetric(n,n) ipiv:index(n) b:general(n,nrhs) work:vector(0) info:index",
+   "A IPIV B INFO", "1/3 n n n + 2 n n nrhs"},
+  {"- - chesv zhesv", kSysv, "a:hermitian(n,n) ipiv:index(n) b:general(n,nrhs) work:vector(0) info:index",
+   "A IPIV B INFO", "1/3 n n n + 2 n n nrhs"},
+  {"?sytri", kSytri, "a:symmetric_ldlt(n,n) ipiv:index(n) work:vector(2n) info:index", "A INFO", "2/3 n n n"},
+  {"- - chetri zhetri", kSytri, "a:hermitian_ldlt(n,n) ipiv:index(n) work:vector(n) info:index", "A INFO", "2/3 n n n"},
+
+  {"?geqp3", "m n a lda jpvt tau work lwork rwork info",
+   "a:general(m,n) jpvt:index(n) tau:vector(least) work:vector(0) rwork:real(0) info:index",
+   "A JPVT TAU INFO", kFactorWork},
+  {"?gelsy", "m n nrhs a lda b ldb jpvt rcond.re rank work lwork rwork info",
+   "a:general_dominant(m,n) b:general(most,nrhs) jpvt:index(n) rank:index work:vector(0) rwork:real(0) info:index",
+   "A B JPVT RANK INFO", kLeastSquaresWork},
+
+  {"sgecon dgecon", "norm n a lda anorm.re rcond work iwork info",
+   "a:general_dominant(n,n) rcond:real work:vector(4n) iwork:index(n) info:index", "RCOND INFO", kEstimateWork},
+  {"- - cgecon zgecon", "norm n a lda anorm.re rcond work rwork info",
+   "a:general_dominant(n,n) rcond:real work:vector(2n) rwork:real(2n) info:index", "RCOND INFO", kEstimateWork},
+  {"spocon dpocon", "uplo n a lda anorm.re rcond work iwork info",
+   "a:cholesky_dominant(n,n) rcond:real work:vector(3n) iwork:index(n) info:index", "RCOND INFO", kEstimateWork},
+  {"- - cpocon zpocon", "uplo n a lda anorm.re rcond work rwork info",
+   "a:cholesky_dominant(n,n) rcond:real work:vector(2n) rwork:real(n) info:index", "RCOND INFO", kEstimateWork},
+  {"strcon dtrcon", "norm uplo diag n a lda rcond work iwork info",
+   "a:triangular_dominant(n,n) rcond:real work:vector(3n) iwork:index(n) info:index", "RCOND INFO", "5 n n"},
+  {"- - ctrcon ztrcon", "norm uplo diag n a lda rcond work rwork info",
+   "a:triangular_dominant(n,n) rcond:real work:vector(2n) rwork:real(n) info:index", "RCOND INFO", "5 n n"},
+  {"ssycon dsycon", "uplo n a lda ipiv anorm.re rcond work iwork info",
+   "a:symmetric_ldlt(n,n) ipiv:index(n) rcond:real work:vector(2n) iwork:index(n) info:index",
+   "RCOND INFO", kEstimateWork},
+  {"- - csycon zsycon", "uplo n a lda ipiv anorm.re rcond work info",
+   "a:symmetric_ldlt(n,n) ipiv:index(n) rcond:real work:vector(2n) info:index", "RCOND INFO", kEstimateWork},
+  {"- - checon zhecon", "uplo n a lda ipiv anorm.re rcond work info",
+   "a:hermitian_ldlt(n,n) ipiv:index(n) rcond:real work:vector(2n) info:index", "RCOND INFO", kEstimateWork},
 
   {"ssytrd dsytrd chetrd zhetrd", "uplo n a lda d e tau work lwork info",
    "a:hermitian(n,n) d:real(n) e:real(n-1) tau:vector(n-1) work:vector(0) info:index",
@@ -101,6 +147,18 @@ constexpr Entry kTable[] = {
    "iwork:index(0) info:index", "A B SIGMA RANK INFO", "4 m n least + 4 m n nrhs"},
 };
 // clang-format on
+
+// That of geqp3 or gelsy, which is no plain sum.
+Index least_lwork_to_pivot(const Call& call) {
+  const auto size = [&](const char* name) {
+    return std::clamp<Index>(call.size(name), 0, INT_MAX);
+  };
+  const Index least = size("least");
+  const bool is_complex = call.routine->element.is_complex;
+  const Index to_factor = (is_complex ? 1 : 3) * size("n") + 1;
+  if (!call.routine->has("nrhs")) return least == 0 ? 1 : to_factor;
+  return least + std::max({to_factor, 2 * least, least + size("nrhs")});
+}
 
 }  // namespace
 
@@ -144,6 +202,7 @@ void forget_workspace(Call& call) {
 }
 
 Index least_lwork(const Call& call) {
+  if (call.routine->has("jpvt")) return least_lwork_to_pivot(call);
   Index sum = 0;
   for (const std::string_view size : split(call.routine->lwork))
     sum += std::clamp<Index>(call.size(size), 0, INT_MAX);
@@ -161,6 +220,8 @@ std::string obstacle_in_lapack(const Call& call) {
   const bool is_wrong_transpose = routine.element.is_complex ? trans == 'T' && routine.has("work")
                                                              : trans == 'C' && routine.has("lwork");
   if (trans == 'R' || is_wrong_transpose) return "invalid trans";
+  const Index norm = call.get("norm");
+  if (routine.has("rcond") && (norm == 'M' || norm == 'F' || norm == 'E')) return "invalid norm";
   if (routine.has("lwork") && call.get("lwork") < least_lwork(call)) return "lwork is too small";
   if (call.get("jobu") == 'O' && call.get("jobvt") == 'O') return "jobu and jobvt are both O";
   const Index n = call.get("n"), first = call.get("il"), last = call.get("iu");
