@@ -55,6 +55,8 @@ void run(const Sweep& sweep, const std::function<void(LapackSetup&)>& adjust = {
 }
 
 constexpr char kSpectral[] = "syev syevd syevr sygvd gesvd gesdd gelsd";
+const std::string kIndefinite = "sytrf hetrf sysv hesv sytrs hetrs sytri hetri ";
+const std::string kEstimates = "gecon pocon trcon sycon hecon ";
 
 const std::vector<Index> kAssorted = {1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 24, 33, 50, 70};
 
@@ -73,8 +75,22 @@ TEST_P(LapackBlocks, LargeSizesAreRightAndInBounds) {
   };
   run({{48, 63, 64, 65, 97, 130}, 100, 1, 8}, on_threads);
   run({{271}, 271, 1, 12, "", false}, on_threads);
-  run({{3, 21}, 4500, 1, 8, "geqrf gelqf orgqr orglq gebrd lange gesvd gesdd gelsd", false},
+  run({{3, 21},
+       4500,
+       1,
+       8,
+       "geqrf gelqf orgqr orglq gebrd lange gesvd gesdd gelsd geqp3 gelsy",
+       false},
       on_threads);
+}
+
+// Panels have 16 or 32 columns. Special data have a pivot of order 2 across each edge, or up to it.
+TEST_P(LapackBlocks, PivotsOfOrder2MayStraddlePanels) {
+  const std::vector<Index> sizes = {2,  3,  15, 16, 17, 18, 31, 32, 33,
+                                    34, 35, 49, 64, 65, 66, 67, 99, 201};
+  for (const Index right_hand_sides : {4, 24})
+    run({sizes, right_hand_sides, 1, 24, kIndefinite + "sycon hecon"},
+        [](LapackSetup& setup) { setup.data = Data::kSpecial; });
 }
 
 TEST_P(LapackBlocks, AnyTuningWithinTheRangesIsRight) {
@@ -95,7 +111,7 @@ TEST_P(LapackValues, TheFirstOfEqualPivotsWins) {
 }
 
 TEST_P(LapackValues, AReducedColumnGetsNoReflector) {
-  run({kAssorted, 40, 3, 8, "geqrf gelqf sytrd gebrd"},
+  run({kAssorted, 40, 3, 8, "geqrf gelqf sytrd gebrd geqp3"},
       [](LapackSetup& setup) { setup.data = Data::kSpecial; });
 }
 
@@ -109,14 +125,25 @@ TEST_P(LapackValues, InfoTellsOfTheFirstBadPivot) {
       [](LapackSetup& setup) { setup.data = Data::kSingular; });
 }
 
+TEST_P(LapackValues, SingularMatricesGetTheirInfoPivotsOrZeroRcond) {
+  run({kAssorted, 20, 2, 16, "sytrf hetrf sysv hesv sytri hetri geqp3 " + kEstimates},
+      [](LapackSetup& setup) { setup.data = Data::kSingular; });
+}
+
+TEST_P(LapackValues, AHeavyRowTellsTheNormsOfAnEstimateApart) {
+  run({kAssorted, 0, 2, 16, "gecon pocon trcon"},
+      [](LapackSetup& setup) { setup.data = Data::kSpecial; });
+}
+
 TEST_P(LapackValues, TinyAndHugeEntriesLoseNoAccuracy) {
   for (const Scale scale : {Scale::kSubnormal, Scale::kSmall, Scale::kLarge, Scale::kHuge})
     run({{1, 2, 3, 6, 17, 45},
          30,
          1,
          8,
-         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd lange lanhe " +
-             std::string(kSpectral)},
+         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd lange lanhe "
+         "geqp3 gelsy " +
+             kIndefinite + kEstimates + kSpectral},
         [=](LapackSetup& setup) { setup.scale = scale; });
 }
 
@@ -164,7 +191,13 @@ TEST_P(LapackBits, AnyThreadCount) {
     setup.conditions = {{}, {.threads = many_threads(setup.seed)}};
   };
   run({{290}, 290, 1, 12}, on_threads);
-  run({{450}, 450, 1, 24, "getrf potrf geqrf gelqf sytrd gebrd syevd gesdd", false}, on_threads);
+  run({{450},
+       450,
+       1,
+       24,
+       "getrf potrf geqrf gelqf sytrd gebrd syevd gesdd sytrf hetrf geqp3",
+       false},
+      on_threads);
 }
 
 // Each of these has sums so long that they are added in several levels.

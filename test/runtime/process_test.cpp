@@ -82,9 +82,10 @@ enum class Memory { kFree, kNone };
 
 // Each LAPACK routine gives the same bits inside `around` as outside it. One that may not is right.
 void expect_lapack_unmoved(const decltype(Conditions::around)& around,
-                           std::initializer_list<Index> sizes, Memory memory = Memory::kFree) {
+                           std::initializer_list<Index> sizes, Memory memory = Memory::kFree,
+                           const std::vector<LapackFamily>& families = lapack_families()) {
   unsigned seed = 0;
-  for (const LapackFamily& family : lapack_families()) {
+  for (const LapackFamily& family : families) {
     for (const Index size : sizes) {
       for (int type = 0; type < 4; ++type) {
         LapackSetup setup{size, size, ++seed};
@@ -343,12 +344,16 @@ TEST_F(Process, EveryRoutineFitsAStackOf64KiB) {
     }
   }));
   // LAPACK's deepest calls are those that find no memory, and put their buffers on the stack too.
-  EXPECT_TRUE(passes_in_child([&] {
-    expect_lapack_unmoved(on_small_stack, {30, 60, 120, 420});
-    expect_lapack_unmoved(
-        [&](const auto& call) { on_small_stack([&] { call_without_memory(call); }); }, {290},
-        Memory::kNone);
-  }));
+  const auto starved = [&](const auto& call) {
+    on_small_stack([&] { call_without_memory(call); });
+  };
+  EXPECT_TRUE(passes_in_child([&] { expect_lapack_unmoved(on_small_stack, {30, 60, 120, 420}); }));
+  EXPECT_TRUE(passes_in_child([&] { expect_lapack_unmoved(starved, {290}, Memory::kNone); }));
+  // These keep panels on the stack, and take other ways for each triangle and rank.
+  for (const auto families : {lapack::indefinite_families, lapack::pivoted_families})
+    EXPECT_TRUE(passes_in_child([&] {
+      expect_lapack_unmoved(starved, {70, 110, 150, 190}, Memory::kNone, families());
+    }));
 }
 
 TEST_F(Process, ATracersBreakpointsWorkWhileKerfHoldsTheLoader) {

@@ -29,6 +29,8 @@ inline Context shrunk(Context context) {
   tuning.reflector_block_order = 10;
   tuning.reduction_slice_bytes = 512;
   tuning.reduction_sums_bytes = 512;
+  tuning.indefinite_by_elements = tuning.indefinite_panel = 4;
+  tuning.indefinite_column_bytes = 256;
   tuning.iterated_order = tuning.iterated_eigenvalues = tuning.iterated_singular_values = 4;
   tuning.compressed_aspect_tenths = 11;
   tuning.shared_halves_order = 8;

@@ -33,6 +33,16 @@ inline Wide random_pivots(LapackTrial& t, Index n) {
                   [&](Index i, Index) { return static_cast<double>(1 + i + t.below(n - i)); });
 }
 
+// Returns whether it has put a NaN or an Inf where it will be read.
+inline bool spoil(LapackTrial& t, Wide& a, const Part& part = everywhere) {
+  if (a.elements.empty() || (!t.has(Data::kNan) && !t.has(Data::kInfinite))) return false;
+  Index i = t.below(a.rows), j = t.below(a.columns);
+  if (!part(i, j)) std::swap(i, j);
+  if (!part(i, j)) return false;
+  a(i, j).real(t.has(Data::kNan) ? NAN : -INFINITY);
+  return true;
+}
+
 // A Hermitian routine must not use its diagonal's imaginary parts.
 inline Wide with_junk(LapackTrial& t, Wide a) {
   for (Index j = 0; j < a.rows && t.is_complex(); ++j) a(j, j).imag(a(j, j).real());

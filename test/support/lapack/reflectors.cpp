@@ -4,17 +4,6 @@
 namespace kerf::test::lapack {
 namespace {
 
-// A reflector gives its pivot the other sign, and is I if there is nothing to do.
-void expect_householder(LapackTrial& t, const Wide& v, const Wide& taus) {
-  for (Index j = 0; j < v.columns; ++j) {
-    const Z tau = taus(j, 0);
-    const bool is_needless =
-        tau.imag() == 0 && std::count(&v(0, j), &v(0, j) + v.rows, Z(0)) == v.rows - 1;
-    t.expect(is_needless ? tau == 0.0 : tau.real() >= 1, "tau is 0, or its real part is 1 or more",
-             j);
-  }
-}
-
 // Of N and the type's own letter for the adjoint. The other is a mistake.
 Argument trans_argument(LapackTrial& t, bool is_adjoint) {
   return {!is_adjoint ? 'N' : t.is_complex() ? 'C' : 'T', {'?', t.is_complex() ? 'T' : 'C'}};

@@ -5,32 +5,6 @@
 namespace kerf::test::lapack {
 namespace {
 
-using Arguments = std::vector<Argument>;
-
-// `reals` are left out for a real type.
-Arguments joined(LapackTrial& t, Arguments first, const Argument& reals,
-                 const Arguments& last = {}) {
-  if (t.is_complex()) first.push_back(reals);
-  first.insert(first.end(), last.begin(), last.end());
-  return first;
-}
-
-// Kerf may accept a shorter one.
-Argument at_most_needed(Index lwork) {
-  Argument work(kWork, lwork);
-  work.mistakes = {0};
-  return work;
-}
-
-// Returns whether it has put a NaN or an Inf where it will be read.
-bool spoil(LapackTrial& t, Wide& a, const Part& part = everywhere) {
-  if (a.elements.empty() || (!t.has(Data::kNan) && !t.has(Data::kInfinite))) return false;
-  Index i = t.below(a.rows), j = t.below(a.columns);
-  if (!part(i, j)) std::swap(i, j);
-  a(i, j).real(t.has(Data::kNan) ? NAN : -INFINITY);
-  return true;
-}
-
 void expect_nan(LapackTrial& t, const Wide& values) {
   t.expect(std::ranges::all_of(values.elements, [](Z x) { return std::isnan(x.real()); }),
            "every value is NaN");

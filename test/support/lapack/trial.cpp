@@ -309,8 +309,7 @@ void LapackTrial::expect_equations(const std::map<std::string, Wide>& restated,
 
 // Subnormal entries have lost 6 bits before the call.
 double LapackTrial::epsilon() const {
-  return (type_ % 2 == 0 ? FLT_EPSILON : DBL_EPSILON) *
-         (setup_.scale == Scale::kSubnormal ? 64 : 1);
+  return (is_single() ? FLT_EPSILON : DBL_EPSILON) * (setup_.scale == Scale::kSubnormal ? 64 : 1);
 }
 
 double LapackTrial::tolerance() const {

@@ -136,7 +136,9 @@ class LapackTrial {
 
   Index size() const { return setup_.size; }
   bool is_complex() const { return type_ >= 2; }
+  bool is_single() const { return type_ % 2 == 0; }
   bool has(Data data) const { return setup_.data == data; }
+  bool has(Scale scale) const { return setup_.scale == scale; }
   bool is_judged() const {
     return setup_.conditions.size() == 1 && !has(Data::kNan) && !has(Data::kInfinite);
   }
@@ -198,14 +200,15 @@ struct LapackFamily {
 
 namespace lapack {
 std::vector<LapackFamily> lu_families(), cholesky_families(), reflector_families(), norm_families(),
-    spectral_families();
+    spectral_families(), indefinite_families(), pivoted_families(), condition_families();
 }
 
 inline std::vector<LapackFamily> lapack_families() {
   std::vector<LapackFamily> all;
   for (const auto group :
        {lapack::lu_families, lapack::cholesky_families, lapack::reflector_families,
-        lapack::norm_families, lapack::spectral_families})
+        lapack::norm_families, lapack::spectral_families, lapack::indefinite_families,
+        lapack::pivoted_families, lapack::condition_families})
     std::ranges::move(group(), std::back_inserter(all));
   return all;
 }
