@@ -70,12 +70,15 @@ def lu(r, a):
     yield "getri", residual(factors, a, np.eye(n))
 
 
-def cholesky(r, a):
-    n = len(a)
+def definite(r, a):
     if not (np.allclose(a, adjoint(a)) and abs(a).max() > 1e-3):
         size = abs(a).max()
-        a = r.matrix(times(a / size, adjoint(a)) / n)
-    a = hermitian(a, "L")
+        a = r.matrix(times(a / size, adjoint(a)) / len(a))
+    return hermitian(a, "L")
+
+
+def cholesky(r, a):
+    n, a = len(a), definite(r, a)
     b = r.matrix(a @ solutions(r, n))
     for uplo in "UL":
         if r.potrf(uplo, n, factor := r.matrix(a)) != 0:

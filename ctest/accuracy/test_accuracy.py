@@ -9,6 +9,7 @@ from itertools import product
 import families
 import measures
 import numpy as np
+import solvers
 import spectral
 from libraries import KERF, OPENBLAS, REFERENCE, TYPES, called
 
@@ -18,6 +19,7 @@ SEED = int(os.environ.get("KERF_TEST_SEED", 0))
 ORDERS = 5, 20, 70
 BLOCKED = (200, 200), (300, 140), (140, 300)
 LONG = (200_000, 2), (40_000, 7)
+OF_ANY_SHAPE = measures.OF_ANY_SHAPE + solvers.OF_ANY_SHAPE
 
 
 def errors(measure, library, letter, family, shape):
@@ -49,7 +51,7 @@ class Accuracy(unittest.TestCase):
             self.fail("\n" + "\n".join(faults))
 
     def test_squares(self):
-        every = measures.OF_ANY_SHAPE + measures.OF_SQUARES
+        every = OF_ANY_SHAPE + measures.OF_SQUARES + solvers.OF_SQUARES
         self.compare(every, families.ALL, [(order, order) for order in ORDERS])
         self.compare(every, [families.graded_both_ways, families.kernel], BLOCKED[:1], "sdc")
         self.compare(spectral.OF_ANY_SHAPE + spectral.OF_SQUARES, families.ALL, [(5, 5)])
@@ -70,13 +72,13 @@ class Accuracy(unittest.TestCase):
         self.compare(spectral.OF_ANY_SHAPE, some, BLOCKED[1:], "sc")
 
     def test_rectangles(self):
-        self.compare(measures.OF_ANY_SHAPE, families.ALL, [(50, 17), (17, 50)])
+        self.compare(OF_ANY_SHAPE, families.ALL, [(50, 17), (17, 50)])
         some = families.indicators, families.graded_rows
-        self.compare(measures.OF_ANY_SHAPE, some, BLOCKED[1:], "sc")
+        self.compare(OF_ANY_SHAPE, some, BLOCKED[1:], "sc")
 
     def test_very_tall_and_very_wide(self):
         shapes = [shape[::order] for shape in LONG for order in (1, -1)]
-        every = *measures.OF_ANY_SHAPE, measures.long_products
+        every = *OF_ANY_SHAPE, measures.long_products
         self.compare(every, families.FOR_LONG_SUMS, shapes)
         self.compare(spectral.OF_ANY_SHAPE, families.FOR_LONG_SUMS, shapes[2:], "sz")
 

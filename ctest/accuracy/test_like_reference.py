@@ -6,6 +6,7 @@ from itertools import product
 
 import families
 import numpy as np
+import solvers
 import spectral
 from libraries import KERF, REFERENCE, TYPES
 
@@ -92,6 +93,158 @@ class Values(unittest.TestCase):
             info = spectral.with_work(r, name, job, *given)
             self.assertEqual(info, wanted, (name, job, n, element))
             self.assertTrue(np.isnan(values).all())
+
+
+def in_both(letter, function, *arguments):
+    return [function(one.of_type(letter), *arguments) for one in (KERF, REFERENCE)]
+
+
+def symmetric_cases(letters, orders):
+    """Yields the reference's routines, "sy" or "he", a triangle and an order."""
+    for letter, uplo, n in product(letters, "LU", orders):
+        r = REFERENCE.of_type(letter)
+        yield from ((r, kind, uplo, n) for kind in solvers.kinds(r))
+
+
+class Indefinite(unittest.TestCase):
+    ORDERS = *range(1, 19), 31, 32, 33, 34, 50, 65, 97, 150
+
+    def compare(self, r, kind, uplo, a, steps=None):
+        """Of the pivots, only so many of the first count."""
+        where = f"{r.letter}{kind}trf {uplo} of order {len(a)}"
+        ours, theirs = in_both(r.letter, solvers.factored, kind, uplo, a)
+        first = [pivots[:: 1 if uplo == "L" else -1][:steps] for _, pivots, _ in (ours, theirs)]
+        np.testing.assert_array_equal(*first, where)
+        if steps is None:
+            self.assertEqual(ours[2], theirs[2], where)
+            tolerance = 0.1 * np.finfo(r.type).eps ** 0.5 * abs(theirs[0]).max()
+            np.testing.assert_allclose(ours[0], theirs[0], 0, tolerance, err_msg=where)
+
+    def test_pivots_and_factors(self):
+        """In single precision, rounding decides too many pivots of a large matrix."""
+        for case in *symmetric_cases("dz", self.ORDERS), *symmetric_cases("sc", range(1, 19)):
+            r, kind, uplo, n = case
+            for weight in 0, 1, 3:
+                a = solvers.mirrored(kind, drawn(r, weight, (n, n)))
+                self.compare(r, kind, uplo, a * (1 + (weight - 1) * np.eye(n)))
+
+    def test_the_same_of_equal_pivots_wins(self):
+        """Nothing is rounded until the first step after a diagonal part."""
+        for (r, kind, uplo, n), seed in product(symmetric_cases(TYPES, self.ORDERS), range(4)):
+            a = np.round(drawn(r, seed, (n, n)))
+            lead = seed * (n - 1) // 4
+            a[:, :lead] = np.eye(n, lead)
+            a = solvers.mirrored(kind, a)
+            self.compare(r, kind, uplo, a if uplo == "L" else a[::-1, ::-1], lead + 1)
+
+    def test_info_of_singular_matrices(self):
+        for r, kind, uplo, n in symmetric_cases("dz", self.ORDERS):
+            for empty in [0], [n - 1], [n // 3, n // 2], slice(n // 2, None), slice(None):
+                a = solvers.mirrored(kind, drawn(r, 0, (n, n)))
+                a[empty] = a[:, empty] = 0
+                self.compare(r, kind, uplo, a)
+
+    def test_pivots_and_factors_near_overflow(self):
+        """The factors grow to an eighth of the largest number."""
+        for r, kind, uplo, n in symmetric_cases("dz", (7, 40, 90)):
+            self.compare(r, kind, uplo, solvers.mirrored(kind, drawn(r, 0, (n, n))) * 2.0**1016)
+
+    def test_info_of_nan_on_the_diagonal(self):
+        """The reference's blocked code, which begins above order 64, does not look for it."""
+        for r, kind, uplo, n in symmetric_cases(TYPES, (1, 2, 5, 20, 40)):
+            a = np.eye(n) * 4 + 1 / n
+            a[n // 3, n // 3] = np.nan
+            ours, theirs = in_both(r.letter, solvers.factored, kind, uplo, a)
+            self.assertEqual(ours[2], theirs[2], (r.letter, kind, uplo, n))
+
+
+class PivotedColumns(unittest.TestCase):
+    SHAPES = *product((1, 2, 3, 7, 20, 45), repeat=2), (200, 170), (170, 200), (600, 40), (40, 600)
+
+    def compare(self, letter, a, fixed=()):
+        where = f"{letter}geqp3 of {a.shape}, with {fixed} fixed"
+        ours, theirs = in_both(letter, solvers.pivoted_qr, a, fixed)
+        np.testing.assert_array_equal(ours[2], theirs[2], where)
+        tolerance = np.finfo(TYPES[letter]).eps ** 0.5
+        for part in 0, 1:
+            np.testing.assert_allclose(ours[part], theirs[part], 0, tolerance, err_msg=where)
+
+    def test_order_and_factors(self):
+        for letter, shape in product(TYPES, self.SHAPES):
+            if letter in "dz" or max(shape) <= 20:
+                a, n = drawn(REFERENCE.of_type(letter), 0, shape), shape[1]
+                for fixed in (), range(n - 1, n), range(1, n, 3), range(n):
+                    self.compare(letter, a, fixed)
+
+    def test_the_same_of_equal_columns_wins(self):
+        """No step rounds."""
+        for letter, (m, n) in product(TYPES, self.SHAPES):
+            for lengths in np.zeros(n), np.ones(n), np.arange(n) % 3:
+                self.compare(letter, np.eye(m, n) * lengths)
+
+    def test_rank_solution_and_triangle_of_least_squares(self):
+        """The singular values fall steadily, so only the same estimate finds the same rank."""
+        for letter, (m, n), rcond in product("dz", self.SHAPES, (0, 1e-4, 0.03, 2)):
+            r, count = REFERENCE.of_type(letter), min(m, n)
+            a = drawn(r, 0, (m, count)) * np.logspace(0, -5, count) @ drawn(r, 1, (count, n))
+            for fixed in (), range(n - 1, n):
+                where = f"{letter}gelsy of {a.shape} to {rcond}, with {fixed} fixed"
+                b = drawn(r, 2, (m, 3))
+                ours, theirs = in_both(letter, solvers.least_norm, a, b, rcond, fixed)
+                self.assertEqual(ours[1], rank := theirs[1], where)
+                np.testing.assert_array_equal(ours[2], theirs[2], where)
+                triangles = [np.triu(one[3][:rank, :rank]) for one in (ours, theirs)]
+                for got, wanted in (ours[0], theirs[0]), triangles:
+                    tolerance = 1e-6 * abs(wanted).max(initial=0)
+                    np.testing.assert_allclose(got, wanted, 0, tolerance, err_msg=where)
+
+
+class Estimates(unittest.TestCase):
+    def compare(self, r, name, *arguments):
+        ours, theirs = in_both(r.letter, solvers.estimate, name, *arguments)
+        limits, given = np.finfo(r.type), [one for one in arguments if np.isscalar(one)]
+        tolerances = limits.eps**0.4, limits.tiny / limits.eps
+        np.testing.assert_allclose(ours, theirs, *tolerances, err_msg=f"{r.letter}{name} {given}")
+
+    def compare_triangles(self, r, a):
+        n = len(a)
+        for letter in "1I":
+            self.compare(r, "gecon", letter, n, a, 3.0)
+            for uplo, diag in product("UL", "NU"):
+                self.compare(r, "trcon", letter, uplo, diag, n, a)
+
+    def test_rcond(self):
+        for letter, n, seed in product(TYPES, (*range(1, 12), 20, 33, 70, 150), range(3)):
+            r = REFERENCE.of_type(letter)
+            if letter in "sc" and n > 20:
+                continue
+            a = drawn(r, seed, (n, n))
+            r.getrf(n, n, lu := r.matrix(a), np.zeros(n, np.int32))
+            self.compare_triangles(r, lu)
+            for uplo in "UL":
+                r.potrf(uplo, n, factor := r.matrix(a @ a.conj().T + np.eye(n)))
+                self.compare(r, "pocon", uplo, n, factor, 3.0)
+                for kind in solvers.kinds(r):
+                    factors, pivots, _ = solvers.factored(r, kind, uplo, a)
+                    self.compare(r, f"{kind}con", uplo, n, factors, pivots, 3.0)
+
+    def test_an_inverse_that_overflows_gives_0_and_not_nan(self):
+        for letter, n in product(TYPES, (3, 12, 70)):
+            r = REFERENCE.of_type(letter)
+            small = float(np.finfo(r.type).tiny) ** (1.5 / n)
+            for diagonal in small, small**0.25:
+                a = r.matrix(np.triu(drawn(r, 0, (n, n)), 1) + diagonal * np.eye(n))
+                self.compare_triangles(r, a)
+                self.compare(r, "pocon", "U", n, a, 3.0)
+
+    def test_nan_off_the_diagonal_gives_nan(self):
+        for letter, n in product(TYPES, (2, 5, 40)):
+            r = KERF.of_type(letter)
+            a, pivots = r.matrix(3 * np.eye(n) + 0.1), np.arange(1, n + 1, dtype=np.int32)
+            a[0, -1] = np.nan
+            self.compare(r, "gecon", "1", n, a, 3.0)
+            self.compare(r, "pocon", "U", n, a, 3.0)
+            self.compare(r, "sycon", "U", n, a, pivots, 3.0)
 
 
 class Arguments(unittest.TestCase):

@@ -12,6 +12,7 @@ from preloaded import KERF, run
 
 # Netlib's own library says which names are the BLAS's, even one that Kerf lacks.
 REFERENCE = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "blas/libblas.so.3")
+SCIPY = tuple(map(int, scipy.__version__.split(".")[:2]))
 
 
 def symbols(option, *files):
@@ -99,6 +100,57 @@ class Wheels(unittest.TestCase):
         self.assertLessEqual(set(in_one.split()), served)
         # These are called from inside the wheel, by a driver that Kerf lacks.
         self.assertLessEqual({"dsytrd_", "zhetrd_"}, served)
+
+    def served_in(self, statement):
+        """The routines that Kerf serves in it. It runs once for each type."""
+        trace = run(
+            f"""
+            import numpy as np
+            from scipy.linalg import inv, lstsq, qr, solve
+            random = np.random.default_rng(1)
+            for kind in "fdFD":
+                a = random.normal(size=(70, 70)) + np.diag(30.0 * (-1) ** np.arange(70))
+                a = (a + 1j * random.normal(size=(70, 70)) if kind in "FD" else a).astype(kind)
+                symmetric, hermitian, eye = a + a.T, a + a.conj().T, np.eye(70, dtype=kind)
+                definite, triangular = hermitian + 200 * eye, np.triu(a)
+
+                def check(x, y):
+                    assert abs(x - y).max() < 300 * np.finfo(kind).eps * abs(y).max()
+
+                {statement}
+            """,
+            KERF_VERBOSE="1",
+        ).stderr
+        return set(re.findall(r"^kerf: (\w+?)_(?:64_)? ", trace, re.M))
+
+    def assert_serves(self, routines, statement):
+        wanted = {
+            letter + name
+            for name in routines.split()
+            for letter in ("cz" if name.startswith("he") else "sdcz")
+        }
+        self.assertEqual(wanted - self.served_in(statement), set(), statement)
+
+    def test_solve_reaches_the_factors_and_the_estimate_for_each_structure(self):
+        for matrix, assumed, routines in (
+            ("a", "gen", "getrf gecon"),
+            ("definite", "pos", "pocon"),
+            ("symmetric", "sym", "sycon" + " sytrf sytrs" * (SCIPY >= (1, 17))),
+            ("hermitian", "her", "hecon" + " hetrf hetrs" * (SCIPY >= (1, 17))),
+        ):
+            self.assert_serves(
+                routines, f"check({matrix} @ solve({matrix}, a, assume_a={assumed!r}), a)"
+            )
+
+    def test_inv_reaches_the_routines_for_each_structure(self):
+        statement = "for x in a, symmetric, hermitian, definite, triangular: check(x @ inv(x), eye)"
+        # Before 1.17, SciPy takes every matrix as general.
+        found = "sytrf sytri sycon hetrf hetri hecon gecon pocon trcon" * (SCIPY >= (1, 17))
+        self.assert_serves(f"getrf getri {found}", statement)
+
+    def test_pivoted_qr_and_least_squares_by_it_are_served(self):
+        self.assert_serves("geqp3", "q, r, order = qr(a, pivoting=True); check(q @ r, a[:, order])")
+        self.assert_serves("gelsy", "check(a @ lstsq(a, eye, lapack_driver='gelsy')[0], eye)")
 
 
 if __name__ == "__main__":
