@@ -132,7 +132,7 @@ target_sources(kerf_objects PRIVATE
   driver/runtime/thread_count.cpp
   driver/runtime/workers.cpp
   driver/solvers/condition.cpp
-  driver/solvers/indefinite/elimination.cpp
+  driver/solvers/indefinite/exchanges.cpp
   driver/solvers/indefinite/factor.cpp
   driver/solvers/indefinite/inverse.cpp
   driver/solvers/indefinite/solve.cpp
@@ -183,6 +183,7 @@ target_sources(kerf_objects PRIVATE
   interface/lapack/qr.cpp
   interface/lapack/reductions.cpp
   interface/lapack/singular_values.cpp
+  interface/trace/fortran.cpp
   interface/trace/summary.cpp
   interface/trace/trace.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
@@ -192,9 +193,15 @@ list(FILTER outside_tuned_sets INCLUDE REGEX "^(driver|interface|kernel/portable
 set_property(SOURCE ${outside_tuned_sets} APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-jump-thread-duplication-stmts=2>"
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-fsm-thread-path-insns=2>")
+# With a frame pointer, the tables for unwinding need no entry for each push and pop.
+list(FILTER outside_tuned_sets EXCLUDE REGEX "^(kernel/|driver/lapack/tiny/|interface/blas/(gemm|level1).cpp)")
+set_property(SOURCE ${outside_tuned_sets} APPEND PROPERTY COMPILE_OPTIONS -fno-omit-frame-pointer)
 # These seldom run, or only hand their work on, so their size counts for more than their speed.
 if(NOT KERF_SANITIZE)
   set_property(SOURCE driver/runtime/host/host.cpp driver/runtime/host/library.cpp driver/runtime/host/modules.cpp
+    driver/solvers/rank_deficient.cpp interface/lapack/condition.cpp interface/lapack/indefinite.cpp
+    interface/lapack/pivoted_qr.cpp interface/lapack/eigenvalues.cpp interface/lapack/singular_values.cpp
+    kernel/portable/portable.cpp kernel/portable/portable_narrow.cpp
     driver/spectral/generalized.cpp driver/spectral/least_norm.cpp driver/spectral/condensed/inverse_iteration.cpp
     interface/host/binding.cpp interface/lapack/reductions.cpp
     APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)

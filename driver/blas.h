@@ -19,17 +19,17 @@ namespace kerf {
 
 // C = alpha * A * B + beta * C
 template <class T>
-KERF_INLINE void gemm(const Context& context, In<T> alpha, const In<Operand<T>>& a,
-                      const In<Operand<T>>& b, In<T> beta, const Matrix<T>& c) {
-  multiply_in_any_layout<T>(context, {alpha, a, b, beta, c});
+[[gnu::noinline]] void gemm(const Context& context, In<T> alpha, const In<Operand<T>>& a,
+                            const In<Operand<T>>& b, In<T> beta, const Matrix<T>& c) {
+  multiply(context, Product<T>{alpha, a, b, beta, c}.by_columns());
 }
 
 // The same for real alpha and beta, with sums whose order depends on k alone. So the bits are the
 // same however the caller has cut C into parts, as it may by the threads or the memory at hand.
 template <class T>
-void gemm_part(const Context& context, Real<T> alpha, const In<Matrix<const T>>& a,
-               const In<Matrix<const T>>& b, Real<T> beta, const Matrix<T>& c,
-               Uplo uplo = Uplo::kAll) {
+[[gnu::noinline]] void gemm_part(const Context& context, Real<T> alpha, const In<Operand<T>>& a,
+                                 const In<Matrix<const T>>& b, Real<T> beta, const Matrix<T>& c,
+                                 Uplo uplo = Uplo::kAll) {
   const Product<T> p = Product<T>{alpha, a, b, beta, c, uplo}.by_columns();
   if (p.only_scales()) return paths::scale(context, p);
   paths::blocked(context, p, summation_by_depth(context, p));

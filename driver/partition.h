@@ -20,7 +20,7 @@ class Partition {
   }
 
   Index count() const { return count_; }
-  Range operator[](Index part) const { return {start_of(part), start_of(part + 1)}; }
+  Range operator[](Index part) const { return count_ == 1 ? whole_ : one_of_several(part); }
   // A short range has fewer parts than were asked for.
   Range part_or_empty(Index part) const { return part < count_ ? (*this)[part] : Range{0, 0}; }
 
@@ -52,6 +52,9 @@ class Partition {
         each_(count == 1 ? 1 : units / count),
         longer_(count == 1 ? 0 : units % count) {}
 
+  [[gnu::noinline]] Range one_of_several(Index part) const {
+    return {start_of(part), start_of(part + 1)};
+  }
   Index start_of(Index part) const {
     return part == count_ ? whole_.end : whole_.begin + (part * each_ + min(part, longer_)) * unit_;
   }

@@ -12,7 +12,7 @@
 
 #include "driver/context.h"
 #include "interface/names.h"
-#include "interface/trace/trace.h"
+#include "interface/trace/fortran.h"
 
 namespace kerf {
 
@@ -42,6 +42,13 @@ struct Passing {
       return {passed};
     }
   }
+};
+
+template <Language kLanguage, class Int>
+struct Passing<kLanguage, Int, Integers> {
+  using Type = Int*;
+
+  KERF_INLINE static Integers read(Type passed) { return {passed, sizeof(Int) == sizeof(Index)}; }
 };
 
 // A routine's function as an ErasedFunction, which all its entry points share.
@@ -80,10 +87,16 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   KERF_INLINE static Result call(typename Passing<kLanguage, Int, P>::Type... passed) {
     const Context* context = untraced_context.load(std::memory_order_relaxed);
     if (kIsAlwaysErased || context == nullptr) [[unlikely]] {
-      // Inline, it shares the reading of the arguments. But a few in registers need no frame without it.
-      if constexpr (sizeof...(P) <= kArgumentsInRegisters)
+      if constexpr (kLanguage == Language::kFortran) {
+        return serve_fortran<Int, Result>(Symbol::kName, kNamesOf<P...>.data(),
+                                          call_erased<kFunction, Value, P...>, kNotationsOf<P...>,
+                                          static_cast<const void*>(passed)...);
+      } else if constexpr (sizeof...(P) <= kArgumentsInRegisters) {
+        // A few arguments in registers need no frame, unless this is inline.
         return call_slowly_apart<Symbol>(passed...);
-      return call_slowly<Symbol>(passed...);
+      } else {
+        return call_slowly<Symbol>(passed...);
+      }
     }
     const auto outcome = kFunction(*context, Passing<kLanguage, Int, P>::read(passed)...);
     if (outcome.fault != nullptr) reject(Symbol::kName, kNamesOf<P...>.data(), outcome.fault);

@@ -76,6 +76,15 @@ KERF_PARAMETER(ArrayB, Parameter<const T*>, b);
 template <class T>
 KERF_PARAMETER(ArrayC, Parameter<T*>, c);
 
+// An array of the caller's integers. It knows their size, so that one function serves both sizes.
+struct Integers {
+  using Value = Integers;
+  static constexpr char kName[] = "";
+
+  void* data;
+  bool are_wide;
+};
+
 // An array of P's values, one for each group of a batch. It stands for P in an error.
 template <class P, class Element = typename P::Value>
 struct Each : Parameter<const Element*> {

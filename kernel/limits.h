@@ -36,8 +36,8 @@ constexpr Index kLargestTrianglePanel = 128;
 // The same for the kernels of LU and of Cholesky's factorization.
 constexpr Index kWidestLuPanel = 96, kLargestCholeskyPanel = 64;
 
-// The same for a panel of sytrf or sytri.
-constexpr Index kWidestIndefinitePanel = 96;
+// The same for a panel of sytrf.
+constexpr Index kWidestIndefinitePanel = 64;
 
 // The largest order, in elements, for the kernel of a small square's LU.
 constexpr Index kLargestSmallLu = 32;

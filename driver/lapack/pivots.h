@@ -10,9 +10,10 @@ namespace kerf {
 // 0, at the top of whichever block it is for.
 class Pivots {
  public:
+  Pivots(void* data, bool is_wide, Index stride)
+      : data_(data), is_wide_(is_wide), stride_(stride) {}
   template <class Int>
-  explicit Pivots(const Int* data, Index stride = 1)
-      : data_(const_cast<Int*>(data)), is_wide_(sizeof(Int) == sizeof(Index)), stride_(stride) {}
+  explicit Pivots(Int* data) : Pivots(data, sizeof(Int) == sizeof(Index), 1) {}
 
   // The row with which this one is exchanged.
   Index operator[](Index row) const { return entry(row) - first_; }

@@ -7,7 +7,8 @@ namespace kerf {
 
 // B = A as it is stored, in any two layouts. No size is zero.
 template <class T>
-KERF_INLINE void copy(const Context& context, const In<Matrix<const T>>& a, const Matrix<T>& b) {
+[[gnu::noinline]] void copy(const Context& context, const In<Matrix<const T>>& a,
+                            const Matrix<T>& b) {
   const bool as_is = b.by_columns();
   context.copies<T>().copy(as_is ? a.view() : a.transposed().view(), as_is ? b.rows : b.columns,
                            as_is ? b.columns : b.rows, b.data, b.ld);

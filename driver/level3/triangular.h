@@ -13,8 +13,8 @@ void trxm(const Context& context, Operation operation, const Matrix<T>& b,
 
 // B = alpha * A * B, or alpha * inverse(A) * B.
 template <class T>
-KERF_INLINE void trxm(const Context& context, Operation operation, const In<Triangle<const T>>& a,
-                      const Matrix<T>& b, In<T> alpha) {
+[[gnu::noinline]] void trxm(const Context& context, Operation operation,
+                            const In<Triangle<const T>>& a, const Matrix<T>& b, In<T> alpha) {
   trxm(context, operation, b.transposed(), a.transposed(), alpha);
 }
 

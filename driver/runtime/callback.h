@@ -9,14 +9,16 @@ class Callback {
  public:
   template <class Lambda>
   Callback(const Lambda& lambda)  // NOLINT(google-explicit-constructor)
-      : lambda_(&lambda),
-        call_([](const void* one, Parameters... arguments)
-                  __attribute__((noinline)) { (*static_cast<const Lambda*>(one))(arguments...); }) {
-  }
+      : lambda_(&lambda), call_(call<Lambda>) {}
 
   void operator()(Parameters... arguments) const { call_(lambda_, arguments...); }
 
  private:
+  template <class Lambda>
+  [[gnu::noinline]] static void call(const void* lambda, Parameters... arguments) {
+    (*static_cast<const Lambda*>(lambda))(arguments...);
+  }
+
   const void* lambda_;
   void (*call_)(const void*, Parameters...);
 };

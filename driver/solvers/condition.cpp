@@ -110,10 +110,14 @@ template <class T>
   return estimate == 0 ? 0 : size == 1 ? 1 / estimate / norm : size / norm / estimate;
 }
 
-// Where the reference's guarded solves meet a NaN, they give up as at an overflow.
-template <class R>
-R zero_if_nan(R rcond) {
-  return std::isnan(rcond) ? 0 : rcond;
+// Whether a NaN from the solves is the triangle's own, and not from an overflow. The reference gives up
+// at one on the diagonal, as at an overflow.
+template <class T>
+[[gnu::cold]] bool has_nan_beside_diagonal(const Context& context, const Triangle<const T>& a) {
+  for (Index j = 0; a.diag == Diag::kNonUnit && j < a.order(); ++j)
+    if (std::isnan(magnitude(a.matrix(j, j)))) return false;
+  return std::isnan(
+      lantr<T>(context, Norm::kLargest, a.matrix.by_columns() ? a : a.transposed(), nullptr));
 }
 
 // A = L * U
@@ -127,7 +131,8 @@ Real<T> of_two_triangles(const Context& context, const Triangle<const T>& l,
     for (const BandMatrix<const T>& triangle : turns[of == Of::kAdjoint])
       trxv_in_blocks<T>(context, Operation::kSolve, triangle, {work, 1});
   });
-  return std::isnan(norm) ? norm : zero_if_nan(rcond);
+  if (!std::isnan(rcond) || std::isnan(norm)) return rcond;
+  return has_nan_beside_diagonal(context, l) || has_nan_beside_diagonal(context, u) ? rcond : 0;
 }
 
 }  // namespace
@@ -165,9 +170,10 @@ Real<T> trcon(const Context& context, const Triangle<const T>& a, T* work) {
   const Real<T> norm =
       lantr(context, a.matrix.by_columns() ? Norm::kOne : Norm::kInfinity, stored, parts_of(work));
   const BandMatrix<const T> turns[] = {a, a.adjoint()};
-  return zero_if_nan(reciprocal_condition(context, a.order(), norm, work, [&](Of of) {
+  const Real<T> rcond = reciprocal_condition(context, a.order(), norm, work, [&](Of of) {
     trxv_in_blocks<T>(context, Operation::kSolve, turns[of == Of::kAdjoint], {work, 1});
-  }));
+  });
+  return std::isnan(rcond) ? 0 : rcond;
 }
 
 #define KERF_INSTANTIATE(T)                                                           \

@@ -44,14 +44,14 @@ class PivotedQr {
   using Limits = std::numeric_limits<R>;
 
   // Makes the update that column c still lacks, in the rows from j.
-  void catch_up(Index j, Index c) const {
+  [[gnu::noinline]] void catch_up(Index j, Index c) const {
     if (y_[c] == T(0)) return;
     const Range rows{j, a_.rows};
     axpy(context_, -y_[c], a_.column(j - 1).part(rows), a_.column(c).part(rows));
     y_[c] = 0;
   }
 
-  R norm_from(Index j, Index c) const {
+  [[gnu::noinline]] R norm_from(Index j, Index c) const {
     catch_up(j, c);
     return nrm2<T>(context_, a_.column(c).part({j, a_.rows}));
   }
@@ -65,7 +65,7 @@ class PivotedQr {
   }
 
   // The squares share a scale, which brings the largest near 1.
-  void measure_all(Index j) {
+  [[gnu::noinline]] void measure_all(Index j) {
     R largest = 0;
     for (Index c = j; c < a_.columns; ++c) {
       squares_[c] = norm_from(j, c);
@@ -171,15 +171,15 @@ Index move_fixed_columns_first(const Context& context, const Matrix<T>& a, const
 template <class T>
 void geqp3(const Context& context, const Matrix<T>& a, const Pivots& order, T* tau,
            PivotedQrWork<T> work) {
-  const Index fixed = min(move_fixed_columns_first(context, a, order), a.rows);
-  if (fixed != 0) {
-    const Matrix<T> left = a.columns_in({0, fixed});
-    geqrf(context, left, tau);
-    reflect(context, Reflectors<T>{left, tau}.adjoint(), a.columns_in({fixed, a.columns}));
-  }
-  if (fixed == min(a.rows, a.columns)) return;
-  with_crew(cycles_of_reduction<T>(a.rows, a.columns),
-            [&] { PivotedQr<T>(context, a, order, work).run(fixed, tau); });
+  with_crew(cycles_of_reduction<T>(a.rows, a.columns), [&] {
+    const Index fixed = min(move_fixed_columns_first(context, a, order), a.rows);
+    if (fixed != 0) {
+      const Matrix<T> left = a.columns_in({0, fixed});
+      geqrf(context, left, tau);
+      reflect(context, Reflectors<T>{left, tau}.adjoint(), a.columns_in({fixed, a.columns}));
+    }
+    if (fixed < min(a.rows, a.columns)) PivotedQr<T>(context, a, order, work).run(fixed, tau);
+  });
 }
 
 #define KERF_INSTANTIATE(T) \

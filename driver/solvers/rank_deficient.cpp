@@ -128,7 +128,7 @@ class RightReflectors {
                   parts.count(), finish);
   }
 
-  static constexpr Index kRowsOnStack = (8 << 10) / kBytes<T> / Square<T>::kLargestOrder;
+  static constexpr Index kRowsOnStack = (4 << 10) / kBytes<T> / Square<T>::kLargestOrder;
 
   void reflect_rows(const Matrix<T>& v, const Triangle<T>& f, const Matrix<T>& head,
                     const Matrix<T>& tail) const {

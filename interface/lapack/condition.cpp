@@ -66,14 +66,13 @@ Info trcon(const Context& context, NormFlag norm, UploFlag uplo, DiagFlag diag, 
 }
 
 // Only a real routine has `iwork`, and a complex one has nothing in its place.
-template <class T, bool kIsHermitian, class Int, class... Iwork>
+template <class T, bool kIsHermitian, class... Iwork>
 struct OfIndefinite {
-  static Info sycon(const Context& context, UploFlag uplo, N n, const T* a, Lda lda,
-                    const Int* ipiv, Anorm<Real<T>> anorm, Real<T>* rcond, T* work,
-                    Iwork... /*iwork*/) {
+  static Info sycon(const Context& context, UploFlag uplo, N n, const T* a, Lda lda, Integers ipiv,
+                    Anorm<Real<T>> anorm, Real<T>* rcond, T* work, Iwork... /*iwork*/) {
     KERF_CHECK(uplo, n, holds(lda, n), check_norm(anorm));
-    *rcond =
-        kerf::sycon<T>(context, {{{a, n, n, lda}, uplo}, kIsHermitian, Pivots(ipiv)}, anorm, work);
+    *rcond = kerf::sycon<T>(context, {{{a, n, n, lda}, uplo}, kIsHermitian, pivots_in(ipiv)}, anorm,
+                            work);
     return estimate_flops<T>(2, n);
   }
 };
@@ -84,10 +83,10 @@ struct OfIndefinite {
   KERF_LAPACK(t##gecon, gecon<T>) \
   KERF_LAPACK(t##pocon, pocon<T>) \
   KERF_LAPACK(t##trcon, trcon<T>)
-#define KERF_DEFINE_REAL(t, T) KERF_LAPACK(t##sycon, OfIndefinite<T, false, Int, void*>::sycon)
-#define KERF_DEFINE_COMPLEX(t, T)                           \
-  KERF_LAPACK(t##sycon, OfIndefinite<T, false, Int>::sycon) \
-  KERF_LAPACK(t##hecon, OfIndefinite<T, true, Int>::sycon)
+#define KERF_DEFINE_REAL(t, T) KERF_LAPACK(t##sycon, OfIndefinite<T, false, void*>::sycon)
+#define KERF_DEFINE_COMPLEX(t, T)                      \
+  KERF_LAPACK(t##sycon, OfIndefinite<T, false>::sycon) \
+  KERF_LAPACK(t##hecon, OfIndefinite<T, true>::sycon)
 KERF_ALL_TYPES(KERF_DEFINE)
 KERF_REAL_TYPES(KERF_DEFINE_REAL)
 KERF_COMPLEX_TYPES(KERF_DEFINE_COMPLEX)

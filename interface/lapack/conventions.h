@@ -18,25 +18,33 @@ KERF_PARAMETER(Rcond, Parameter<R>, rcond);
 // The value of such a routine is its `info`.
 using Info = Outcome<Index>;
 
+KERF_INLINE Pivots pivots_in(Integers array, Index stride = 1) {
+  return {array.data, array.are_wide, stride};
+}
+
+KERF_INLINE void put(Integers output, Index value, Index at = 0) {
+  pivots_in(output).set_entry(at, value);
+}
+
 // A routine with a last parameter for that. A bad argument's position is put there, negated, before
 // xerbla hears of it.
-template <class Int, auto& kFunction, class = std::remove_reference_t<decltype(kFunction)>>
+template <auto& kFunction, class = std::remove_reference_t<decltype(kFunction)>>
 struct WithInfo;
 
-template <class Int, auto& kFunction, class... P>
-struct WithInfo<Int, kFunction, Info(const Context&, P...)> {
-  KERF_INLINE static Outcome<> call(const Context& context, P... arguments, Int* info) {
+template <auto& kFunction, class... P>
+struct WithInfo<kFunction, Info(const Context&, P...)> {
+  KERF_INLINE static Outcome<> call(const Context& context, P... arguments, Integers info) {
     const Info outcome = kFunction(context, arguments...);
     if (outcome.fault == nullptr) [[likely]] {
-      *info = static_cast<Int>(outcome.value);
+      put(info, outcome.value);
       return outcome.done;
     }
-    *info = -position_of(kNamesOf<P...>.data(), outcome.fault);
+    put(info, -position_of(kNamesOf<P...>.data(), outcome.fault));
     return outcome.fault;
   }
 };
 
-#define KERF_LAPACK(name, ...) KERF_FORTRAN_WEAK(name, WithInfo<Int, __VA_ARGS__>::call)
+#define KERF_LAPACK(name, ...) KERF_FORTRAN_WEAK(name, WithInfo<__VA_ARGS__>::call)
 
 // For KERF_CHECK. LAPACK's leading dimensions are never 0.
 template <class Ld>

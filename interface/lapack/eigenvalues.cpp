@@ -33,9 +33,9 @@ struct Lengths {
 };
 
 // The workspace of a routine that is told the length of each array. Kerf has no use for the integers.
-template <class T, class Int>
+template <class T>
 struct Workspaces {
-  Workspaces(Lengths wanted, Index lines, T* work, Lwork lwork, Int* integers, Liwork count,
+  Workspaces(Lengths wanted, Index lines, T* work, Lwork lwork, Integers integers, Liwork count,
              Real<T>* reals = nullptr, Lrwork length = {0})
       : least(wanted),
         space(workspace(work, lwork, least.elements, lines)),
@@ -57,7 +57,7 @@ struct Workspaces {
   }
   Info finish(Index info = 0, Flops done = {}) const {
     if constexpr (kIsComplex<T>) rwork[0] = rounded_up<Real<T>>(least.reals);
-    iwork[0] = static_cast<Int>(least.integers);
+    put(iwork, least.integers);
     return space.finish(info, done);
   }
 
@@ -65,7 +65,7 @@ struct Workspaces {
   Workspace<T> space;
   Real<T>* rwork;
   Lrwork lrwork;
-  Int* iwork;
+  Integers iwork;
   Liwork liwork;
 };
 
@@ -105,15 +105,15 @@ struct Iterating {
   }
 };
 
-template <class T, class Int, class... Rwork>
+template <class T, class... Rwork>
 struct Dividing {
   using R = Real<T>;
 
   [[gnu::noinline]] static Info syevd(const Context& context, JobzFlag jobz, UploFlag uplo, N n,
                                       T* a, Lda lda, R* w, T* work, Lwork lwork, Rwork... rwork,
-                                      Int* iwork, Liwork liwork) {
-    const Workspaces<T, Int> spaces(lengths_to_divide<T>(jobz, n), n + 1, work, lwork, iwork,
-                                    liwork, rwork...);
+                                      Integers iwork, Liwork liwork) {
+    const Workspaces<T> spaces(lengths_to_divide<T>(jobz, n), n + 1, work, lwork, iwork, liwork,
+                               rwork...);
     KERF_CHECK(jobz, uplo, n, holds(lda, n), spaces.fault());
     if (spaces.is_query()) return spaces.finish();
     return spaces.finish(kerf::syev<T>(context, {{a, n, n, lda}, uplo}, Accuracy::kAbsolute, w,
@@ -123,10 +123,10 @@ struct Dividing {
 
   [[gnu::noinline]] static Info sygvd(const Context& context, Itype itype, JobzFlag jobz,
                                       UploFlag uplo, N n, T* a, Lda lda, T* b, Ldb ldb, R* w,
-                                      T* work, Lwork lwork, Rwork... rwork, Int* iwork,
+                                      T* work, Lwork lwork, Rwork... rwork, Integers iwork,
                                       Liwork liwork) {
-    const Workspaces<T, Int> spaces(lengths_to_divide<T>(jobz, n), 0, work, lwork, iwork, liwork,
-                                    rwork...);
+    const Workspaces<T> spaces(lengths_to_divide<T>(jobz, n), 0, work, lwork, iwork, liwork,
+                               rwork...);
     KERF_REQUIRE(itype >= 1 && itype <= 3, itype, "is out of range");
     KERF_CHECK(jobz, uplo, n, holds(lda, n), holds(ldb, n), spaces.fault());
     if (spaces.is_query()) return spaces.finish();
@@ -139,11 +139,11 @@ struct Dividing {
   // Every value is found to full accuracy, whatever abstol would allow.
   [[gnu::noinline]] static Info syevr(const Context& context, JobzFlag jobz, RangeFlag range,
                                       UploFlag uplo, N n, T* a, Lda lda, Vl<R> vl, Vu<R> vu, Il il,
-                                      Iu iu, Abstol<R> /*abstol*/, Int* m, R* w, T* z, Ldz ldz,
-                                      Int* isuppz, T* work, Lwork lwork, Rwork... rwork, Int* iwork,
-                                      Liwork liwork) {
+                                      Iu iu, Abstol<R> /*abstol*/, Integers m, R* w, T* z, Ldz ldz,
+                                      Integers isuppz, T* work, Lwork lwork, Rwork... rwork,
+                                      Integers iwork, Liwork liwork) {
     const Lengths least{max(1, (kIsComplex<T> ? 2 : 26) * n), max(1, 24 * n), max(1, 10 * n)};
-    const Workspaces<T, Int> spaces(least, n + 1, work, lwork, iwork, liwork, rwork...);
+    const Workspaces<T> spaces(least, n + 1, work, lwork, iwork, liwork, rwork...);
     const bool by_value = range == Wanted::kByValue, by_index = range == Wanted::kByIndex;
     KERF_CHECK(jobz, range, uplo, n, holds(lda, n));
     KERF_REQUIRE(!by_value || n == 0 || !std::islessequal(vu.value, vl.value), vu,
@@ -158,11 +158,11 @@ struct Dividing {
     Index found = 0;
     const Index info = kerf::syevr<T>(context, {{a, n, n, lda}, uplo}, selection, w,
                                       vectors_in(jobz, z, n, ldz), found, spaces.lent());
-    *m = static_cast<Int>(found);
+    put(m, found);
     // The rows that may not be 0. As in the reference, they are given only for all the vectors.
     for (Index j = 0; jobz == Jobz::kVectors && selection.ranks.size() == n && j < n; ++j) {
-      isuppz[2 * j] = 1;
-      isuppz[2 * j + 1] = static_cast<Int>(n);
+      put(isuppz, 1, 2 * j);
+      put(isuppz, n, 2 * j + 1);
     }
     return spaces.finish(info, eigen_flops<T>(jobz, n, found));
   }
@@ -170,16 +170,16 @@ struct Dividing {
 
 }  // namespace
 
-#define KERF_DEFINE_REAL(t, T)                   \
-  KERF_LAPACK(t##syev, Iterating<T>::syev)       \
-  KERF_LAPACK(t##syevd, Dividing<T, Int>::syevd) \
-  KERF_LAPACK(t##syevr, Dividing<T, Int>::syevr) \
-  KERF_LAPACK(t##sygvd, Dividing<T, Int>::sygvd)
-#define KERF_DEFINE_COMPLEX(t, T)                                  \
-  KERF_LAPACK(t##heev, Iterating<T, Real<T>*>::syev)               \
-  KERF_LAPACK(t##heevd, Dividing<T, Int, Real<T>*, Lrwork>::syevd) \
-  KERF_LAPACK(t##heevr, Dividing<T, Int, Real<T>*, Lrwork>::syevr) \
-  KERF_LAPACK(t##hegvd, Dividing<T, Int, Real<T>*, Lrwork>::sygvd)
+#define KERF_DEFINE_REAL(t, T)              \
+  KERF_LAPACK(t##syev, Iterating<T>::syev)  \
+  KERF_LAPACK(t##syevd, Dividing<T>::syevd) \
+  KERF_LAPACK(t##syevr, Dividing<T>::syevr) \
+  KERF_LAPACK(t##sygvd, Dividing<T>::sygvd)
+#define KERF_DEFINE_COMPLEX(t, T)                             \
+  KERF_LAPACK(t##heev, Iterating<T, Real<T>*>::syev)          \
+  KERF_LAPACK(t##heevd, Dividing<T, Real<T>*, Lrwork>::syevd) \
+  KERF_LAPACK(t##heevr, Dividing<T, Real<T>*, Lrwork>::syevr) \
+  KERF_LAPACK(t##hegvd, Dividing<T, Real<T>*, Lrwork>::sygvd)
 KERF_REAL_TYPES(KERF_DEFINE_REAL)
 KERF_COMPLEX_TYPES(KERF_DEFINE_COMPLEX)
 

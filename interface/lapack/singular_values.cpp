@@ -109,10 +109,9 @@ struct Singular {
                         svd_flops(m, n, outputs));
   }
 
-  template <class Int>
   [[gnu::noinline]] static Info gelsd(const Context& context, M m, N n, Nrhs nrhs, T* a, Lda lda,
-                                      T* b, Ldb ldb, R* s, Rcond<R> rcond, Int* rank, T* work,
-                                      Lwork lwork, Rwork... rwork, Int* iwork) {
+                                      T* b, Ldb ldb, R* s, Rcond<R> rcond, Integers rank, T* work,
+                                      Lwork lwork, Rwork... rwork, Integers iwork) {
     const Index shorter = min(m, n), longer = max(m, n);
     // The reference keeps a tree of so many levels, whose leaves have at most this order.
     constexpr Index kLeaf = 26;
@@ -127,10 +126,10 @@ struct Singular {
     if (!space.is_query()) {
       info = kerf::gelsd<T>(context, {a, m, n, lda}, {b, longer, nrhs, ldb}, rcond, s, found,
                             lent(work, lwork, shorter, rwork...));
-      *rank = static_cast<Int>(found);
+      put(rank, found);
     }
     ((*rwork = rounded_up<R>(tree + n * (1 + nrhs))), ...);
-    *iwork = static_cast<Int>(max(1, (3 * levels + 11) * shorter));
+    put(iwork, max(1, (3 * levels + 11) * shorter));
     return space.finish(info, space.is_query() ? Flops{} : flops<T>(4, m, n, shorter + nrhs));
   }
 };
@@ -140,7 +139,7 @@ struct Singular {
 #define KERF_DEFINE(t, ...)                           \
   KERF_LAPACK(t##gesvd, Singular<__VA_ARGS__>::gesvd) \
   KERF_LAPACK(t##gesdd, Singular<__VA_ARGS__>::gesdd) \
-  KERF_LAPACK(t##gelsd, Singular<__VA_ARGS__>::gelsd<Int>)
+  KERF_LAPACK(t##gelsd, Singular<__VA_ARGS__>::gelsd)
 #define KERF_DEFINE_COMPLEX(t, T) KERF_DEFINE(t, T, Real<T>*)
 KERF_REAL_TYPES(KERF_DEFINE)
 KERF_COMPLEX_TYPES(KERF_DEFINE_COMPLEX)

@@ -42,7 +42,9 @@ struct Notation {
   enum Kind : char { kHidden, kFlag, kSize, kInteger, kSingle, kDouble, kComplex, kDoubleComplex };
 
   Kind kind = kHidden;
-  unsigned char first_value = 0;  // Of a flag, which has a letter for it and each that follows.
+  // Of a flag, its first value: it has a letter for that and each that follows. Of an integer, its
+  // bytes, or 0 if it has the size of its language's integers.
+  unsigned char detail = 0;
   char letters[6] = {};
 
   bool is_in_shape() const { return kind == kFlag || kind == kSize; }
@@ -50,14 +52,16 @@ struct Notation {
 
 template <class P, class V = ValueOf<P>>
 consteval Notation notation_of() {
-  if constexpr (std::is_pointer_v<V>) {
+  if constexpr (std::is_pointer_v<V> || std::is_same_v<V, Integers>) {
     return {};
   } else if constexpr (std::is_enum_v<V>) {
     Notation flag{Notation::kFlag, FlagTraits<V>::kFirst};
     for (unsigned at = 0; at < kValuesOf<V>; ++at) flag.letters[at] = FlagTraits<V>::kLetters[at];
     return flag;
   } else if constexpr (std::is_integral_v<V>) {
-    return {std::is_base_of_v<Size, P> ? Notation::kSize : Notation::kInteger};
+    static_assert(std::is_same_v<V, Index> || std::is_same_v<V, std::int8_t>);
+    return {std::is_base_of_v<Size, P> ? Notation::kSize : Notation::kInteger,
+            std::is_same_v<V, Index> ? 0 : 1};
   } else if constexpr (kIsComplex<V>) {
     return {std::is_same_v<Real<V>, float> ? Notation::kComplex : Notation::kDoubleComplex};
   } else {

@@ -53,7 +53,7 @@ class Line {
     if (notation.kind == Notation::kComplex) return add_scalar<Complex<float>>(argument);
     if (notation.kind == Notation::kDoubleComplex) return add_scalar<Complex<double>>(argument);
     // An invalid flag has no letter.
-    const std::size_t letter = argument.integer - notation.first_value;
+    const std::size_t letter = argument.integer - notation.detail;
     if (letter < strnlen(notation.letters, sizeof notation.letters))
       return add("%c", notation.letters[letter]);
     add("%lld", static_cast<long long>(argument.integer));

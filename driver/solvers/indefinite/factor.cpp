@@ -2,9 +2,12 @@
 // panel the updates are put off, and each column that is looked at is brought up to date alone. The
 // panel holds W = L * D until it is finished, so that no workspace is needed.
 #include <cmath>
+#include <span>
 
 #include "driver/blas.h"
-#include "driver/solvers/indefinite/elimination.h"
+#include "driver/runtime/scratch.h"
+#include "driver/solvers/indefinite/exchanges.h"
+#include "driver/solvers/indefinite/pivot_block.h"
 #include "driver/solvers/solvers.h"
 
 namespace kerf {
@@ -66,9 +69,19 @@ template <class T>
     if (step.other != step.last()) exchange_symmetrically(context, a, step, k);
     const PivotBlock<T> d = finish(a, step);
     k = step.end();
-    if (k == a.order()) return;
-    eliminate_by_elements(a, Update::kOfFactors, d, a.view().from(k, step.first),
-                          a.view().from(k, k), a.order() - k);
+    for (Index j = k; j < a.order(); ++j) {
+      T x = a(j, step.first), y = a(j, step.last());
+      d.divide(x, y);
+      const T first = a.mirror(x), second = a.mirror(y);
+      if (step.size == 1) {
+        for (Index i = j; i < a.order(); ++i) a(i, j) = a(i, j) - a(i, k - 1) * first;
+      } else {
+        for (Index i = j; i < a.order(); ++i)
+          a(i, j) = a(i, j) - a(i, k - 2) * first - a(i, k - 1) * second;
+        a(j, k - 1) = y;
+      }
+      a(j, step.first) = x;
+    }
   }
 }
 
@@ -81,10 +94,8 @@ class Panel {
   // Takes steps until it has so many columns, or one more, and updates the rest. Returns its end.
   Index factor(Index width) {
     take_steps(first_ + width);
-    const Range rest{end_, a_.order()};
     divide_triangle();
-    eliminate<T>(context_, a_, Update::kOfFactors, blocks(), a_.block(rest, {first_, end_}),
-                 a_.block(rest, rest));
+    update_rest();
     // LAPACK stores each column as it was before the later exchanges.
     for (Index end = end_; end > first_;) {
       const Step step = a_.step_before(end);
@@ -114,7 +125,7 @@ class Panel {
   }
 
   // The factors of the panel's columns, in the order of memory, in the update of column j.
-  void find_factors(Index j, T* factors) const {
+  [[gnu::noinline]] void find_factors(Index j, T* factors) const {
     const bool backwards = a_.uplo() == Uplo::kUpper;
     const Strided<T> by_column{factors + (backwards ? end_ - 1 : -first_), backwards ? -1 : 1};
     along_row(j, end_, [&](Index column, T x, T y, const PivotBlock<T>& d) {
@@ -124,7 +135,7 @@ class Panel {
     });
   }
 
-  void update(Range rows, const T* factors, T* column) const {
+  [[gnu::noinline]] void update(Range rows, const T* factors, T* column) const {
     if (end_ == first_) return;
     const BandMatrix<const T> w = a_.block(rows, {first_, end_});
     context_.vectors<T>().gemv_n(w.stored, /*conjugate_a=*/false, -1, {factors, 1}, column);
@@ -170,7 +181,7 @@ class Panel {
   }
 
   // Column j of the step comes from a copy that was made before the exchange.
-  void store(const Step& step, Index j, T* copy) const {
+  [[gnu::noinline]] void store(const Step& step, Index j, T* copy) const {
     const Index origin = a_.place({step.first, a_.order()}).begin;
     exchange(copy[a_.place(step.last()) - origin], copy[a_.place(step.other) - origin]);
     const Range rows{j, a_.order()};
@@ -210,6 +221,51 @@ class Panel {
   void divide_triangle() const {
     for (Index i = first_ + 1; i < end_; ++i)
       along_row(i, i, [](Index, T& x, T& y, const PivotBlock<T>& d) { d.divide(x, y); });
+  }
+
+  // W becomes L = W * inverse(D). Its columns lie as the panel's do.
+  void divide(const Matrix<T>& w) const {
+    const bool backwards = a_.uplo() == Uplo::kUpper;
+    T* x = &w(0, backwards ? w.columns - 1 : 0);
+    const Index next = backwards ? -w.ld : w.ld, rows = w.rows;
+    for (const PivotBlock<T>& block : blocks()) {
+      const PivotBlock<T> d = block;  // A copy, which no store to W can change.
+      T* const y = x + (d.size - 1) * next;
+      if (d.size == 1 && d.scales[0].is_one_factor()) {
+        context_.vectors<T>().scal(rows, d.scales[0].factor(), x);
+      } else {
+        for (Index i = 0; i < rows; ++i) d.divide(x[i], y[i]);
+      }
+      x = y + next;
+    }
+  }
+
+  // A22 -= W * transpose(L). `space` holds so many rows of L at a time, which changes no bit. They
+  // take the place of W's, which no later column needs.
+  [[gnu::noinline]] void update_rest(T* space, Index most_rows) const {
+    const Range panel{first_, end_};
+    for (const Range own : Partition::by({end_, a_.order()}, most_rows, 1)) {
+      const Matrix<T> w = a_.block(own, panel), l{space, w.rows, w.columns, w.rows};
+      copy(context_, w, l);
+      divide(l);
+      const Matrix<T> right = l.transposed().conjugate(a_.is_hermitian());
+      gemm_part(context_, -1, w, right, 1, a_.block(own, own), a_.uplo());
+      if (const Range below{own.end, a_.order()}; below.size() != 0)
+        gemm_part(context_, -1, a_.block(below, panel), right, 1, a_.block(below, own));
+      copy(context_, l, w);
+    }
+  }
+
+  [[gnu::noinline]] void update_rest() const {
+    constexpr Index kOnStack = 2048 / kBytes<T>;
+    const Index rows = a_.order() - end_, columns = end_ - first_;
+    if (rows == 0) return;
+    if (rows * columns > kOnStack) {
+      const Scratch scratch(rows * columns * kBytes<T>);
+      if (T* const space = scratch.data<T>()) return update_rest(space, rows);
+    }
+    alignas(kCacheLine) T space[kOnStack];
+    update_rest(space, kOnStack / columns);
   }
 
   const Context& context_;

@@ -25,7 +25,7 @@ class Indefinite {
  public:
   using Element = std::remove_const_t<T>;
 
-  Indefinite(const Triangle<T>& stored, bool is_hermitian, const Pivots& pivots)
+  [[gnu::noinline]] Indefinite(const Triangle<T>& stored, bool is_hermitian, const Pivots& pivots)
       : stored_(stored.matrix),
         is_upper_(stored.uplo == Uplo::kUpper),
         is_hermitian_(is_hermitian),
@@ -36,6 +36,8 @@ class Indefinite {
   KERF_INLINE bool is_hermitian() const { return kIsComplex<T> && is_hermitian_; }
   KERF_INLINE Uplo uplo() const { return is_upper_ ? Uplo::kUpper : Uplo::kLower; }
 
+  const Pivots& pivots() const { return pivots_; }
+
   // Where a row, or several, lie in memory. It is its own inverse.
   KERF_INLINE Index place(Index i) const { return is_upper_ ? order() - 1 - i : i; }
   KERF_INLINE Range place(Range rows) const {
@@ -44,11 +46,11 @@ class Indefinite {
 
   KERF_INLINE const View<T>& view() const { return view_; }
   KERF_INLINE T& operator()(Index i, Index j) const { return view_(i, j); }
-  KERF_INLINE Matrix<T> block(Range rows, Range columns) const {
+  Matrix<T> block(Range rows, Range columns) const {
     const Matrix<T> whole{stored_.data, order(), order(), stored_.ld};
     return whole.block(place(rows), place(columns));
   }
-  KERF_INLINE Triangle<T> triangle(Range rows) const { return {block(rows, rows), uplo()}; }
+  Triangle<T> triangle(Range rows) const { return {block(rows, rows), uplo()}; }
   KERF_INLINE Vector<T> column(Range rows, Index j) const {
     return {stored_.data + place(j) * stored_.ld + place(rows).begin, rows.size()};
   }
@@ -73,12 +75,12 @@ class Indefinite {
     pivots_.set_entry(place(step.last()), entry);
   }
   // Whole steps from `first` on, of at most so many columns, which must be 2 or more.
-  Range steps_from(Index first, Index most) const {
+  [[gnu::noinline]] Range steps_from(Index first, Index most) const {
     Index end = first;
     while (end < order() && step_from(end).end() <= first + most) end = step_from(end).end();
     return {first, min(end, order())};
   }
-  Range steps_before(Index end, Index most) const {
+  [[gnu::noinline]] Range steps_before(Index end, Index most) const {
     Index first = end;
     while (first > 0 && step_before(first).first >= end - most) first = step_before(first).first;
     return {max(first, 0), end};

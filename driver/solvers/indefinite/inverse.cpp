@@ -1,115 +1,137 @@
-// The inverse from sytrf's factors. With every exchange applied to all of L, and M = inverse(L),
+// The inverse from sytrf's factors. With every exchange applied to all of L, X = inverse(L * D *
+// transpose(L)) is found a column at a time from the last, each from what lies to its right:
 //
-//   inverse(A) = P * transpose(M) * inverse(D) * M * transpose(P).
-#include <utility>
-
+//   X(i, j) = inverse(D)(i, j) - sum of X(i, p) * L(p, j), over the rows p below j's block
+//
+// These are the reference's sums, whose residuals are far smaller than those of inverting L first. The
+// terms from below a panel are added up by gemm.
 #include "driver/blas.h"
-#include "driver/solvers/indefinite/elimination.h"
+#include "driver/lapack/square.h"
+#include "driver/runtime/scratch.h"
+#include "driver/solvers/indefinite/exchanges.h"
+#include "driver/solvers/indefinite/pivot_block.h"
 #include "driver/solvers/solvers.h"
 
 namespace kerf {
 namespace {
 
+// A few columns at a time, which stay in the cache.
 template <class T>
-class Inversion {
- public:
-  // What lies below the diagonal of D is in L's way, and goes to `below`.
-  Inversion(const Context& context, const Indefinite<T>& a, T* below)
-      : context_(context), a_(a), below_(below) {}
+void apply_later_exchanges(const Indefinite<T>& a) {
+  constexpr Index kColumns = 16;
+  for (Range columns{0, 0}; columns.end < a.order();) {
+    columns = a.steps_from(columns.end, kColumns);
+    for (Index k = columns.begin; k < a.order(); k = a.step_from(k).end())
+      exchange_rows(a, a.step_from(k), {columns.begin, min(columns.end, k)});
+  }
+}
 
-  void run() const {
-    const Index n = a_.order();
-    make_l_triangular();
-    trtri(context_, a_.triangle({0, n}).with_unit_diagonal());
-    multiply({0, n});
-    for (Index end = n; end > 0; end = a_.step_before(end).first)
-      exchange_symmetrically(context_, a_, a_.step_before(end), 0);
-    for (Index j = 0; kIsComplex<T> && j < n; ++j) a_(j, j) = a_.on_diagonal(a_(j, j));
+// The columns of a panel, once X22 is there.
+template <class T>
+class Panel {
+ public:
+  Panel(const Context& context, const Indefinite<T>& a, Range columns)
+      : context_(context),
+        a_(a),
+        columns_(columns),
+        below_{columns.end, a.order()},
+        square_(columns.size(), 0),
+        x11_({square_.matrix, a.uplo()}, a.is_hermitian(), a.pivots()) {}
+
+  // Columns of L21 are moved out of X21's way: all at once, or with no memory one by one to `work`.
+  void invert(T* work) const {
+    if (below_.size() != 0) {
+      const Scratch scratch(below_.size() * columns_.size() * kBytes<T>);
+      T* const space = scratch.data<T>();
+      const Index width = space != nullptr ? columns_.size() : 1;
+      for (Index end = columns_.end; end > columns_.begin; end -= width)
+        find_below({end - width, end}, space != nullptr ? space : work);
+    }
+    for (Index end = columns_.end; end > columns_.begin; end = a_.step_before(end).first)
+      find_in_square(a_.step_before(end));
+    copy(context_, Triangle<const T>{square_.matrix, a_.uplo()}, a_.block(columns_, columns_));
   }
 
  private:
-  // A few columns at a time, which stay in the cache.
-  void make_l_triangular() const {
-    constexpr Index kColumns = 16;
-    for (Range columns{0, 0}; columns.end < a_.order();) {
-      columns = a_.steps_from(columns.end, kColumns);
-      for (Index k = columns.begin; k < a_.order();) {
-        const Step step = a_.step_from(k);
-        exchange_rows(a_, step, {columns.begin, min(columns.end, k)});
-        if (k < columns.end) below_[k] = step.size == 2 ? std::exchange(a_(k + 1, k), 0) : 0;
-        k = step.end();
+  Range in_square(Range range) const {
+    return {range.begin - columns_.begin, range.end - columns_.begin};
+  }
+
+  // Finds these columns of X21, and leaves their terms of X11 in the square.
+  [[gnu::noinline]] void find_below(Range own, T* space) const {
+    const Matrix<T> x21 = a_.block(below_, own), l21{space, x21.rows, x21.columns, x21.rows};
+    copy(context_, x21, l21);
+    const Triangle<T> x22 = a_.triangle(below_);
+    gemm_part(context_, -1, a_.is_hermitian() ? hermitian(x22) : symmetric(x22), l21, 0, x21);
+    for (Index j = own.end - 1; j >= own.begin; --j) {
+      const Range later{end_of_step(j), columns_.end};
+      gemv(context_, -1, a_.block(below_, later), a_.column(later, j), 1, a_.column(below_, j));
+    }
+    const Range known{own.begin, columns_.end};
+    gemm_part(context_, -1, a_.block(below_, known).transposed().conjugate(a_.is_hermitian()), l21,
+              0, x11_.block(in_square(known), in_square(own)));
+  }
+
+  Index end_of_step(Index j) const {
+    Index end = columns_.end;
+    while (a_.step_before(end).first > j) end = a_.step_before(end).first;
+    return end;
+  }
+
+  // The square holds both triangles of what has been found.
+  void find_in_square(const Step& step) const {
+    const Range later{step.end(), columns_.end}, rest = in_square(later);
+    const PivotBlock<T> d = block_of(a_, step, a_(step.last(), step.first));
+    const Index first = step.first - columns_.begin;
+    for (Index c = 0; c < step.size && rest.size() != 0; ++c) {
+      const BandMatrix<const T> known = x11_.block(rest, rest);
+      context_.vectors<T>().gemv_n(known.stored, /*conjugate_a=*/false, -1,
+                                   {a_.column(later, step.first + c).data, 1},
+                                   x11_.column(rest, first + c).data);
+    }
+    for (Index r = 0; r < step.size; ++r) {
+      T row[] = {T(r == 0), T(r == 1)};
+      d.divide(row[0], row[1]);
+      for (Index p = rest.begin; p < rest.end; ++p)
+        x11_(first + r, p) = a_.mirror(x11_(p, first + r));
+      for (Index c = 0; c <= r; ++c) {
+        T sum = x11_(first + r, first + c);
+        for (Index p = rest.begin; p < rest.end; ++p)
+          sum = sum - x11_(first + r, p) * a_(columns_.begin + p, step.first + c);
+        sum = sum + row[c];
+        x11_(first + c, first + r) = a_.mirror(sum);
+        x11_(first + r, first + c) = r == c ? a_.on_diagonal(sum) : sum;
       }
     }
-  }
-
-  // X takes the place of M, a band of rows at a time:
-  //   X00 += transpose(M10) * inverse(D1) * M10
-  //   X10  = transpose(M11) * inverse(D1) * M10
-  void multiply(Range all) const {
-    const Tuning& tuning = context_.tuning;
-    const Index leaf = max(tuning.indefinite_by_elements / 3 / kParts<T>, 2);
-    if (all.size() <= leaf + leaf / 2) return multiply_by_elements(all);
-    const Index height =
-        min(round_up(ceil_div(all.size(), 4), leaf), 4 * tuning.indefinite_panel / kParts<T>);
-    for (Range band{all.begin, all.begin}; band.end < all.end;) {
-      band = a_.steps_from(band.end, min(height, all.end - band.end));
-      const Range before{all.begin, band.begin};
-      if (before.size() != 0) multiply_beside(band, before);
-      multiply(band);
-    }
-  }
-
-  [[gnu::noinline]] void update_before(Range band, Range before) const {
-    PivotBlock<T> blocks[kWidestIndefinitePanel / kParts<T>];
-    std::size_t count = 0;
-    for (Index k = band.begin; k < band.end; k = a_.step_from(k).end())
-      blocks[count++] = transposed_block(k);
-    eliminate<T>(context_, a_, Update::kOfInverse, {blocks, count},
-                 a_.block(band, before).transposed(), a_.block(before, before));
-  }
-
-  void multiply_beside(Range band, Range before) const {
-    update_before(band, before);
-    const Triangle<T> m11 = a_.triangle(band).with_unit_diagonal();
-    trmm(context_, m11.transposed().conjugate(a_.is_hermitian()), a_.block(band, before));
-  }
-
-  // The same with one step for a band.
-  void multiply_by_elements(Range all) const {
-    const Indefinite<T> a = a_;
-    const View<T> x = a.view().from(all.begin, all.begin);
-    for (Index k = 0; k < all.size();) {
-      const PivotBlock<T> d = transposed_block(all.begin + k);
-      eliminate_by_elements(a, Update::kOfInverse, d, x.from(k, 0).transposed(), x, k);
-      T first[] = {1, 0}, second[] = {0, 1};
-      d.divide(first[0], first[1]);
-      x(k, k) = first[0];
-      if (d.size == 2) {
-        d.divide(second[0], second[1]);
-        x(k + 1, k) = first[1];
-        x(k + 1, k + 1) = second[1];
-      }
-      k += d.size;
-    }
-  }
-
-  // inverse(D) * M is the transpose of transpose(M) * inverse(transpose(D)).
-  PivotBlock<T> transposed_block(Index k) const {
-    return block_of(a_, a_.step_from(k), a_.mirror(below_[k]));
   }
 
   const Context& context_;
   const Indefinite<T> a_;
-  T* below_;
+  const Range columns_, below_;
+  const Square<T> square_;
+  const Indefinite<T> x11_;
 };
+
+template <class T>
+void invert(const Context& context, const Indefinite<T>& a, T* work) {
+  const Index width =
+      min(2 * context.tuning.indefinite_panel / kParts<T>, Square<T>::kLargestOrder);
+  apply_later_exchanges(a);
+  for (Range panel{a.order(), a.order()}; panel.begin > 0;) {
+    panel = a.steps_before(panel.begin, width);
+    Panel<T>(context, a, panel).invert(work);
+  }
+  for (Index end = a.order(); end > 0; end = a.step_before(end).first)
+    exchange_symmetrically(context, a, a.step_before(end), 0);
+}
 
 }  // namespace
 
 template <class T>
 Index sytri(const Context& context, const Indefinite<T>& factors, T* work) {
   const Index n = factors.order(), info = factors.first_zero_pivot();
-  if (info == 0 && n != 0)
-    with_crew_for<T>(context, n, n, n / 3, [&] { Inversion<T>(context, factors, work).run(); });
+  if (info == 0)
+    with_crew(cycles_for<T>(context, n, n, n / 3), [&] { invert(context, factors, work); });
   return info;
 }
 

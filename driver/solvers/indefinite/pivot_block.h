@@ -11,20 +11,21 @@ class Quotient {
  public:
   Quotient() = default;
   KERF_INLINE Quotient(T factor, T divisor) : factor_(factor), divisor_(divisor) {
-    is_one_factor_ = has_safe_inverse(divisor);
-    if (is_one_factor_) [[likely]]
-      factor_ = kIsComplex<T> ? factor * inverse_of(divisor) : factor / divisor;
+    if (!has_safe_inverse(divisor)) [[unlikely]]
+      return;
+    factor_ = kIsComplex<T> ? factor * inverse_of(divisor) : factor / divisor;
+    divisor_ = 0;
   }
 
-  KERF_INLINE bool is_one_factor() const { return is_one_factor_; }
+  KERF_INLINE bool is_one_factor() const { return divisor_ == T(0); }
   KERF_INLINE T factor() const { return factor_; }
-  KERF_INLINE T operator()(T x) const { return is_one_factor_ ? factor_ * x : in_two_steps(x); }
+  KERF_INLINE T operator()(T x) const { return is_one_factor() ? factor_ * x : in_two_steps(x); }
 
  private:
   [[gnu::noinline, gnu::cold]] T in_two_steps(T x) const { return factor_ * (x / divisor_); }
 
-  T factor_, divisor_;
-  bool is_one_factor_;
+  T factor_;
+  T divisor_;  // 0 once it is in the factor.
 };
 
 // A block of order 2 is [a m; b c], where m mirrors b. The pivoting makes b * m the greater term of its

@@ -2,7 +2,6 @@
 // written, so the exchanges come between the steps.
 #include "driver/blas.h"
 #include "driver/context.h"
-#include "driver/lapack/look_ahead.h"
 #include "driver/solvers/indefinite/pivot_block.h"
 #include "driver/solvers/solvers.h"
 
@@ -86,14 +85,8 @@ class Panel {
   // B = inverse(D) * inverse(L) * P * B, as far as this panel goes.
   void solve_down(const Matrix<T>& b) {
     exchange_rows(b, Direction::kForward);
-    const Triangle<T> l11 = triangle();
-    in_units(b, [&](const Matrix<T>& unit) { trsm(context_, l11, rows_of(unit, columns_)); });
-    for (const Range rows : bands()) {
-      const Matrix<T> l21 = band(rows, Layout::kColumnMajor);
-      in_units(b, [&](const Matrix<T>& unit) {
-        gemm(context_, -1, l21, rows_of(unit, columns_), 1, rows_of(unit, rows));
-      });
-    }
+    solve(triangle(), b);
+    for (const Range rows : bands()) subtract(band(rows, Layout::kColumnMajor), columns_, rows, b);
     const View<T> x = rows_like(a_, b);
     for (Index at = 0; at < count_; ++at) {
       const Step step = steps_[at];
@@ -104,14 +97,10 @@ class Panel {
 
   // B = transpose(P) * inverse(transpose(L)) * B
   void solve_back(const Matrix<T>& b) {
-    for (const Range rows : bands()) {
-      const Matrix<T> l12 = band(rows, Layout::kRowMajor).transposed().conjugate(a_.is_hermitian());
-      in_units(b, [&](const Matrix<T>& unit) {
-        gemm(context_, -1, l12, rows_of(unit, rows), 1, rows_of(unit, columns_));
-      });
-    }
-    const Triangle<T> l11 = triangle().transposed().conjugate(a_.is_hermitian());
-    in_units(b, [&](const Matrix<T>& unit) { trsm(context_, l11, rows_of(unit, columns_)); });
+    const bool mirrored = a_.is_hermitian();
+    for (const Range rows : bands())
+      subtract(band(rows, Layout::kRowMajor).transposed().conjugate(mirrored), rows, columns_, b);
+    solve(triangle().transposed().conjugate(mirrored), b);
     exchange_rows(b, Direction::kBackward);
   }
 
@@ -121,19 +110,24 @@ class Panel {
  private:
   static constexpr Index kSpace = (12 << 10) / kBytes<T>;
 
-  template <class Work>
-  KERF_INLINE static void in_units(const Matrix<T>& b, Work work) {
-    const Panels units{b.columns, kUnit};
-    for (Index unit = 0; unit < units.count(); ++unit) work(b.columns_in(units[unit]));
+  [[gnu::noinline]] void solve(const Triangle<T>& l11, const Matrix<T>& b) const {
+    for (const Range unit : Partition::by({0, b.columns}, kUnit, kUnit))
+      trsm(context_, l11, b.block(a_.place(columns_), unit));
   }
 
-  Matrix<T> rows_of(const Matrix<T>& b, Range rows) const { return b.rows_in(a_.place(rows)); }
+  // The rows `to` of B lose this block times its rows `from`.
+  [[gnu::noinline]] void subtract(const Matrix<T>& block, Range from, Range to,
+                                  const Matrix<T>& b) const {
+    for (const Range unit : Partition::by({0, b.columns}, kUnit, kUnit))
+      gemm(context_, -1, block, b.block(a_.place(from), unit), 1, b.block(a_.place(to), unit));
+  }
+
   Partition bands() const {
     const Range below{columns_.end, a_.order()};
     return Partition::by(below, kSpace / kMostColumns, kSpace / kMostColumns);
   }
 
-  void exchange_rows(const Matrix<T>& b, Direction direction) const {
+  [[gnu::noinline]] void exchange_rows(const Matrix<T>& b, Direction direction) const {
     const Range rows = a_.place(columns_);
     Index entries[kMostColumns];
     const Pivots pivots = Pivots(entries).shifted(-rows.begin);
@@ -149,7 +143,7 @@ class Panel {
 
   // Copies row i of the panel as it is after so many steps' exchanges, in those steps' columns. Undoing
   // the exchanges one by one, from the last, tells where each column has it.
-  void gather(Index i, Index steps, Vector<T> row) const {
+  [[gnu::noinline]] void gather(Index i, Index steps, Vector<T> row) const {
     const View<const T> l = a_.view();
     const Strided<T> copied =
         a_.uplo() == Uplo::kLower ? row.view() : Strided<T>{&row[row.size - 1], -row.stride};
@@ -162,7 +156,7 @@ class Panel {
     }
   }
 
-  Triangle<T> triangle() {
+  [[gnu::noinline]] Triangle<T> triangle() {
     const Matrix<T> square{space_, columns_.size(), columns_.size(), columns_.size()};
     const auto place = [&](Index i) { return a_.place(i) - a_.place(columns_).begin; };
     for (Index at = 0; at < count_; ++at) {
@@ -174,7 +168,7 @@ class Panel {
     return {square, a_.uplo(), Diag::kUnit};
   }
 
-  Matrix<T> band(Range rows, Layout layout) {
+  [[gnu::noinline]] Matrix<T> band(Range rows, Layout layout) {
     const Index ld = layout == Layout::kColumnMajor ? kSpace / kMostColumns : kMostColumns;
     const Matrix<T> copied{space_, rows.size(), columns_.size(), ld, layout};
     if (copied.empty()) return copied;
