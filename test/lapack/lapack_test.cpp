@@ -136,14 +136,12 @@ TEST_P(LapackValues, AHeavyRowTellsTheNormsOfAnEstimateApart) {
 }
 
 TEST_P(LapackValues, TinyAndHugeEntriesLoseNoAccuracy) {
+  const std::string families =
+      "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd lange lanhe geqp3 "
+      "gelsy " +
+      kIndefinite + kEstimates + kSpectral;
   for (const Scale scale : {Scale::kSubnormal, Scale::kSmall, Scale::kLarge, Scale::kHuge})
-    run({{1, 2, 3, 6, 17, 45},
-         30,
-         1,
-         8,
-         "getrf gesv getrs potrf posv potrs trtrs geqrf gelqf gels sytrd gebrd lange lanhe "
-         "geqp3 gelsy " +
-             kIndefinite + kEstimates + kSpectral},
+    run({{1, 2, 3, 6, 17, 45}, 30, 1, 8, families},
         [=](LapackSetup& setup) { setup.scale = scale; });
 }
 

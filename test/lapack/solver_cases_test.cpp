@@ -123,7 +123,8 @@ double norm_of(const Wide& x, char letter) {
 // A heavy row tells the two norms apart.
 void expect_close_estimates(LapackTrial& t, bool has_heavy_row) {
   const Index n = t.size();
-  Wide u = tabulate(n, n, [n, has_heavy_row, x = t.values(n, n)](Index i, Index j) -> Z {
+  const Wide x = t.values(n, n);
+  Wide u = tabulate(n, n, [&](Index i, Index j) -> Z {
     if (i >= j) return i == j ? 1 + x(i, j).real() / 4 : 0;
     return x(i, j) *
            (has_heavy_row && i == 0 ? static_cast<double>(n) : 1 / static_cast<double>(n));

@@ -25,8 +25,7 @@ Vector column(const Map& square, Index j) {
 
 // The column towards which the norm of this product grows fastest.
 Index steepest_from(const Map& square, Vector product) {
-  for (Component& one : product)
-    one.value = one.value == 0.0 ? -1 : one.value / std::abs(one.value);
+  for (Component& one : product) one.value = one.value == 0.0 ? 1 : one.value / std::abs(one.value);
   const Vector slopes = square.apply(std::move(product), true);
   const auto size = [](const Component& one) { return std::abs(one.value); };
   return std::ranges::max_element(slopes, {}, size) - slopes.begin();
@@ -57,7 +56,7 @@ std::string fault_in_estimate(const Map& square, double estimate, double toleran
   const auto matches = [=](double norm) { return std::abs(estimate - norm) <= tolerance * norm; };
   if (std::isfinite(estimate) && estimate * kMostShortfall >= best) {
     if (std::ranges::any_of(likely, matches)) return "";
-    // This is slow, and is needed only where rounding or the sign of a zero has turned the search.
+    // This is slow, and is needed only where rounding has turned the search.
     for (Index j = 0; j < square.columns; ++j)
       if (matches(sum_of_moduli(column(square, j)))) return "";
   }

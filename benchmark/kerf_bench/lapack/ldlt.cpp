@@ -4,15 +4,15 @@
 
 namespace kerf::bench {
 
-std::optional<std::vector<PivotBlock>> blocks_of(Index order, const Elements& ipiv, bool is_lower) {
+std::vector<PivotBlock> blocks_of(Index order, const Elements& ipiv, bool is_lower) {
   const auto pivot = [&](Index row) { return ipiv(0, is_lower ? row : order - 1 - row).real(); };
   std::vector<PivotBlock> blocks;
   for (Index first = 0; first < order; first = blocks.back().last + 1) {
     const Index last = pivot(first) < 0 ? first + 1 : first;
-    if (last == order || pivot(last) != pivot(first)) return std::nullopt;
+    if (last == order || pivot(last) != pivot(first)) return {};
     const double named = std::abs(pivot(first));
     const double swapped = is_lower ? named - 1 : double(order) - named;
-    if (swapped < double(last) || swapped >= double(order)) return std::nullopt;
+    if (swapped < double(last) || swapped >= double(order)) return {};
     blocks.push_back({first, last, Index(swapped)});
   }
   return blocks;

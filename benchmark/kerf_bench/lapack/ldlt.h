@@ -1,8 +1,6 @@
 // The factors of a symmetric indefinite matrix, as sytrf stores them.
 #pragma once
 
-#include <optional>
-
 #include "maps.h"
 
 namespace kerf::bench {
@@ -13,8 +11,8 @@ struct PivotBlock {
   Index first, last, swapped;
 };
 
-// Nothing, if a pivot is out of range or half of a pair.
-std::optional<std::vector<PivotBlock>> blocks_of(Index order, const Elements& ipiv, bool is_lower);
+// None, if a pivot is out of range or half of a pair.
+std::vector<PivotBlock> blocks_of(Index order, const Elements& ipiv, bool is_lower);
 
 class Ldlt {
  public:

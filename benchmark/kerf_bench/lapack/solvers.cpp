@@ -30,7 +30,7 @@ class Solvers : Judge {
 
  private:
   void sytrf() {
-    if (!blocks_of(n_, at("IPIV"), is_lower_))
+    if (blocks_of(n_, at("IPIV"), is_lower_).empty())
       return require(false, "a pivot is out of range, or half of a pair");
     require_real_diagonal();
     const Ldlt factors = ldlt("A", "IPIV");
@@ -98,7 +98,7 @@ class Solvers : Judge {
   }
 
   Ldlt ldlt(const char* name, const char* pivots) const {
-    return {n_, at(name), blocks_of(n_, at(pivots), is_lower_).value(), is_lower_, is_hermitian_};
+    return {n_, at(name), blocks_of(n_, at(pivots), is_lower_), is_lower_, is_hermitian_};
   }
   Map symmetric(const char* name) const {
     if (is_hermitian_) return hermitian(name);

@@ -40,8 +40,8 @@ void sytrf(LapackTrial& t, Symmetry symmetry) {
                              : t.call(SYMMETRIC_OR_HERMITIAN(is_hermitian, trf),
                                       {triangle.uplo(), n, matrix, ipiv, work});
   t.expect(info >= 0 && info <= n, "info is a row", info);
-  if (!bench::blocks_of(
-          n, [&](Index, Index j) { return pivots(j, 0); }, !triangle.is_upper))
+  const auto as_row = [&](Index, Index j) { return pivots(j, 0); };
+  if (n > 0 && bench::blocks_of(n, as_row, !triangle.is_upper).empty())
     return t.expect(false, "pivots are in range, and negative ones come in pairs");
   if (!t.is_judged()) return;
   t.expect((info != 0) == is_singular && info == first_zero_in_d(f, pivots, triangle),
