@@ -57,6 +57,11 @@ struct VectorKernels {
   // The first element whose magnitude is each Extreme, NaN aside. It may be -1 if all are NaN, or
   // for the smallest if all are NaN or infinite.
   Index (*search[2])(Index n, const T* x);
+  // These two take the parts of complex numbers within SquareLimits. The first needs an n of at least
+  // a SIMD vector, and is NaN if any element is. The second returns the sum of the moduli, and adds
+  // each to `sums`, unless that is null.
+  R (*largest_modulus)(Index n, const T* x);
+  R (*add_moduli)(Index n, const T* x, R* sums);
 
   // These take a complex vector as a real one of twice the length.
   R (*asum)(Index n, const R* x);

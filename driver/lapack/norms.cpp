@@ -11,41 +11,8 @@
 namespace kerf {
 namespace {
 
-// A shorter column is not worth a kernel's call.
-constexpr Index kLeastForKernel = 16;
 // A norm takes about as long as moving its matrix so many times.
 constexpr Index kPassesOfANorm = 3;
-
-template <class T>
-KERF_INLINE Real<T> largest_modulus(const Context& context, Vector<const T> x) {
-  if (!kIsComplex<T> && x.size >= 3 * kLeastForKernel) {
-    // iamax passes over a NaN, which this sum keeps.
-    const Real<T> squares = sum_of_squares(context, x);
-    return std::isnan(squares) ? squares : modulus(x[iamax(context, x)]);
-  }
-  Real<T> largest = 0;
-  for (Index i = 0; i < x.size; ++i) {
-    const Real<T> own = modulus(x[i]);
-    if (std::isnan(own)) [[unlikely]]
-      return own;
-    largest = own > largest ? own : largest;
-  }
-  return largest;
-}
-
-template <class T>
-KERF_INLINE Real<T> sum_of_moduli(const Context& context, Vector<const T> x) {
-  if (!kIsComplex<T> && x.size >= kLeastForKernel) return asum(context, x);
-  return sum_of_terms({0, x.size}, [=](Index i) { return modulus(x[i]); });
-}
-
-// A fixed count, which the compiler takes in vectors.
-constexpr Index kAddedAtOnce = 8;
-
-template <class R>
-KERF_INLINE void add_magnitudes(const R* __restrict x, R* __restrict sums) {
-  for (Index i = 0; i < kAddedAtOnce; ++i) sums[i] += magnitude(x[i]);
-}
 
 // The norm of a part, as a term of the whole's.
 template <class R>
@@ -66,18 +33,77 @@ class Measured {
   Measured(const Context& context, const Triangle<const T>& a, Kind kind)
       : context_(context), a_(a.matrix), stored_(a.uplo), diag_(a.diag), kind_(kind) {}
 
-  R norm(Norm kind, R* sums) const {
+  [[gnu::noinline]] R norm(Norm kind, R* sums) {
     if (a_.empty()) return 0;
+    if (kind != Norm::kFrobenius && a_.rows * a_.columns <= kMostByElements)
+      return of_few_elements(kind);
     // Level 1 shares a pass over any more than a small vector.
     const Index cycles = max(kPassesOfANorm * bytes() / kBytesPerCycle, kCyclesWorthACrew);
     return with_crew(bytes() > kSmallVectorBytes ? cycles : 0, [=, this] {
-      if (kind == Norm::kLargest) return largest_element();
       if (kind == Norm::kFrobenius) return frobenius();
-      return kind == Norm::kOne && kind_ != Kind::kHermitian ? largest_column() : largest_row(sums);
+      const R found = of_moduli(kind, sums);
+      // The kernels limit the parts of complex numbers. If that may have mattered, they cannot serve.
+      const R least =
+          R(a_.rows + a_.columns) * SquareLimits<R>::kLeast / std::numeric_limits<R>::epsilon();
+      if (!kIsComplex<T> || !(found < least || found >= SquareLimits<R>::kMost)) return found;
+      uses_kernels_ = false;
+      return of_moduli(kind, sums);
     });
   }
 
  private:
+  static constexpr Index kMostByElements = kIsComplex<T> ? 9 : 25;
+
+  R of_moduli(Norm kind, R* sums) const {
+    if (kind == Norm::kLargest) return largest_element();
+    return kind == Norm::kOne && kind_ != Kind::kHermitian ? largest_column() : largest_row(sums);
+  }
+
+  // With no set-up. Each element counts towards a line: its row, its column, or if Hermitian both.
+  R of_few_elements(Norm kind) const {
+    const bool by_rows = kind == Norm::kInfinity || kind_ == Kind::kHermitian;
+    const bool by_columns = kind == Norm::kOne || kind_ == Kind::kHermitian;
+    const Index count = by_rows ? a_.rows : a_.columns;
+    R lines[kMostByElements], largest = 0;
+    for (Index line = 0; line < count; ++line)
+      largest = larger(largest, lines[line] = diagonal(line));
+    for (Index j = 0; j < a_.columns; ++j)
+      for (Index i = rows_of(j).begin; i < rows_of(j).end; ++i) {
+        const R size = modulus(a_.data[i + j * a_.ld]);
+        if (kind == Norm::kLargest) {
+          largest = larger(largest, size);
+        } else {
+          if (by_rows) lines[i] += size;
+          if (by_columns) lines[j] += size;
+        }
+      }
+    for (Index line = 0; kind != Norm::kLargest && line < count; ++line)
+      largest = larger(largest, lines[line]);
+    return largest;
+  }
+
+  template <class U>
+  KERF_INLINE R largest_in(Vector<const U> x) const {
+    if (uses_kernels_ && x.size >= context_.panels<U>().lanes)
+      return context_.vectors<U>().largest_modulus(x.size, x.data);
+    R largest = 0;
+    for (Index i = 0; i < x.size; ++i) largest = larger(largest, modulus(x[i]));
+    return largest;
+  }
+
+  // Returns the sum of the moduli, and adds each to `sums`, unless that is null.
+  [[gnu::noinline]] R add_moduli(Vector<const T> x, R* sums) const {
+    if (x.size <= 0) return 0;
+    if (!kIsComplex<T> && sums == nullptr) return asum(context_, x);
+    if (!kIsComplex<T> || uses_kernels_)
+      return context_.vectors<T>().add_moduli(x.size, x.data, sums);
+    return sum_of_terms({0, x.size}, [=](Index i) {
+      const R size = modulus(x[i]);
+      if (sums != nullptr) sums[i] += size;
+      return size;
+    });
+  }
+
   KERF_INLINE Range rows_of(Index j) const {
     if (stored_ == Uplo::kAll) return {0, a_.rows};
     return stored_ == Uplo::kUpper ? Range{0, j} : Range{j + 1, a_.rows};
@@ -113,46 +139,51 @@ class Measured {
   }
 
   R largest_element() const {
-    if (stored_ == Uplo::kAll && a_.ld == a_.rows && (!kIsComplex<T> || bytes() < kSliceBytes))
-      return largest_modulus<T>(context_, {a_.data, a_.rows * a_.columns});
-    return largest_of_columns(
-        [&](Index j) { return larger(diagonal(j), largest_modulus(context_, column(j))); });
+    if (kind_ == Kind::kGeneral && a_.ld == a_.rows && bytes() < kSliceBytes)
+      return largest_in<T>({a_.data, a_.rows * a_.columns});
+    return largest_of_columns([&](Index j) { return larger(diagonal(j), largest_in(column(j))); });
   }
 
   R largest_column() const {
     return largest_of_columns(
-        [&](Index j) { return diagonal(j) + sum_of_moduli(context_, column(j)); });
+        [&](Index j) { return diagonal(j) + add_moduli(column(j), nullptr); });
   }
 
   // Adds the moduli in a block to the sums of its rows, of which sums[0] is the first's.
-  void add_moduli(Range rows, Range columns, R* sums) const {
+  void add_block(Range rows, Range columns, R* sums) const {
     for (Index j = columns.begin; j < columns.end; ++j) {
-      const T* const own = &a_(0, j);
-      const Index end = min(rows.end, rows_of(j).end);
-      Index i = max(rows.begin, rows_of(j).begin);
-      for (; !kIsComplex<T> && i + kAddedAtOnce <= end; i += kAddedAtOnce)
-        add_magnitudes(parts_of(own + i), sums + (i - rows.begin));
-      for (; i < end; ++i) sums[i - rows.begin] += modulus(own[i]);
+      const Range own{max(rows.begin, rows_of(j).begin), min(rows.end, rows_of(j).end)};
+      if (own.size() > 0) add_moduli(a_.column(j).part(own), sums + (own.begin - rows.begin));
     }
   }
 
   void sum_rows(Range all, R* sums) const {
     for (Index i = all.begin; i < all.end; ++i)
-      sums[i] = diagonal(i) + (kind_ == Kind::kHermitian ? sum_of_moduli(context_, column(i)) : 0);
-    if (a_.columns <= kTermsInARun) return add_moduli(all, {0, a_.columns}, sums + all.begin);
+      sums[i] = diagonal(i) + (kind_ == Kind::kHermitian ? add_moduli(column(i), nullptr) : 0);
+    if (a_.columns <= kTermsInARun) return add_block(all, {0, a_.columns}, sums + all.begin);
     for (const Range rows : Partition::by(all, ShortVector<R>::kSize, 8)) {
       ShortVector<R> own[1];
       add_in_runs({0, a_.columns}, kTermsInARun, own,
-                  [&](Range run) { add_moduli(rows, run, own[0].elements); });
+                  [&](Range run) { add_block(rows, run, own[0].elements); });
       for (Index i = rows.begin; i < rows.end; ++i) sums[i] += own[0].elements[i - rows.begin];
     }
   }
 
+  // A column of a Hermitian matrix is a row too, so where no sum is long one pass finds both.
+  void sum_rows_and_columns(R* sums) const {
+    for (Index j = 0; j < a_.rows; ++j) sums[j] = diagonal(j);
+    for (Index j = 0; j < a_.rows; ++j) sums[j] += add_moduli(column(j), sums + rows_of(j).begin);
+  }
+
   R largest_row(R* sums) const {
+    if (kind_ == Kind::kHermitian && a_.rows <= 4 * kTermsInARun) {
+      sum_rows_and_columns(sums);
+      return largest_in<R>({sums, a_.rows});
+    }
     const Demand demand = demand_for_traffic(kPassesOfANorm * bytes());
     const Partition parts = Partition::into({0, a_.rows}, demand.threads, kBlockUnit);
     for_each_task(demand, parts.count(), [&](Index part) { sum_rows(parts[part], sums); });
-    return largest_modulus<R>(context_, {sums, a_.rows});
+    return largest_in<R>({sums, a_.rows});
   }
 
   R frobenius() const {
@@ -178,6 +209,7 @@ class Measured {
   Uplo stored_;
   Diag diag_;
   Kind kind_;
+  bool uses_kernels_ = true;
 };
 
 }  // namespace

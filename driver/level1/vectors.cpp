@@ -79,7 +79,7 @@ KERF_INLINE auto sum_in_chunks(Index n, Index vectors, Index longest, Part part)
 // The sum of term(i) over n elements, in four independent chains, so that no addition waits for the
 // one before.
 template <class Term>
-double sum_of(Index n, Term term) {
+KERF_INLINE double sum_of(Index n, Term term) {
   const auto run = [=](Range range) {
     double a = 0, b = 0, c = 0, d = 0;
     Index i = range.begin;
@@ -92,7 +92,7 @@ double sum_of(Index n, Term term) {
     for (; i < range.end; ++i) a += term(i);
     return (a + b) + (c + d);
   };
-  return sum_of_runs({0, n}, kLongestRun, run);
+  return n <= kLongestRun ? run({0, n}) : sum_of_runs({0, n}, kLongestRun, run);
 }
 
 template <class T>

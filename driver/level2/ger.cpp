@@ -56,11 +56,30 @@ template <class T>
   return true;
 }
 
+// For so small a matrix that copying its vectors would take longer.
+template <class T>
+[[gnu::noinline]] void ger_by_elements(const OuterProduct<T>* terms, int count,
+                                       const Banded<T>& a) {
+  const OuterProduct<T>&first = terms[0], &last = terms[count - 1];
+  for (Index j = 0; j < a.n; ++j) {
+    if (first.skips_zeros && first.y[j] == T(0) && last.y[j] == T(0)) continue;
+    T* const column = a.column(j);
+    const Range rows = a.rows_of(j);
+    for (const OuterProduct<T>* term = terms; term <= &last; ++term) {
+      const T factor = scaled(term->alpha, conjugate(term->y[j], term->conjugate_y));
+      for (Index i = rows.begin; i < rows.end; ++i)
+        column[i] = column[i] + conjugate(term->x[i], term->conjugate_x) * factor;
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
 void ger_in_blocks(const Context& context, const OuterProduct<T>* terms, int count,
                    const Banded<T>& a) {
+  constexpr Index kMostByElements = kIsComplex<T> ? 16 : 25;
+  if (a.m * a.n <= kMostByElements) return ger_by_elements(terms, count, a);
   if (count == 1 && has_short_columns(context.tuning, a) && updated_as_points(context, *terms, a))
     return;
   if (!a.is_rectangle() || a.m < context.tuning.ger_rows_aspect * a.n)

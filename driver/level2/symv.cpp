@@ -85,12 +85,35 @@ template <class T>
   }
 }
 
+// For so small a matrix that copying its vectors, or starting a kernel, would take longer.
+template <class T>
+[[gnu::noinline]] void symv_by_elements(T alpha, const Banded<const T>& a, bool conjugated,
+                                        Strided<const T> x, Strided<T> y) {
+  for (Index j = 0; j < a.n; ++j) {
+    const T* const column = a.column(j);
+    const Range stored = a.rows_of(j);
+    const Range beside = a.above == 0 ? Range{j + 1, stored.end} : Range{stored.begin, j};
+    const T factor = scaled(alpha, x[j]);
+    T sum = real(column[j]) * x[j];
+    for (Index i = beside.begin; i < beside.end; ++i) {
+      const T element = conjugate(column[i], conjugated);
+      y[i] = y[i] + element * factor;
+      sum = sum + conjugate(element) * x[i];
+    }
+    y[j] = y[j] + scaled(alpha, sum);
+  }
+}
+
 }  // namespace
 
 template <class T>
 void symv_in_blocks(const Context& context, T alpha, const Banded<const T>& a, bool conjugated,
                     Strided<const T> x, Strided<T> y) {
-  if (x.stride != 1 || y.stride != 1) return symv_by_blocks(context, alpha, a, conjugated, x, y);
+  const bool is_strided = x.stride != 1 || y.stride != 1;
+  constexpr Index kLargestStrided = kIsComplex<T> ? 6 : 9, kLargestContiguous = 2;
+  if (a.n <= (is_strided ? kLargestStrided : kLargestContiguous))
+    return symv_by_elements(alpha, a, conjugated, x, y);
+  if (is_strided) return symv_by_blocks(context, alpha, a, conjugated, x, y);
   const bool is_band = max(a.below, a.above) < a.n / 2;
   if (is_small(a) || (is_band && bytes_in(a) < 2 * kSliceBytes))
     return context.vectors<T>().symv(a, {0, a.n},

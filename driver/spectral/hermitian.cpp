@@ -248,6 +248,11 @@ Index solve_scaled(const Context& context, const Triangle<T>& a, Real<T>* values
 template <class T>
 Index syev(const Context& context, const Triangle<T>& a, Accuracy accuracy, Real<T>* values,
            const Matrix<T>& vectors, Work<T> work) {
+  if (a.order() == 1 && std::isfinite(real(a.matrix(0, 0)))) {
+    values[0] = real(a.matrix(0, 0));
+    if (!vectors.empty()) vectors(0, 0) = 1;
+    return 0;
+  }
   const bool reference_iterates = vectors.empty() || accuracy == Accuracy::kRelative ||
                                   a.order() <= context.tuning.iterated_order;
   return solve_scaled<T>(

@@ -13,6 +13,7 @@
 #include "kernel/generic/panel/rotations.h"
 #include "kernel/generic/panel/small_lu.h"
 #include "kernel/generic/panel/triangular.h"
+#include "kernel/generic/vector/moduli.h"
 #include "kernel/generic/vector/rank_update.h"
 #include "kernel/generic/vector/trxv.h"
 #include "kernel/limits.h"
@@ -48,6 +49,8 @@ constexpr VectorKernels<T> kVectorKernels = {
     .axpby = axpby<T, Pointer>,
     .scal = scal<T, Pointer>,
     .search = {search<Extreme::kLargest, T>, search<Extreme::kSmallest, T>},
+    .largest_modulus = largest_modulus<T>,
+    .add_moduli = add_moduli<T>,
     .asum = asum<Real<T>, Pointer>,
     .sum_of_squares = sum_of_squares<Real<T>, Pointer>,
     .dot_in_double = dot_in_double<Real<T>>,

@@ -10,6 +10,7 @@ constexpr int kTileVectors = 2, kTileColumns = 4;
 }  // namespace kerf::portable
 
 #include "kernel/generic/simd/simd.h"
+#include "kernel/scalar.h"
 
 namespace kerf::portable {
 
@@ -23,8 +24,10 @@ KERF_INLINE V multiply_add(V a, V b, V c) {
   return a * b + c;
 }
 
-KERF_INLINE Simd<double> square_roots(Simd<double> v) {
-  return Simd<double>{__builtin_sqrt(v[0]), __builtin_sqrt(v[1])};
+template <class V>
+KERF_INLINE V square_roots(V v) {
+  for (int lane = 0; lane < kLanesOf<V>; ++lane) v[lane] = square_root(v[lane]);
+  return v;
 }
 
 template <class V>

@@ -32,6 +32,7 @@ KERF_INLINE __m128d low_half(__m256d v) { return _mm256_castpd256_pd128(v); }
 KERF_INLINE __m128 high_half(__m256 v) { return _mm256_extractf128_ps(v, 1); }
 KERF_INLINE __m128d high_half(__m256d v) { return _mm256_extractf128_pd(v, 1); }
 
+KERF_INLINE __m256 square_roots(__m256 v) { return _mm256_sqrt_ps(v); }
 KERF_INLINE __m256d square_roots(__m256d v) { return _mm256_sqrt_pd(v); }
 
 // Bit i says whether the vectors are equal in lane i.
@@ -39,6 +40,7 @@ KERF_INLINE unsigned equal_lanes(__m256 a, __m256 b) { return _mm256_movemask_ps
 KERF_INLINE unsigned equal_lanes(__m256d a, __m256d b) { return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_EQ_OQ)); }
 
 #ifdef __AVX512F__
+KERF_INLINE __m512 square_roots(__m512 v) { return _mm512_maskz_sqrt_ps(0xffff, v); }
 KERF_INLINE __m512d square_roots(__m512d v) { return _mm512_maskz_sqrt_pd(0xff, v); }
 KERF_INLINE unsigned equal_lanes(__m512 a, __m512 b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 KERF_INLINE unsigned equal_lanes(__m512d a, __m512d b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }

@@ -31,8 +31,12 @@ KERF_INLINE auto keys(const T* x) {
   return signed_for<kExtreme>(magnitudes<T>(Wide<T>::get(x)));
 }
 
-// A fresh NaN is passed over.
-constexpr auto kLarger = [](auto fresh, auto known) { return fresh > known ? fresh : known; };
+// A fresh NaN is passed over. Where it could see how `fresh` was made, the compiler would compare and
+// blend, which takes three times as long as the maximum.
+constexpr auto kLarger = [](auto fresh, auto known) {
+  fresh = in_register(fresh);
+  return fresh > known ? fresh : known;
+};
 
 // The first element with this key from `start` on, or -1 if another thread has changed it.
 template <Extreme kExtreme, class T>
