@@ -106,7 +106,7 @@ gpu-check:
 	test/cuda/gpu-check $(BUILD) $(JOBS)
 
 # Installs the strongest peers, and runs kerf-bench against them. For example: make compare SUITES=small ARGS=--threads=2
-compare: SUITES ?= small skinny large level3 level2 level1 corners edges batch inference lapack spectral
+compare: SUITES ?= small skinny large level3 level2 level1 corners edges batch inference lapack spectral solvers
 compare:
 	@scripts/require $(TOOLS) $(BENCH_TOOLS) python3-venv
 	@scripts/peers $(BUILD)/peers

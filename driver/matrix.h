@@ -8,6 +8,13 @@
 #include "kernel/scalar.h"
 #include "kernel/view.h"
 
+// For the views that take a dozen instructions to make. Code that is compiled for size shares one copy.
+#ifdef __OPTIMIZE_SIZE__
+#define KERF_VIEW [[gnu::noinline]]
+#else
+#define KERF_VIEW KERF_INLINE
+#endif
+
 namespace kerf {
 
 template <class T>
@@ -43,19 +50,19 @@ struct Matrix {
 
   // These three give what is stored, never its conjugate.
   KERF_INLINE T& operator()(Index i, Index j) const { return view()(i, j); }
-  KERF_INLINE Vector<T> row(Index i) const {
+  KERF_VIEW Vector<T> row(Index i) const {
     return {view().at(i, 0), columns, view().column_stride};
   }
-  KERF_INLINE Vector<T> column(Index j) const { return transposed().row(j); }
+  KERF_VIEW Vector<T> column(Index j) const { return transposed().row(j); }
 
-  KERF_INLINE Matrix block(Range down, Range across) const {
+  KERF_VIEW Matrix block(Range down, Range across) const {
     return {
         view().at(down.begin, across.begin), down.size(), across.size(), ld, layout, conjugated};
   }
-  KERF_INLINE Matrix rows_in(Range down) const { return block(down, {0, columns}); }
-  KERF_INLINE Matrix columns_in(Range across) const { return block({0, rows}, across); }
+  KERF_VIEW Matrix rows_in(Range down) const { return block(down, {0, columns}); }
+  KERF_VIEW Matrix columns_in(Range across) const { return block({0, rows}, across); }
   // The top left quarter is a square of this order.
-  KERF_INLINE Quarters split(Index order) const {
+  KERF_VIEW Quarters split(Index order) const {
     const Range first{0, order}, lower{order, rows}, right{order, columns};
     return {block(first, first), block(first, right), block(lower, first), block(lower, right)};
   }
@@ -66,7 +73,7 @@ struct Matrix {
   KERF_INLINE Matrix conjugate(bool wanted = true) const {
     return {data, rows, columns, ld, layout, kIsComplex<T> && conjugated != wanted};
   }
-  KERF_INLINE Matrix adjoint() const { return transposed().conjugate(); }
+  KERF_VIEW Matrix adjoint() const { return transposed().conjugate(); }
 
   KERF_INLINE operator Matrix<const T>() const {
     return {data, rows, columns, ld, layout, conjugated};
@@ -90,17 +97,17 @@ struct Triangle {
   Diag diag = Diag::kNonUnit;
 
   KERF_INLINE Index order() const { return matrix.rows; }
-  KERF_INLINE Triangle diagonal_block(Range range) const {
+  KERF_VIEW Triangle diagonal_block(Range range) const {
     return {matrix.block(range, range), uplo, diag};
   }
   KERF_INLINE Triangle with_unit_diagonal() const { return {matrix, uplo, Diag::kUnit}; }
-  KERF_INLINE Triangle transposed() const {
+  KERF_VIEW Triangle transposed() const {
     return {matrix.transposed(), kerf::transposed(uplo), diag};
   }
   KERF_INLINE Triangle conjugate(bool wanted = true) const {
     return {matrix.conjugate(wanted), uplo, diag};
   }
-  KERF_INLINE Triangle adjoint() const { return transposed().conjugate(); }
+  KERF_VIEW Triangle adjoint() const { return transposed().conjugate(); }
 
   KERF_INLINE operator Triangle<const T>() const { return {matrix, uplo, diag}; }
 };

@@ -105,7 +105,7 @@ template <class... P>
 constexpr const auto& kNamesOf = kShared<names_of<P...>()>;
 
 // Of the parameter at fault, from 1.
-[[gnu::cold]] inline int position_of(const char* parameters, Fault fault) {
+[[gnu::cold, gnu::noinline]] inline int position_of(const char* parameters, Fault fault) {
   for (int position = 1; *parameters != '\0'; ++position) {
     const std::size_t length = __builtin_strcspn(parameters, " ") + 1;
     if (__builtin_strncmp(parameters, fault->sentence, length) == 0) return position;

@@ -100,16 +100,24 @@ KERF_INLINE bool has_safe_inverse(T x) {
   return !(size < kLeast || size > 1 / kLeast);
 }
 
+// Static, so that each kernel set has its own (index.h).
+template <class T>
+[[gnu::noinline, gnu::cold]] static T inverse_of_extreme(T x) {
+  return T(1) / x;
+}
+
 // 1 / x. A complex number whose square is in range takes one division, where the operator has
 // three.
 template <class T>
 KERF_INLINE T inverse_of(T x) {
   if constexpr (kIsComplex<T>) {
     constexpr Real<T> kMost = sizeof(Real<T>) == sizeof(float) ? 0x1p40 : 0x1p400;
-    if (const Real<T> size = x.larger_part(); x.im != 0 && size < kMost && size > 1 / kMost)
-      return (1 / (x.re * x.re + x.im * x.im)) * conjugate(x);
+    if (const Real<T> size = x.larger_part(); !(size < kMost && size > 1 / kMost)) [[unlikely]]
+      return inverse_of_extreme(x);
+    return x.im == 0 ? T(1 / x.re) : (1 / (x.re * x.re + x.im * x.im)) * conjugate(x);
+  } else {
+    return 1 / x;
   }
-  return T(1) / x;
 }
 
 // std::swap could be left out of line, which a kernel set must not do (index.h).

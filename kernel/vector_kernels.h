@@ -66,10 +66,11 @@ struct VectorKernels {
   // These take a complex vector as a real one of twice the length.
   R (*asum)(Index n, const R* x);
   R (*sum_of_squares)(Index n, const R* x);  // Within SquareLimits.
-  double (*dot_in_double)(Index n, const R* x, const R* y);
   void (*rot)(Index n, R* x, R* y, const Rotation<R>& rotation);
   void (*swap)(Index n, R* x, R* y);
   void (*copy)(Index n, const R* x, R* y);
+
+  double (*dot_in_double)(Index n, const float* x, const float* y);  // The same for every type.
 
   // y += alpha * A * x
   void (*gemv_n)(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y);

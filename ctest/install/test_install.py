@@ -129,6 +129,13 @@ class Installed(Outside):
             f"cc -I{self.prefix}/include/kerf mine/lapack_app.c {flags} -llapacke -llapack -lblas"
         )
 
+    def test_kerf_lapack_static_under_the_standard_names(self):
+        self.assert_links_lapack_apps(
+            f"cc -static -I{self.prefix}/include/kerf mine/lapack_app.c -L{self.lib}/kerf"
+            " -llapacke -llapack -lblas $(pkg-config --static --libs-only-l kerf-lapack"
+            " | sed -E 's/-lkerf\\w*//g')"
+        )
+
     def test_kerf_lapack_is_whole_and_loads_no_other(self):
         exports = "<(nm -D --defined-only -j {} | grep -v : | sort -u)".format
         netlibs = exports("/usr/lib/*/{lapack/liblapack,liblapacke,blas/libblas}.so.3")

@@ -21,8 +21,12 @@ template <class T>
       for (Index i = 0; i < p.m(); ++i) scale_by_beta(context, p.beta, p.c.row(i).part(strip));
     return;
   }
-  for (Index j = columns.begin; j < columns.end; ++j)
-    scale_by_beta(context, p.beta, p.c.column(j).part(TriangleMask{p.uplo}.rows_of(j, p.m())));
+  for (Index j = columns.begin; j < columns.end; ++j) {
+    const Vector<T> column = p.c.column(j).part(TriangleMask{p.uplo}.rows_of(j, p.m()));
+    // scal is the same where beta is not 0 and mixes the parts, and gets to its kernel sooner.
+    const bool is_scal = kIsComplex<T> ? imaginary(p.beta) != 0 : p.beta != T(0);
+    is_scal ? scal(context, p.beta, column) : scale_by_beta(context, p.beta, column);
+  }
 }
 
 template <class T>

@@ -15,7 +15,7 @@ template <class R>
 }
 
 template <class T>
-KERF_INLINE Real<T> modulus(T x) {
+inline Real<T> modulus(T x) {
   if constexpr (kIsComplex<T>) {
     constexpr Real<T> kMost = SquareLimits<Real<T>>::kMost;
     const Real<T> re = magnitude(x.re), im = magnitude(x.im);
@@ -30,7 +30,7 @@ KERF_INLINE Real<T> modulus(T x) {
 
 // x / modulus(x), or 1 if that is no normal number.
 template <class T>
-KERF_INLINE T direction_of(T x) {
+inline T direction_of(T x) {
   if constexpr (kIsComplex<T>) {
     const Real<T> size = modulus(x);
     return size > std::numeric_limits<Real<T>>::min() ? T(x.re / size, x.im / size) : T(1);

@@ -4,6 +4,7 @@
 
 #include "driver/lapack/lapack.h"
 #include "driver/lapack/modulus.h"
+#include "driver/lapack/range.h"
 #include "driver/level1/vectors.h"
 #include "driver/level2/blocks.h"
 #include "kernel/long_sums.h"
@@ -13,14 +14,6 @@ namespace {
 
 // A norm takes about as long as moving its matrix so many times.
 constexpr Index kPassesOfANorm = 3;
-
-// The norm of a part, as a term of the whole's.
-template <class R>
-struct Length {
-  R value;
-
-  friend Length operator+(Length x, Length y) { return {modulus_by_scaling(x.value, y.value)}; }
-};
 
 // In a Hermitian matrix, an element beside the diagonal stands for two.
 enum class Kind { kGeneral, kHermitian, kTriangular };
@@ -54,7 +47,7 @@ class Measured {
  private:
   static constexpr Index kMostByElements = kIsComplex<T> ? 9 : 25;
 
-  R of_moduli(Norm kind, R* sums) const {
+  [[gnu::noinline]] R of_moduli(Norm kind, R* sums) const {
     if (kind == Norm::kLargest) return largest_element();
     return kind == Norm::kOne && kind_ != Kind::kHermitian ? largest_column() : largest_row(sums);
   }
@@ -83,7 +76,7 @@ class Measured {
   }
 
   template <class U>
-  KERF_INLINE R largest_in(Vector<const U> x) const {
+  [[gnu::noinline]] R largest_in(Vector<const U> x) const {
     if (uses_kernels_ && x.size >= context_.panels<U>().lanes)
       return context_.vectors<U>().largest_modulus(x.size, x.data);
     R largest = 0;
@@ -138,7 +131,7 @@ class Measured {
     return over_columns(part, [](R known, R x) { return larger(known, x); });
   }
 
-  R largest_element() const {
+  [[gnu::noinline]] R largest_element() const {
     if (kind_ == Kind::kGeneral && a_.ld == a_.rows && bytes() < kSliceBytes)
       return largest_in<T>({a_.data, a_.rows * a_.columns});
     return largest_of_columns([&](Index j) { return larger(diagonal(j), largest_in(column(j))); });
@@ -150,7 +143,7 @@ class Measured {
   }
 
   // Adds the moduli in a block to the sums of its rows, of which sums[0] is the first's.
-  void add_block(Range rows, Range columns, R* sums) const {
+  [[gnu::noinline]] void add_block(Range rows, Range columns, R* sums) const {
     for (Index j = columns.begin; j < columns.end; ++j) {
       const Range own{max(rows.begin, rows_of(j).begin), min(rows.end, rows_of(j).end)};
       if (own.size() > 0) add_moduli(a_.column(j).part(own), sums + (own.begin - rows.begin));
@@ -186,7 +179,7 @@ class Measured {
     return largest_in<R>({sums, a_.rows});
   }
 
-  R frobenius() const {
+  R frobenius() {
     using Limits = SquareLimits<R>;
     const int copies = kind_ == Kind::kHermitian ? 2 : 1;
     const auto part = [&](Range columns) {
@@ -197,11 +190,22 @@ class Measured {
     };
     const R squares = over_columns(part, [](R x, R y) { return x + y; });
     if (is_undistorted(squares, (a_.rows + 1) * a_.columns)) return square_root(squares);
-    const auto length_of = [&](Index j) {
-      const Length<R> own{nrm2(context_, column(j))};
-      return (copies == 1 ? own : own + own) + Length<R>{diagonal(j)};
-    };
-    return sum_of_terms({0, a_.columns}, length_of).value;
+    return scaled_frobenius(copies);
+  }
+
+  // For elements whose squares are out of range. A power of two brings the largest near 1.
+  [[gnu::cold]] R scaled_frobenius(int copies) {
+    uses_kernels_ = !kIsComplex<T>;
+    const R largest = largest_element();
+    if (largest == 0 || !std::isfinite(largest)) return largest;
+    const R unit = power_of_two_under(largest, std::numeric_limits<R>::min());
+    const auto square = [unit](R part) { return double{part / unit} * (part / unit); };
+    const double squares = sum_of_terms({0, a_.columns}, [&](Index j) {
+      const Vector<const R> parts = parts_of(column(j));
+      return square(diagonal(j)) +
+             copies * sum_of_terms({0, parts.size}, [&](Index i) { return square(parts[i]); });
+    });
+    return static_cast<R>(square_root(squares)) * unit;
   }
 
   const Context& context_;

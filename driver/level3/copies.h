@@ -1,6 +1,7 @@
 // Copying, transposing and scaling matrices.
 #pragma once
 
+#include "driver/gemm/dispatch.h"
 #include "driver/level1/vectors.h"
 
 namespace kerf {
@@ -20,9 +21,8 @@ void copy(const Context& context, const In<Triangle<const T>>& a, const Matrix<T
 
 // A *= beta. With beta 0, A is not read.
 template <class T>
-void scale_by_beta(const Context& context, In<T> beta, const Matrix<T>& a) {
-  const Matrix<T> stored = a.by_columns() ? a : a.transposed();
-  for (Index j = 0; j < stored.columns; ++j) scale_by_beta(context, beta, stored.column(j));
+[[gnu::noinline]] void scale_by_beta(const Context& context, In<T> beta, const Matrix<T>& a) {
+  paths::scale(context, Product<T>{0, a, a, beta, a}.by_columns());
 }
 
 // C = alpha * A + beta * C, where both have one layout. A factor of 0 leaves its matrix unread.

@@ -1,6 +1,6 @@
 // Condition numbers, from Higham's estimate (1988) of the norm of the inverse. It takes the reference's
-// steps, and so gives its figure. The reference guards every step of its solves against overflow. These
-// are plain ones: on a vector of the right scale they overflow only if the condition number does.
+// steps, and so gives its figure. The reference guards each step of its solves against overflow, and
+// gives 0 if the inverse is out of range. These solves are plain, and an overflow in them gives the same.
 #include <utility>
 
 #include "driver/blas.h"
@@ -20,14 +20,14 @@ class Estimator {
  public:
   using R = Real<T>;
 
-  // The vectors that it tries have this size. Only a real matrix needs `signs`.
-  Estimator(const Context& context, Vector<T> x, T* signs, R size, const Solve& solve)
-      : context_(context), x_(x), signs_(signs), size_(size), solve_(solve) {}
+  // Only a real matrix needs `signs`.
+  Estimator(const Context& context, Vector<T> x, T* signs, const Solve& solve)
+      : context_(context), x_(x), signs_(signs), solve_(solve) {}
 
-  // `size` times the norm of the inverse. It is not finite if a solve was not.
+  // The norm of the inverse. It is not finite if a solve was not.
   R estimate() const {
     const Index n = x_.size;
-    fill(size_ / R(n));
+    fill(1 / R(n));
     R best = solve_and_sum();
     if (n == 1) return best;
     constexpr int kMostTurns = 4;
@@ -40,21 +40,21 @@ class Estimator {
         break;
       last = column;
       fill(0);
-      x_[column] = size_;
+      x_[column] = 1;
       const R before = std::exchange(best, solve_and_sum());
       if (best <= before || !take_signs()) break;
     }
     // This vector catches the matrices that mislead the search.
-    for (Index i = 0; i < n; ++i) x_[i] = (i % 2 == 0 ? size_ : -size_) * (1 + R(i) / R(n - 1));
+    for (Index i = 0; i < n; ++i) x_[i] = R(i % 2 == 0 ? 1 : -1) * (1 + R(i) / R(n - 1));
     return larger(best, 2 * (solve_and_sum() / R(3 * n)));
   }
 
  private:
-  void fill(R value) const {
+  [[gnu::noinline]] void fill(R value) const {
     for (Index i = 0; i < x_.size; ++i) x_[i] = value;
   }
 
-  R solve_and_sum() const {
+  [[gnu::noinline]] R solve_and_sum() const {
     solve_(Of::kMatrix);
     return lange<T>(context_, Norm::kOne, {x_.data, x_.size, 1, x_.size}, nullptr);
   }
@@ -69,10 +69,10 @@ class Estimator {
   }
 
   // Returns whether they are new.
-  bool take_signs() const {
+  [[gnu::noinline]] bool take_signs() const {
     bool changed = kIsComplex<T>;
     for (Index i = 0; i < x_.size; ++i) {
-      x_[i] = size_ * direction_of(x_[i]);
+      x_[i] = direction_of(x_[i]);
       if constexpr (!kIsComplex<T>) changed |= std::exchange(signs_[i], x_[i]) != x_[i];
     }
     return changed;
@@ -81,7 +81,6 @@ class Estimator {
   const Context& context_;
   Vector<T> x_;
   T* signs_;
-  R size_;
   const Solve& solve_;
 };
 
@@ -91,23 +90,19 @@ template <class T>
 [[gnu::noinline]] Real<T> reciprocal_condition(const Context& context, Index n, Real<T> norm,
                                                T* work, const Solve& solve) {
   using R = Real<T>;
-  using Limits = std::numeric_limits<R>;
   if (norm == 0 || std::isnan(norm)) return norm;
-  // The inverse of a tiny matrix is huge, and is tried on tiny vectors.
-  constexpr R kLeast = Limits::min() / Limits::epsilon();
-  const R size = norm < Limits::epsilon() ? larger(kLeast, norm) : 1;
   if (!kIsComplex<T>) scale_by_beta(context, 0, Vector<T>{work + n, n});
   // An overflow on the way is no concern of the caller's, and must not trap.
   FloatModes modes;
   modes.capture();
   if (modes.traps()) modes.adopt();
   const R estimate = with_crew(n * n * kBytes<T> / kBytesPerCycle, [&] {
-    return Estimator<T>(context, {work, n}, work + n, size, solve).estimate();
+    return Estimator<T>(context, {work, n}, work + n, solve).estimate();
   });
   const bool is_finite = std::isfinite(estimate);
   if (modes.traps() || !is_finite) modes.restore();
   if (!is_finite) return std::isnan(estimate) ? estimate : 0;
-  return estimate == 0 ? 0 : size == 1 ? 1 / estimate / norm : size / norm / estimate;
+  return estimate == 0 ? 0 : 1 / estimate / norm;
 }
 
 // Whether a NaN from the solves is the triangle's own, and not from an overflow. The reference gives up

@@ -23,7 +23,7 @@ struct GrowingEstimate {
   R value;
 
   // The best of the vectors (s * x, c) is a singular vector of [f g; 0 h].
-  void take_column(const Context& context, Vector<const T> above, R diagonal) {
+  [[gnu::noinline]] void take_column(const Context& context, Vector<const T> above, R diagonal) {
     const T along = dot<T>(context, {x, above.size}, above, /*conjugate_x=*/true);
     const R size = larger(larger(value, modulus(along)), magnitude(diagonal));
     const R unit = power_of_two_under(size, std::numeric_limits<R>::min());

@@ -45,7 +45,7 @@ Index gelsy(const Context& context, const Matrix<T>& a, const Matrix<T>& b, cons
 
 // These estimate 1 / (norm(A) * norm(inverse(A))) from above, in the 1-norm, given norm(A) and the
 // factors or the triangle. A transposed view gives the infinity norm. `work` has room for two
-// columns. The result is 0 if it would underflow.
+// columns. The result is 0 if the inverse would overflow.
 template <class T>
 Real<T> gecon(const Context& context, const Matrix<const T>& lu, Real<T> norm, T* work);
 template <class T>

@@ -23,13 +23,6 @@ Index block_for(const Context& context, Index rows, Index count, Index columns) 
   return block > reflectors_in_a_block<T>(context) ? block : 0;
 }
 
-template <class T>
-void clear(const Context& context, const Matrix<T>& a) {
-  const Matrix<T> stored = a.by_columns() ? a : a.transposed();
-  if (!a.empty())
-    for_each_column(stored, [&](Index j) { scale_by_beta(context, 0, stored.column(j)); });
-}
-
 }  // namespace
 
 template <class T>
@@ -45,8 +38,8 @@ void transform_back(const Context& context, const Reflectors<T>& q, const Matrix
                     Index filled, Room room) {
   const Index block = block_for<T>(context, q.v.rows, q.count(), c.columns);
   if (c.rows > filled && (block == 0 || c.columns > filled)) {
-    clear(context, c.rows_in({filled, c.rows}));
-    clear(context, c.block({0, filled}, {filled, c.columns}));
+    scale_by_beta(context, 0, c.rows_in({filled, c.rows}));
+    scale_by_beta(context, 0, c.block({0, filled}, {filled, c.columns}));
     for (Index j = filled; j < c.columns; ++j) c(j, j) = 1;
     filled = c.rows;
   }

@@ -26,6 +26,12 @@ KERF_INLINE void put(Integers output, Index value, Index at = 0) {
   pivots_in(output).set_entry(at, value);
 }
 
+[[gnu::cold, gnu::noinline]] inline Fault blame(Integers info, const char* parameters,
+                                                Fault fault) {
+  put(info, -position_of(parameters, fault));
+  return fault;
+}
+
 // A routine with a last parameter for that. A bad argument's position is put there, negated, before
 // xerbla hears of it.
 template <auto& kFunction, class = std::remove_reference_t<decltype(kFunction)>>
@@ -39,8 +45,7 @@ struct WithInfo<kFunction, Info(const Context&, P...)> {
       put(info, outcome.value);
       return outcome.done;
     }
-    put(info, -position_of(kNamesOf<P...>.data(), outcome.fault));
-    return outcome.fault;
+    return blame(info, kNamesOf<P...>.data(), outcome.fault);
   }
 };
 
@@ -89,7 +94,7 @@ struct Workspace {
   bool is_query() const { return lwork == -1; }
 
   // In work[0], rounded up, and never more than a 32-bit integer holds unless it must be.
-  Info finish(Index info = 0, Flops done = {}) const {
+  [[gnu::noinline]] Info finish(Index info = 0, Flops done = {}) const {
     work[0] = rounded_up<Real<T>>(max(max(least, 1), min(usual, Index{1} << 30)));
     return {info, done};
   }

@@ -24,7 +24,8 @@ Info getrs(const Context& context, TransFlag trans, N n, Nrhs nrhs, const T* a, 
 }
 
 template <class T>
-Info gesv(const Context& context, N n, Nrhs nrhs, T* a, Lda lda, Integers ipiv, T* b, Ldb ldb) {
+KERF_INLINE Info gesv(const Context& context, N n, Nrhs nrhs, T* a, Lda lda, Integers ipiv, T* b,
+                      Ldb ldb) {
   KERF_CHECK(n, nrhs, holds(lda, n), holds(ldb, n));
   const Matrix<T> lu{a, n, n, lda};
   const Index info = with_crew_for<T>(context, n, n, n / 3 + nrhs, [=, &context] {

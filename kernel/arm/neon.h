@@ -24,6 +24,7 @@ KERF_INLINE float multiply_add(float a, float b, float c) { return __builtin_fma
 KERF_INLINE double multiply_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
 KERF_INLINE Simd<float> multiply_add(Simd<float> a, Simd<float> b, Simd<float> c) { return vfmaq_f32(c, a, b); }
 KERF_INLINE Simd<double> multiply_add(Simd<double> a, Simd<double> b, Simd<double> c) { return vfmaq_f64(c, a, b); }
+KERF_INLINE Simd<double> load_as_doubles(const float* from) { return vcvt_f64_f32(vld1_f32(from)); }
 KERF_INLINE Simd<float> square_roots(Simd<float> v) { return vsqrtq_f32(v); }
 KERF_INLINE Simd<double> square_roots(Simd<double> v) { return vsqrtq_f64(v); }
 

@@ -24,6 +24,10 @@ KERF_INLINE V multiply_add(V a, V b, V c) {
   return a * b + c;
 }
 
+KERF_INLINE Simd<double> load_as_doubles(const float* from) {
+  return Simd<double>{from[0], from[1]};
+}
+
 template <class V>
 KERF_INLINE V square_roots(V v) {
   for (int lane = 0; lane < kLanesOf<V>; ++lane) v[lane] = square_root(v[lane]);
@@ -32,13 +36,25 @@ KERF_INLINE V square_roots(V v) {
 
 template <class V>
 KERF_INLINE unsigned equal_lanes(V a, V b) {
+#ifdef __SSE2__
+  if constexpr (kLanesOf<V> == 2) {
+    return __builtin_ia32_movmskpd(__builtin_bit_cast(V, a == b));
+  } else {
+    return __builtin_ia32_movmskps(__builtin_bit_cast(V, a == b));
+  }
+#else
   unsigned bits = 0;
   for (int lane = 0; lane < kLanesOf<V>; ++lane) bits |= unsigned{a[lane] == b[lane]} << lane;
   return bits;
+#endif
 }
 
 template <class V>
 KERF_INLINE V in_register(V v) {
+#ifdef __SSE2__
+  // Hidden from the compiler, a maximum stays one instruction, and is not made a blend.
+  asm("" : "+x"(v));
+#endif
   return v;
 }
 

@@ -65,7 +65,12 @@ KERF_INLINE __m512d multiply_add_lanes(__m512d a, __m512d b, __m512d c, unsigned
 // Lane i is lane source[i] of x followed by y.
 KERF_INLINE __m512 permute(__m512 x, __m512 y, Mask<Simd<float>> source) { return _mm512_permutex2var_ps(x, __builtin_bit_cast(__m512i, source), y); }
 KERF_INLINE __m512d permute(__m512d x, __m512d y, Mask<Simd<double>> source) { return _mm512_permutex2var_pd(x, __builtin_bit_cast(__m512i, source), y); }
+
+// A vector of doubles, from floats. The compiler's own conversion would go by halves.
+KERF_INLINE __m512d load_as_doubles(const float* from) { return _mm512_maskz_cvtps_pd(0xff, _mm256_loadu_ps(from)); }
 #else
+KERF_INLINE __m256d load_as_doubles(const float* from) { return _mm256_cvtps_pd(_mm_loadu_ps(from)); }
+
 // AVX's own masks are slow on Zen, and fault under qemu.
 constexpr bool kHasMasks = false;
 #endif

@@ -25,7 +25,7 @@ class Indefinite {
  public:
   using Element = std::remove_const_t<T>;
 
-  [[gnu::noinline]] Indefinite(const Triangle<T>& stored, bool is_hermitian, const Pivots& pivots)
+  KERF_INLINE Indefinite(const Triangle<T>& stored, bool is_hermitian, const Pivots& pivots)
       : stored_(stored.matrix),
         is_upper_(stored.uplo == Uplo::kUpper),
         is_hermitian_(is_hermitian),
@@ -46,7 +46,7 @@ class Indefinite {
 
   KERF_INLINE const View<T>& view() const { return view_; }
   KERF_INLINE T& operator()(Index i, Index j) const { return view_(i, j); }
-  Matrix<T> block(Range rows, Range columns) const {
+  [[gnu::noinline]] Matrix<T> block(Range rows, Range columns) const {
     const Matrix<T> whole{stored_.data, order(), order(), stored_.ld};
     return whole.block(place(rows), place(columns));
   }

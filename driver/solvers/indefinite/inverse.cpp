@@ -20,7 +20,7 @@ template <class T>
 void apply_later_exchanges(const Indefinite<T>& a) {
   constexpr Index kColumns = 16;
   for (Range columns{0, 0}; columns.end < a.order();) {
-    columns = a.steps_from(columns.end, kColumns);
+    columns = a.order() <= kColumns ? Range{0, a.order()} : a.steps_from(columns.end, kColumns);
     for (Index k = columns.begin; k < a.order(); k = a.step_from(k).end())
       exchange_rows(a, a.step_from(k), {columns.begin, min(columns.end, k)});
   }
@@ -112,12 +112,36 @@ class Panel {
   const Indefinite<T> x11_;
 };
 
+// For a matrix in which a square and a kernel would cost more than the sums. `l` takes a column of L.
 template <class T>
-void invert(const Context& context, const Indefinite<T>& a, T* work) {
+[[gnu::noinline]] void invert_by_elements(const Indefinite<T> a, T* l) {
+  const Index n = a.order();
+  for (Index end = n; end > 0;) {
+    const Step step = a.step_before(end);
+    const PivotBlock<T> d = block_of(a, step, a(step.last(), step.first));
+    for (Index j = step.last(); j >= step.first; --j) {
+      for (Index p = end; p < n; ++p) l[p] = a(p, j);
+      for (Index i = n - 1; i >= j; --i) {
+        T row[] = {T(i == step.first), T(i == step.first + 1)};
+        if (i < end) d.divide(row[0], row[1]);
+        T sum = i < end ? row[j - step.first] : 0;
+        for (Index p = end; p < i; ++p) sum = sum - a(i, p) * l[p];
+        for (Index p = max(end, i); p < n; ++p) sum = sum - a.mirror(a(p, i)) * l[p];
+        a(i, j) = i == j ? a.on_diagonal(sum) : sum;
+      }
+    }
+    end = step.first;
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void invert(const Context& context, const Indefinite<T>& a, T* work) {
   const Index width =
       min(2 * context.tuning.indefinite_panel / kParts<T>, Square<T>::kLargestOrder);
   apply_later_exchanges(a);
-  for (Range panel{a.order(), a.order()}; panel.begin > 0;) {
+  const bool is_tiny = a.order() <= context.tuning.indefinite_by_elements / 3;
+  if (is_tiny) invert_by_elements(a, work);
+  for (Range panel{a.order(), a.order()}; !is_tiny && panel.begin > 0;) {
     panel = a.steps_before(panel.begin, width);
     Panel<T>(context, a, panel).invert(work);
   }
@@ -130,8 +154,7 @@ void invert(const Context& context, const Indefinite<T>& a, T* work) {
 template <class T>
 Index sytri(const Context& context, const Indefinite<T>& factors, T* work) {
   const Index n = factors.order(), info = factors.first_zero_pivot();
-  if (info == 0)
-    with_crew(cycles_for<T>(context, n, n, n / 3), [&] { invert(context, factors, work); });
+  if (info == 0) with_crew_for<T>(context, n, n, n / 3, [&] { invert(context, factors, work); });
   return info;
 }
 

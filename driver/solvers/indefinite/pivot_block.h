@@ -40,7 +40,7 @@ struct PivotBlock {
   T ratios[2];
 
   // A zero stands for a column of zeros, which stays so.
-  KERF_INLINE static PivotBlock of(T a) { return {1, {{1, a == T(0) ? 1 : a}}}; }
+  static PivotBlock of(T a) { return {1, {{1, a == T(0) ? 1 : a}}}; }
   [[gnu::noinline]] static PivotBlock of(T a, T b, T m, T c) {
     const T first = c / b, second = a / m, t = inverse_of(first * second - T(1));
     return {2, {{t, m}, {t, b}}, {first, second}};

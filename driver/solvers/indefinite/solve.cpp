@@ -205,7 +205,7 @@ template <class T>
 
 template <class T>
 void sytrs(const Context& context, const Indefinite<const T>& factors, const Matrix<T>& b) {
-  constexpr Index kLeastColumns = 4, kLeastElements = 96, kUnit = Panel<T>::kUnit;
+  constexpr Index kLeastColumns = 4, kLeastElements = 64, kUnit = Panel<T>::kUnit;
   if (b.columns < kLeastColumns || b.rows * b.columns < kLeastElements)
     return solve_by_steps(context, factors, b);
   // Each share of the columns copies all of L, and should stay in the cache meanwhile.

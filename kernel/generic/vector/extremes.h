@@ -119,7 +119,9 @@ Index search(Index n, const T* x) {
   using Starts = Mask<V>;
   constexpr Index kWide = kLanes<T>, kGroup = 8 * kWide;
   if (n < kWide) return search_by_elements<kExtreme>(n, x);
-  if (n <= 4 * kWide) return search_in_registers<kExtreme, 4>(n, x);
+  // Only the largest is wanted often, and of short columns, by the factorizations.
+  if (kExtreme == Extreme::kLargest && n <= 4 * kWide)
+    return search_in_registers<kExtreme, 4>(n, x);
   const V none = in_register(broadcast<V>(kNoKey<T>));
   V known = none;
   Starts starts{};
@@ -133,11 +135,14 @@ Index search(Index n, const T* x) {
     known = kLarger(found, known);
   };
   const auto within = [n](Index i) { return min(i, n - kWide); };
-  take(0, within);
   // Seeing an element twice does no harm here, so a long vector can be read aligned.
-  Index i = n < 4 * kGroup ? kGroup : kGroup - kWide + elements_before_alignment(x + 1) + 1;
-  for (; i + kGroup <= n; i += kGroup) take(i, [](Index at) { return at; });
-  if (i < n) take(i, within);
+  const Index second =
+      n < 4 * kGroup ? kGroup : kGroup - kWide + elements_before_alignment(x + 1) + 1;
+  for (Index i = 0; i < n;) {
+    take(i, within);
+    for (i = i == 0 ? second : n; i + kGroup <= n; i += kGroup)
+      take(i, [](Index at) { return at; });
+  }
   const R largest = fold_to_element<R>(known, kLarger);
   Index first = n;
   for (unsigned lanes = largest == kNoKey<T> ? 0 : equal_lanes(known, broadcast<V>(largest));

@@ -192,18 +192,14 @@ Real<T> sum_of_squares(Index n, Vector<const T> x) {
                        : squares_in_runs<T, Vector>(n, kLongest, x);
 }
 
-template <class R>
-double dot_in_double(Index n, const R* x, const R* y) {
+inline double dot_in_double(Index n, const float* x, const float* y) {
   using Wider = Simd<double>;
   constexpr Index kWidth = kLanes<double>, kChains = 4;
-  const auto widened = [](const R* from) __attribute__((always_inline)) {
-    return __builtin_convertvector(load<Simd<R, kWidth>>(from), Wider);
-  };
   return sum_of_runs({0, n}, kTermsInARun * kChains * kWidth, [=](Range run) {
     Wider sums[kChains] = {};
     Index i = run.begin;
     const auto add = [&](Wider & sum) __attribute__((always_inline)) {
-      sum = multiply_add(widened(x + i), widened(y + i), sum);
+      sum = multiply_add(load_as_doubles(x + i), load_as_doubles(y + i), sum);
       i += kWidth;
     };
     while (i + kChains * kWidth <= run.end) {
