@@ -2,6 +2,9 @@
 // column. So, as in gebrd, each step's update is put off and joins the next step's product:
 //
 //   y = tau * adjoint(A) * u,   and later   A -= u * adjoint(y)
+//
+// Storing A costs more than reading it, so in a large one every other step only reads, and corrects its
+// y for the update that A lacks. The next makes both updates.
 #include <cmath>
 
 #include "driver/lapack/range.h"
@@ -25,8 +28,10 @@ class PivotedQr {
         floors_(work.norms + a.columns) {}
 
   // The steps before `first` are done.
-  void run(Index first, T* tau) {
-    for (Index c = first; c < a_.columns; ++c) y_[c] = 0;
+  [[gnu::noinline]] void run(Index first, T* tau) {
+    T second[kLongestSecond];
+    second_y_ = a_.columns <= kLongestSecond ? second : nullptr;
+    oldest_ = first;
     measure_all(first);
     for (Index j = first; j < min(a_.rows, a_.columns); ++j) {
       exchange_columns(j, longest(j));
@@ -35,7 +40,7 @@ class PivotedQr {
           make_reflector(context_, a_(j, j), a_.column(j).part({j + 1, a_.rows}));
       tau[j] = h.tau;
       a_(j, j) = 1;
-      pass(j, j != first, h.tau);
+      pass(j, h.tau);
       a_(j, j) = h.beta;
     }
   }
@@ -43,12 +48,18 @@ class PivotedQr {
  private:
   using Limits = std::numeric_limits<R>;
 
-  // Makes the update that column c still lacks, in the rows from j.
+  static constexpr Index kLongestSecond = kStackBytes / kBytes<T>;
+
+  T* y_of(Index step) const { return step == oldest_ ? y_ : second_y_; }
+
+  // Makes the updates that column c lacks before step j.
   [[gnu::noinline]] void catch_up(Index j, Index c) const {
-    if (y_[c] == T(0)) return;
     const Range rows{j, a_.rows};
-    axpy(context_, -y_[c], a_.column(j - 1).part(rows), a_.column(c).part(rows));
-    y_[c] = 0;
+    for (Index step = oldest_; step < j; ++step) {
+      T& y = y_of(step)[c];
+      axpy(context_, -y, a_.column(step).part(rows), a_.column(c).part(rows));
+      y = 0;
+    }
   }
 
   [[gnu::noinline]] R norm_from(Index j, Index c) const {
@@ -88,7 +99,7 @@ class PivotedQr {
   void exchange_columns(Index j, Index c) const {
     if (c == j) return;
     swap(context_, a_.column(j), a_.column(c));
-    exchange(y_[j], y_[c]);
+    for (Index step = oldest_; step < j; ++step) exchange(y_of(step)[j], y_of(step)[c]);
     squares_[c] = squares_[j];
     floors_[c] = floors_[j];
     const Index kept = order_[j];
@@ -97,25 +108,40 @@ class PivotedQr {
   }
 
   // Finds y and row j of R, and what is left of each norm. The columns are independent.
-  void pass(Index j, bool updates, T tau) const {
+  void pass(Index j, T tau) {
     static constexpr T kZero = 0;
-    const BidiagonalPass<T> step{.a = a_.data,
-                                 .ld = a_.ld,
-                                 .updates = updates,
-                                 .dots = true,
-                                 .old_u = &a_(0, updates ? j - 1 : j),
-                                 .x = &a_(0, j),
-                                 .old_row = {&kZero, 0},
-                                 .u = &a_(0, j),
-                                 .tau = tau,
-                                 .y = y_,
-                                 .row = a_.row(j).view()};
+    const Range rows{j, a_.rows}, right{j + 1, a_.columns};
+    const Index bytes = rows.size() * right.size() * kBytes<T>, lacking = j - oldest_;
+    const bool only_reads =
+        lacking == 1 && second_y_ != nullptr && bytes > context_.tuning.reduction_sums_bytes;
+    const BidiagonalPass<T> step{
+        .a = a_.data,
+        .ld = a_.ld,
+        .updates = lacking != 0 && !only_reads,
+        .dots = true,
+        .old_u = &a_(0, oldest_),
+        .x = &a_(0, lacking == 2 ? j - 1 : j),
+        .old_row = lacking == 2 ? Strided<const T>{second_y_, 1} : Strided<const T>{&kZero, 0},
+        .u = &a_(0, j),
+        .tau = tau,
+        .y = only_reads ? second_y_ : y_,
+        .row = a_.row(j).view()};
+    if (!only_reads) oldest_ = j;
+    const T overlap =
+        only_reads ? conjugate(tau) * dot<T>(context_, a_.column(j).part(rows),
+                                             a_.column(j - 1).part(rows), /*conjugate_x=*/true)
+                   : 0;
     const auto finish = [&](Range columns) {
-      context_.panels<T>().bidiagonal(step, {j, a_.rows}, columns);
+      context_.panels<T>().bidiagonal(step, rows, columns);
+      if (only_reads) {
+        const T in_row = overlap - a_(j, j - 1);
+        for (Index c = columns.begin; c < columns.end; ++c) {
+          second_y_[c] = second_y_[c] - overlap * y_[c];
+          step.row[c] = step.row[c] + in_row * y_[c];
+        }
+      }
       if (j + 1 < a_.rows) shorten_norms(j, columns);
     };
-    const Range right{j + 1, a_.columns};
-    const Index bytes = (a_.rows - j) * right.size() * kBytes<T>;
     const Index slices = slices_of(bytes, context_.tuning.reduction_slice_bytes);
     if (slices == 1) return finish(right);
     const Partition parts = Partition::into(right, slices, 4);
@@ -125,7 +151,7 @@ class PivotedQr {
         j % 2 != 0);
   }
 
-  void shorten_norms(Index j, Range columns) const {
+  [[gnu::noinline]] void shorten_norms(Index j, Range columns) const {
     const Strided<T> row = a_.row(j).view();
     const R scale = scale_;
     for (Index c = columns.begin; c < columns.end; ++c) {
@@ -145,7 +171,10 @@ class PivotedQr {
   const Context& context_;
   const Matrix<T> a_;
   const Pivots order_;
-  T* y_;  // Conjugated, and 0 for a column that is up to date.
+  // The first step whose update has been put off, and the y of that step and the next. They are
+  // conjugated, and 0 for a column that is up to date.
+  Index oldest_ = 0;
+  T *y_, *second_y_ = nullptr;
   R *squares_, *floors_;
   R scale_ = 1;
   bool has_only_zeros_ = false;
