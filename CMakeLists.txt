@@ -51,9 +51,8 @@ target_compile_options(kerf_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>"
   # Padding before functions and the targets of jumps takes 150 kB, and gains nothing.
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-align-jumps;-falign-functions=16:8>"
-  # Nor does copying code to spare a jump, or a well predicted branch.
-  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=max-grow-copy-bb-insns=1;--param=max-fsm-thread-path-insns=2>"
-  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=max-jump-thread-duplication-stmts=2>"
+  # Nor does copying a block to spare a jump.
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=max-grow-copy-bb-insns=1>"
   # The source says which loops to unroll or vectorize. Clang would enlarge all the others too, and
   # warn of each that it fails to unroll.
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-unroll-loops;-fno-vectorize;-Wno-pass-failed>")
@@ -190,16 +189,21 @@ target_sources(kerf_objects PRIVATE
   interface/trace/summary.cpp
   interface/trace/trace.cpp)
 target_link_libraries(kerf_objects PRIVATE kerf_settings)
-# Padding before loops gains nothing but in the main kernels of the newer sets.
+# Copying code to spare a well predicted branch, and padding before loops, gain little but in the
+# main kernels of the newer sets.
 get_target_property(compact kerf_objects SOURCES)
 list(FILTER compact EXCLUDE REGEX "\\.asm$|/(avx2|avx512|neon)\\.cpp$")
-set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-align-loops>)
+set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU>:--param=max-jump-thread-duplication-stmts=2>"
+  "$<$<CXX_COMPILER_ID:GNU>:--param=max-fsm-thread-path-insns=2>"
+  "$<$<CXX_COMPILER_ID:GNU>:-fno-align-loops>")
 # With a frame pointer, the tables for unwinding need no entry for each push and pop.
 list(FILTER compact EXCLUDE REGEX "kernel/|driver/lapack/tiny/|interface/blas/(gemm|level1).cpp")
 set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS -fno-omit-frame-pointer)
 # These seldom run, or only hand their work on, so their size counts for more than their speed.
 if(NOT KERF_SANITIZE)
   set_property(SOURCE
+    driver/gemm/team.cpp
     driver/lapack/least_squares.cpp
     driver/level3/three_products.cpp
     driver/runtime/host/host.cpp
@@ -207,6 +211,7 @@ if(NOT KERF_SANITIZE)
     driver/runtime/host/modules.cpp
     driver/runtime/machine/cpu_quota.cpp
     driver/runtime/machine/cpus.cpp
+    driver/solvers/condition.cpp
     driver/solvers/rank_deficient.cpp
     driver/spectral/back_transform.cpp
     driver/spectral/condensed/inverse_iteration.cpp

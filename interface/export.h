@@ -53,7 +53,8 @@ struct Passing<kLanguage, Int, Integers> {
 
 // A routine's function as an ErasedFunction, which all its entry points share.
 template <auto& kFunction, class Value, class... P>
-[[gnu::cold]] Outcome<Argument> call_erased(const Context& context, const Argument* arguments) {
+[[gnu::cold, gnu::noinline]] Outcome<Argument> call_erased(const Context& context,
+                                                           const Argument* arguments) {
   const Outcome<Value> outcome = [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
     return kFunction(context, P{restore<ValueOf<P>>(arguments[kAt])}...);
   }
@@ -64,12 +65,21 @@ template <auto& kFunction, class Value, class... P>
   return erased;
 }
 
-template <Language kLanguage, class Int, auto& kFunction,
+// A Fortran name that has no layout shares that of its C name. serve_fortran has put a layout before
+// its arguments.
+template <auto& kFunction, class Value, class... P>
+[[gnu::cold]] Outcome<Argument> call_erased_with_layout(const Context& context,
+                                                        const Argument* arguments) {
+  return call_erased<kFunction, Value, LayoutFlag, P...>(context, arguments - 1);
+}
+
+// kWhole is the function itself, or the one of which it is the ColumnMajor form.
+template <Language kLanguage, class Int, auto& kFunction, auto& kWhole = kFunction,
           class = std::remove_reference_t<decltype(kFunction)>>
 struct Entry;
 
-template <Language kLanguage, class Int, auto& kFunction, class Value, class... P>
-struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
+template <Language kLanguage, class Int, auto& kFunction, auto& kWhole, class Value, class... P>
+struct Entry<kLanguage, Int, kFunction, kWhole, Outcome<Value>(const Context&, P...)> {
   using Result = std::conditional_t<std::is_same_v<Value, NoValue>, void, Value>;
   using Signature = Result(typename Passing<kLanguage, Int, P>::Type...);
 
@@ -83,14 +93,21 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   static constexpr bool kIsAlwaysErased = sizeof...(P) >
                                           ((... || std::is_base_of_v<WorkLength, P>) ? 8 : 14);
 
+  static constexpr ErasedFunction* erased() {
+    if constexpr (std::is_same_v<decltype(kFunction), decltype(kWhole)>) {
+      return call_erased<kFunction, Value, P...>;
+    } else {
+      return call_erased_with_layout<kWhole, Value, P...>;
+    }
+  }
+
   template <class Symbol>
   KERF_INLINE static Result call(typename Passing<kLanguage, Int, P>::Type... passed) {
     const Context* context = untraced_context.load(std::memory_order_relaxed);
     if (kIsAlwaysErased || context == nullptr) [[unlikely]] {
       if constexpr (kLanguage == Language::kFortran) {
-        return serve_fortran<Int, Result>(Symbol::kName, kNamesOf<P...>.data(),
-                                          call_erased<kFunction, Value, P...>, kNotationsOf<P...>,
-                                          static_cast<const void*>(passed)...);
+        return serve_fortran<Int, Result>(Symbol::kName, kNamesOf<P...>.data(), erased(),
+                                          kNotationsOf<P...>, static_cast<const void*>(passed)...);
       } else if constexpr (sizeof...(P) <= kArgumentsInRegisters) {
         // A few arguments in registers need no frame, unless this is inline.
         return call_slowly_apart<Symbol>(passed...);
@@ -112,9 +129,8 @@ struct Entry<kLanguage, Int, kFunction, Outcome<Value>(const Context&, P...)> {
   template <class Symbol>
   KERF_INLINE static Result call_slowly(typename Passing<kLanguage, Int, P>::Type... passed) {
     const Arguments<P...> arguments{Passing<kLanguage, Int, P>::read(passed)...};
-    [[maybe_unused]] const Argument value =
-        serve_traced(Symbol::kName, kNamesOf<P...>.data(), call_erased<kFunction, Value, P...>,
-                     kNotationsOf<P...>, arguments.values);
+    [[maybe_unused]] const Argument value = serve_traced(
+        Symbol::kName, kNamesOf<P...>.data(), erased(), kNotationsOf<P...>, arguments.values);
     if constexpr (!std::is_void_v<Result>) return restore<Result>(value);
   }
 };
@@ -177,7 +193,7 @@ struct ColumnMajor<kFunction, R(const Context&, LayoutFlag, P...)> {
 #define KERF_FORTRAN_WEAK(name, ...) KERF_FORTRAN_AS(weak, name, __VA_ARGS__)
 
 #define KERF_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, __VA_ARGS__)
-#define KERF_MATRIX_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, ColumnMajor<__VA_ARGS__>::call)
+#define KERF_MATRIX_ROUTINE(name, ...) KERF_CBLAS(name, __VA_ARGS__) KERF_FORTRAN(name, ColumnMajor<__VA_ARGS__>::call, __VA_ARGS__)
 
 // apply(letter, type) for each type.
 #define KERF_REAL_TYPES(apply) apply(s, float) apply(d, double)

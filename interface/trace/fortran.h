@@ -28,7 +28,9 @@ template <class Int, class Result, class... Address>
                                        Aside<ErasedFunction> function,
                                        Aside<const Notation> notations, Address... passed) {
   const void* const addresses[] = {passed...};
-  Argument arguments[sizeof...(Address)];
+  Argument with_layout[1 + sizeof...(Address)];
+  erase(Layout::kColumnMajor, with_layout[0]);
+  Argument* const arguments = with_layout + 1;
   read_fortran_arguments<Int>(notations.get(), addresses, sizeof...(Address), arguments);
   [[maybe_unused]] const Argument value =
       serve_traced(routine.get(), parameters.get(), function.get(), notations.get(), arguments);

@@ -122,7 +122,7 @@ class Panel {
       gemm(context_, -1, block, b.block(a_.place(from), unit), 1, b.block(a_.place(to), unit));
   }
 
-  Partition bands() const {
+  [[gnu::noinline]] Partition bands() const {
     const Range below{columns_.end, a_.order()};
     return Partition::by(below, kSpace / kMostColumns, kSpace / kMostColumns);
   }
