@@ -19,6 +19,7 @@ enum class Operation { kMultiply, kSolve };
 KERF_INLINE constexpr Layout transposed(Layout layout) {
   constexpr int kBothLayouts =
       static_cast<int>(Layout::kRowMajor) ^ static_cast<int>(Layout::kColumnMajor);
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a flag may hold any int.
   return Layout{static_cast<int>(layout) ^ kBothLayouts};
 }
 
