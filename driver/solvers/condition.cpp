@@ -105,14 +105,19 @@ template <class T>
   return estimate == 0 ? 0 : 1 / estimate / norm;
 }
 
-// Whether a NaN from the solves is the triangle's own, and not from an overflow. The reference gives up
-// at one on the diagonal, as at an overflow.
+// Whether a NaN from the solves is the triangle's own, and not from an overflow.
 template <class T>
-[[gnu::cold]] bool has_nan_beside_diagonal(const Context& context, const Triangle<const T>& a) {
-  for (Index j = 0; a.diag == Diag::kNonUnit && j < a.order(); ++j)
-    if (std::isnan(magnitude(a.matrix(j, j)))) return false;
+bool holds_nan(const Context& context, const Triangle<const T>& a) {
   return std::isnan(
       lantr<T>(context, Norm::kLargest, a.matrix.by_columns() ? a : a.transposed(), nullptr));
+}
+
+// The reference gives up at one on the diagonal, as at an overflow.
+template <class T>
+bool has_nan_beside_diagonal(const Context& context, const Triangle<const T>& a) {
+  for (Index j = 0; a.diag == Diag::kNonUnit && j < a.order(); ++j)
+    if (std::isnan(magnitude(a.matrix(j, j)))) return false;
+  return holds_nan(context, a);
 }
 
 // A = L * U
@@ -152,9 +157,11 @@ Real<T> sycon(const Context& context, const Indefinite<const T>& factors, Real<T
   if (n == 0) return 1;
   if (factors.first_zero_pivot() != 0) return 0;
   // As in the reference, a complex symmetric matrix stands for its adjoint too.
-  return reciprocal_condition(context, n, norm, work, [&](Of) {
+  const Real<T> rcond = reciprocal_condition(context, n, norm, work, [&](Of) {
     sytrs<T>(context, factors, {work, n, 1, n});
   });
+  if (!std::isnan(rcond) || std::isnan(norm)) return rcond;
+  return holds_nan(context, factors.triangle({0, n})) ? rcond : 0;
 }
 
 template <class T>

@@ -1,4 +1,6 @@
 // Matrices on which other libraries' pivoted QRs, L D L' and condition estimates have gone wrong.
+#include <cfloat>
+
 #include "test/support/environment.h"
 #include "test/support/lapack/ldlt.h"
 
@@ -107,6 +109,32 @@ TEST_P(LapackSolvers, GeconTellsOfANormThatIsNotFiniteByInfoAlone) {
       }
   };
   in_every_type(2, body, Data::kNan);
+}
+
+// SciPy warns by that 0, where its result is Inf.
+TEST_P(LapackSolvers, AnInverseThatOverflowsHasAnRcondOfZero) {
+  in_every_type(2, [](LapackTrial& t) {
+    const double least = t.is_single() ? FLT_MIN : DBL_MIN;
+    Wide u = tabulate(2, 2, [=](Index i, Index j) -> Z {
+      return i > j ? 0 : i == j ? least : 64 * least;
+    });
+    Wide anorm(1, 1, 65 * least);
+    const auto expect_zero = [&](std::pair<Index, double> found) {
+      t.expect(found.first == 0 && found.second == 0, "info and rcond are 0", found.first);
+    };
+    expect_zero(estimate(t, LAPACK(gecon), {'1', t.size(), u, {kReals, anorm}}));
+    expect_zero(estimate(t, LAPACK(trcon), {'1', 'U', 'N', t.size(), {u, in_upper}}));
+  });
+}
+
+TEST_P(LapackSolvers, AFrobeniusNormOfSubnormalsDoesNotStall) {
+  constexpr Index kColumns = 100;
+  in_every_type(kColumns, [](LapackTrial& t) {
+    const double least = t.is_single() ? FLT_TRUE_MIN : DBL_TRUE_MIN;
+    Wide a(4, t.size(), least), work = unwritten(0);
+    t.call(LAPACK(lange), {'F', a.rows, a.columns, a, {kReals, work}});
+    t.expect(t.returned == 20 * least, "the norm of 400 equal elements is 20 times one");
+  });
 }
 
 double norm_of(const Wide& x, char letter) {
