@@ -196,7 +196,8 @@ list(FILTER compact EXCLUDE REGEX "\\.asm$|/(avx2|avx512|neon)\\.cpp$")
 set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-jump-thread-duplication-stmts=2>"
   "$<$<CXX_COMPILER_ID:GNU>:--param=max-fsm-thread-path-insns=2>"
-  "$<$<CXX_COMPILER_ID:GNU>:-fno-align-loops>")
+  "$<$<CXX_COMPILER_ID:GNU>:-fno-align-loops>"
+  "$<$<CXX_COMPILER_ID:Clang>:-falign-loops=1>")
 # With a frame pointer, the tables for unwinding need no entry for each push and pop.
 list(FILTER compact EXCLUDE REGEX "kernel/|driver/lapack/tiny/|interface/blas/(gemm|level1).cpp")
 set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS -fno-omit-frame-pointer)
