@@ -21,7 +21,7 @@ namespace kerf {
 template <class T>
 [[gnu::noinline]] void gemm(const Context& context, In<T> alpha, const In<Operand<T>>& a,
                             const In<Operand<T>>& b, In<T> beta, const Matrix<T>& c) {
-  multiply(context, Product<T>{alpha, a, b, beta, c}.by_columns());
+  multiply_in_any_layout<T>(context, {alpha, a, b, beta, c});
 }
 
 // The same for real alpha and beta, with sums whose order depends on k alone. So the bits are the

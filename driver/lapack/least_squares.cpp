@@ -38,7 +38,7 @@ Index solve_by_qr(const Context& context, const Matrix<T>& a, bool adjoint, cons
     scale_by_beta(context, 0, b.rows_in({top.rows, b.rows}));
     reflect(context, q, b);
   }
-  scale_by_real(context, a_factor / b_factor, least_squares ? top : b);
+  scale_by_beta(context, a_factor / b_factor, least_squares ? top : b);
   return 0;
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "driver/lapack/lapack.h"
-#include "driver/level1/vectors.h"
+#include "driver/level3/copies.h"
 #include "driver/partition.h"
 #include "driver/runtime/crew.h"
 
@@ -30,11 +30,6 @@ Real<T> largest_part(const Context& context, const Matrix<T>& a) {
 }  // namespace
 
 template <class T>
-void scale_by_real(const Context& context, Real<T> factor, const Matrix<T>& a) {
-  for (Index j = 0; factor != 1 && j < a.columns; ++j) scal(context, factor, parts_of(a.column(j)));
-}
-
-template <class T>
 Real<T> bring_into_range(const Context& context, const Matrix<T>& a) {
   using Limits = std::numeric_limits<Real<T>>;
   constexpr Real<T> kLeast = Limits::min() / Limits::epsilon();
@@ -42,13 +37,11 @@ Real<T> bring_into_range(const Context& context, const Matrix<T>& a) {
   Real<T> factor = 1;
   if (largest > 0 && largest < kLeast) factor = kLeast / largest;
   if (largest > 1 / kLeast && std::isfinite(largest)) factor = 1 / kLeast / largest;
-  scale_by_real(context, factor, a);
+  scale_by_beta(context, factor, a);
   return factor;
 }
 
-#define KERF_INSTANTIATE(T)                                                  \
-  template void scale_by_real<T>(const Context&, Real<T>, const Matrix<T>&); \
-  template Real<T> bring_into_range<T>(const Context&, const Matrix<T>&);
+#define KERF_INSTANTIATE(T) template Real<T> bring_into_range<T>(const Context&, const Matrix<T>&);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -17,11 +17,7 @@ KERF_INLINE R power_of_two_under(R x, R least) {
   return std::max(__builtin_bit_cast(R, __builtin_bit_cast(Bits, x) & exponent), least);
 }
 
-// For a column-major A.
-template <class T>
-void scale_by_real(const Context& context, Real<T> factor, const Matrix<T>& a);
-
-// Scales a matrix that is so near an end of the range that its factorization would overflow, or lose
+// Scales a column-major matrix that is so near an end of the range that its factorization would overflow, or lose
 // digits. Returns the factor. The limits are the reference's, since the caller sees the factors.
 template <class T>
 Real<T> bring_into_range(const Context& context, const Matrix<T>& a);

@@ -138,6 +138,7 @@ Index search(Index n, const T* x) {
   // Seeing an element twice does no harm here, so a long vector can be read aligned.
   const Index second =
       n < 4 * kGroup ? kGroup : kGroup - kWide + elements_before_alignment(x + 1) + 1;
+  // The first group and a ragged last one share the code that keeps them in bounds.
   for (Index i = 0; i < n;) {
     take(i, within);
     for (i = i == 0 ? second : n; i + kGroup <= n; i += kGroup)
