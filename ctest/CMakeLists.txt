@@ -139,6 +139,32 @@ set_tests_properties(pip.FromWheel pip.OnDebians pip.OnCondas PROPERTIES FIXTURE
 set_tests_properties(install.Installed install.Debian install.Fetched
   pip.wheel pip.FromGit pip.FromWheel pip.OnDebians pip.OnCondas PROPERTIES LABELS packaging)
 
+# The examples. Their tests install Kerf under a temporary prefix, which an absolute folder would escape.
+set(absolute_folders ${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_LIBDIR} ${CMAKE_INSTALL_INCLUDEDIR}
+  ${CMAKE_INSTALL_DATADIR} ${KERF_INSTALL_PYTHONDIR})
+list(FILTER absolute_folders INCLUDE REGEX "^/")
+if(KERF_INSTALL AND NOT absolute_folders)
+  set(variables KERF_BUILD=${PROJECT_BINARY_DIR} KERF_LIBDIR=${CMAKE_INSTALL_LIBDIR})
+  if(TARGET kerf_cuda)
+    list(APPEND variables KERF_NVCC=${CMAKE_CUDA_COMPILER})
+    if(CMAKE_CUDA_HOST_COMPILER)
+      list(APPEND variables NVCC_APPEND_FLAGS=-ccbin=${CMAKE_CUDA_HOST_COMPILER})
+    endif()
+  endif()
+  foreach(language c cpp fortran cuda)
+    add_test(NAME examples.${language}
+      COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/examples/test_examples.py Examples.test_${language})
+    # Installing writes kerf.pc in the build folder first, so two must not do so at once.
+    set_tests_properties(examples.${language} PROPERTIES
+      ENVIRONMENT "${variables}" RESOURCE_LOCK installing SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+  endforeach()
+endif()
+# The test builds it again. As a target, it is linted with the rest.
+add_library(packed_weights OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/packed_weights.cpp)
+target_include_directories(packed_weights PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+add_test(NAME manual COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/manual.py)
+
 add_test(NAME footprint
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/artifacts/footprint.sh $<TARGET_FILE:kerf> $<TARGET_FILE:kerf_static>)
 

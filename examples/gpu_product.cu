@@ -10,7 +10,7 @@ __global__ void fill(float* a, int count, float value) {
   if (i < count) a[i] = value;
 }
 
-void check(cudaError_t error) {
+void throw_if_failed(cudaError_t error) {
   if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
 }
 
@@ -20,7 +20,7 @@ bool square_of_twos_is_right(cudaStream_t stream) {
   kerf::cuda::host_buffer<float> result(count, stream);
 
   fill<<<(count + 255) / 256, 256, 0, stream>>>(a.data(), count, 2);
-  check(cudaGetLastError());
+  throw_if_failed(cudaGetLastError());
 
   const kerf_cuda_status status =
       kerf_cuda_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a.data(), n, a.data(),
@@ -35,9 +35,9 @@ bool square_of_twos_is_right(cudaStream_t stream) {
 
 int main() try {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreate(&stream));
+  throw_if_failed(cudaStreamCreate(&stream));
   const bool is_right = square_of_twos_is_right(stream);
-  check(cudaStreamDestroy(stream));  // A stream must outlive the buffers that use it.
+  throw_if_failed(cudaStreamDestroy(stream));  // A stream must outlive the buffers that use it.
   return is_right ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
