@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Kerf VERSION 0.2.0 DESCRIPTION "A fast, safe and small BLAS" LANGUAGES C CXX)
+project(Kerf VERSION 0.3.0 DESCRIPTION "A fast, safe and small BLAS" LANGUAGES C CXX)
 
 option(KERF_PORTABLE_ONLY "Build the portable kernel set alone, which needs no NASM" OFF)
 option(KERF_CUDA "Build libkerf_cuda.so, if nvcc is found" ${PROJECT_IS_TOP_LEVEL})
@@ -172,6 +172,7 @@ target_sources(kerf_objects PRIVATE
   interface/host/conventions.cpp
   interface/host/lsame.cpp
   interface/host/openblas.cpp
+  interface/host/other_libraries.cpp
   interface/host/trampoline.cpp
   interface/host/xerbla.cpp
   interface/host/xerbla_forms.cpp
@@ -220,6 +221,8 @@ if(NOT KERF_SANITIZE)
     driver/spectral/least_norm.cpp
     interface/host/binding.cpp
     interface/host/conventions.cpp
+    interface/host/openblas.cpp
+    interface/host/other_libraries.cpp
     interface/trace/summary.cpp
     interface/lapack/condition.cpp
     interface/lapack/eigenvalues.cpp
@@ -261,6 +264,9 @@ target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,
 # The arithmetic in quadruple precision would otherwise need libgcc_s.
 target_link_options(kerf PRIVATE -static-libgcc)
 
+if(KERF_TESTS OR SKBUILD_PROJECT_NAME STREQUAL "kerf_blas")
+  include(timing/timing.cmake)
+endif()
 include(cmake/lapack.cmake)
 if(KERF_CUDA)
   include(cmake/cuda.cmake)

@@ -62,7 +62,7 @@ class Outside(unittest.TestCase):
     @classmethod
     def repository(cls):
         """The URL of a git repository that holds the source as it is now."""
-        parts = "cmake driver include interface kernel packaging python test ctest benchmark"
+        parts = "cmake driver include interface kernel packaging python timing test ctest benchmark"
         parts += " CMakeLists.txt pyproject.toml README.md LICENSE"
         cls.sh(f"mkdir kerf && tar -C '{SOURCE}' -c {parts} | tar -C kerf -x")
         cls.sh(

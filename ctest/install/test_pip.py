@@ -281,7 +281,7 @@ print(*{line.split(maxsplit=5)[5] for line in maps if "libkerf" in line}, end=""
         self.assertRegex(self.script(JOB + "print(1)", "-m kerf_blas"), r"(?s)cannot run.*\n1\n$")
         for command in "enable", "status":
             said = self.python(f"-m kerf_blas {command} || echo $?")
-            self.assertRegex(said, r"kerf_blas: Kerf cannot run here: .*\n1\n$")
+            self.assertRegex(said, r"kerf-blas: Kerf cannot run here: .*\n1\n$")
         self.assertEqual(self.script(JOB), "")
 
 

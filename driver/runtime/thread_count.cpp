@@ -133,9 +133,7 @@ int set_in_displaced_blas(const Host& host) {
 // A count that the program has set takes the place of that library's variable. OpenMP's comes last,
 // and can only lower the others. It is this thread's alone, so other callers have their own.
 ThreadLimits limits_of_process() {
-  int given = chosen_limit.load(std::memory_order_relaxed);
-  if (given == 0) given = kerf_variable.get();
-  if (given != 0) return {given, given};
+  if (const int given = given_thread_limit()) return {given, given};
   const Host host = Host::now();
   int blas = set_in_displaced_blas(host);
   if (blas == 0) blas = blas_variable();
@@ -145,6 +143,11 @@ ThreadLimits limits_of_process() {
 }
 
 }  // namespace
+
+int given_thread_limit() {
+  const int chosen = chosen_limit.load(std::memory_order_relaxed);
+  return chosen != 0 ? chosen : kerf_variable.get();
+}
 
 int default_thread_limit() {
   if (const int count = kerf_variable.get()) return count;

@@ -15,6 +15,8 @@ struct ThreadLimits {
 ThreadLimits thread_limits();
 // The last two of those alone.
 int default_thread_limit();
+// The count that was set for Kerf, or else KERF_NUM_THREADS, or else 0.
+int given_thread_limit();
 
 // 0 or less restores the default.
 void set_thread_limit(int count);

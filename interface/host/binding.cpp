@@ -9,6 +9,7 @@
 #include "driver/runtime/variable.h"
 #include "interface/host/conventions.h"
 #include "interface/host/lifecycle.h"
+#include "interface/host/thunks.h"
 
 namespace kerf {
 
@@ -52,6 +53,7 @@ namespace {
 // These change only under the loader's lock.
 constinit std::size_t route_count = 0;
 constinit bool takes_over = false;
+constinit Watcher* after_binding = nullptr;
 constinit std::atomic<bool> is_off{false};
 
 bool is_disabled() {
@@ -158,6 +160,7 @@ void bind(Modules& modules, Module& module, Callback<const Name&, const Way*> vi
 void bind_all(Modules& modules) {
   if (!modules.any_reaches_kerf()) return;
   for (Module& module : modules.ready()) bind(modules, module, [](const Name&, const Way*) {});
+  if (after_binding != nullptr) after_binding();
 }
 
 // Whether a call of the name is Kerf's to serve as it stands, whoever makes it.
@@ -280,5 +283,20 @@ void set_active(bool active) {
 }
 
 bool is_active() { return !is_off && !is_disabled(); }
+
+void watch_modules(Watcher* watcher) {
+  Modules::hold([=](Modules& modules) {
+    after_binding = watcher;
+    bind_all(modules);
+  });
+}
+
+bool serves(const void* entrance) {
+  const std::uintptr_t offset =
+      reinterpret_cast<std::uintptr_t>(entrance) - reinterpret_cast<std::uintptr_t>(kerf_thunks);
+  if (offset >= sizeof kerf_thunks) return true;  // The name has no provider.
+  Route& route = kerf_routes[offset / KERF_THUNK_BYTES];
+  return target_of(route) != route.binding.function;
+}
 
 }  // namespace kerf

@@ -6,13 +6,6 @@
 // The assembly needs these too.
 #define KERF_MOST_ROUTES 3072
 #define KERF_ROUTE_BYTES 128
-#if defined(__x86_64__) && !defined(__CET__)
-#define KERF_THUNK_BYTES 10
-#elif defined(__x86_64__)
-#define KERF_THUNK_BYTES 14
-#else
-#define KERF_THUNK_BYTES 20
-#endif
 
 namespace kerf {
 
@@ -23,5 +16,11 @@ void bind_newcomers();
 // lead to a provider, so it must then stay loaded. KERF_DISABLE overrides this.
 void set_active(bool active);
 bool is_active();
+
+using Watcher = void();
+// Calls `watcher` now, and whenever modules have been bound, while no library can come or go.
+void watch_modules(Watcher* watcher);
+// Whether Kerf computes a call to this address of its own, which a slot holds.
+bool serves(const void* entrance);
 
 }  // namespace kerf

@@ -7,6 +7,7 @@
 #include "driver/runtime/host/borrowed.h"
 #include "driver/runtime/thread_count.h"
 #include "interface/host/binding.h"
+#include "interface/host/other_libraries.h"
 
 void kerf_set_num_threads(int count) { kerf::set_thread_limit(count); }
 
@@ -28,5 +29,10 @@ extern "C" {
 void kerf_private_set_active(int active) { kerf::set_active(active != 0); }
 int kerf_private_is_active() { return kerf::is_active() ? 1 : 0; }
 int kerf_private_exchange_num_threads(int count) { return kerf::exchange_thread_limit(count); }
+void kerf_private_limit_other_libraries() {
+  kerf::limit_other_libraries(kerf::given_thread_limit());
+}
+void kerf_private_watch_modules(kerf::Watcher* watcher) { kerf::watch_modules(watcher); }
+int kerf_private_serves(const void* entrance) { return kerf::serves(entrance) ? 1 : 0; }
 }
 #pragma GCC visibility pop

@@ -10,6 +10,7 @@
 #include "driver/runtime/scratch.h"
 #include "driver/runtime/thread_count.h"
 #include "interface/host/binding.h"
+#include "interface/host/other_libraries.h"
 #include "interface/trace/summary.h"
 
 namespace kerf {
@@ -58,7 +59,9 @@ void in_child() {
 // that lacks that code is bound at its first call.
 extern "C" [[gnu::visibility("default")]] void as_a_library_starts() asm("__gmon_start__");
 void as_a_library_starts() {
-  if (is_loaded) bind_newcomers();
+  if (!is_loaded) return;
+  bind_newcomers();
+  limit_new_libraries(__builtin_return_address(0));
 }
 #endif
 

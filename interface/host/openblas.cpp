@@ -3,6 +3,7 @@
 #include "driver/runtime/host/modules.h"
 #include "driver/runtime/machine/cpus.h"
 #include "driver/runtime/thread_count.h"
+#include "interface/host/other_libraries.h"
 #include "interface/names.h"
 
 namespace kerf {
@@ -15,10 +16,8 @@ void set_in_every_openblas(int count) {
   int found = 0;
   Modules::hold([&](Modules& modules) {
     for (Module& module : modules.ready()) {
-      for (const char* name :
-           {"openblas_set_num_threads", "openblas_set_num_threads64_",
-            "scipy_openblas_set_num_threads", "scipy_openblas_set_num_threads64_"}) {
-        const auto setter = module.find<void(int)>(name);
+      for (const ThreadControl& control : kOpenBlasControls) {
+        const auto setter = module.find<void(int)>(control.setter);
         if (setter != nullptr && found < kMostCopies && module.find("kerf_version") == nullptr &&
             !modules.comes_before_kerf(module) && modules.keep(module))
           setters[found++] = setter;

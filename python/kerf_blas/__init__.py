@@ -1,6 +1,6 @@
 """Runs NumPy, SciPy, scikit-learn and PyTorch on Kerf. Import it before or after them.
 
-`python -m kerf_blas --help` tells the other ways to turn it on.
+`kerf-blas --help` tells the other ways to turn it on.
 """
 
 # After `enable` this runs whenever Python starts, so it imports as little as it can.
@@ -8,6 +8,10 @@ import os
 
 from . import _library, _threadpoolctl_hook
 from ._version import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._summary import Summary
 
 __all__ = [
     "__version__",
@@ -20,6 +24,7 @@ __all__ = [
     "is_active",
     "set_num_threads",
     "set_num_threads_local",
+    "summary",
 ]
 
 
@@ -40,12 +45,17 @@ def is_active() -> bool:
 
 
 def set_num_threads(count: int) -> None:
-    """Sets the most threads in use at once. 0 restores the default. No result depends on it."""
+    """Sets the most threads in use at once. 0 restores the default.
+
+    It also limits PyTorch, and the OpenBLAS or MKL that runs what Kerf does not serve. No result
+    of Kerf's depends on it.
+    """
     _library.function("kerf_set_num_threads")(_as_c_count(count))
+    _library.limit_other_libraries()
 
 
 def set_num_threads_local(count: int) -> int:
-    """The same for this thread's calls. 0 removes the setting. Returns the previous one, or 0."""
+    """Sets Kerf's count for this thread alone. 0 removes it. Returns the previous one, or 0."""
     return int(_library.function("kerf_set_num_threads_local")(_as_c_count(count)))
 
 
@@ -57,6 +67,19 @@ def get_num_threads() -> int:
 def arch() -> str:
     """The kernel set in use: portable, avx, avx2, avx512 or neon."""
     return _library.text("kerf_arch")
+
+
+def summary() -> "Summary":
+    """A table of the BLAS and LAPACK calls so far, and of who served them.
+
+    Counting slows tiny calls, so it starts only with the first call of this function, unless
+    `kerf-blas --summary` has started it.
+    """
+    from . import _counting
+    from ._summary import Summary
+
+    was_counting = _counting.ensure_started()
+    return Summary(_counting.read(), has_just_started=not was_counting)
 
 
 def get_library() -> str:
@@ -78,6 +101,10 @@ def _as_c_count(count: int) -> int:
 _library.load()
 if _library.failure is None:
     _threadpoolctl_hook.install()
+    if _library.TALLIES_VARIABLE in os.environ:
+        from ._counting import join_parent as _join_parent
+
+        _join_parent()
 else:
     import warnings
 

@@ -13,6 +13,8 @@ SONAME = "libkerf.so.0"
 # The build's files lie beside _version.py, even in an editable install.
 ROOT = os.path.dirname(_version.__file__)
 PATH = os.path.join(ROOT, "lib", SONAME)
+# It tells a child where to count its calls.
+TALLIES_VARIABLE = "KERF_PRIVATE_TALLIES"
 
 # Why Kerf could not be loaded.
 failure: "str | None" = None
@@ -28,6 +30,19 @@ def load() -> None:
     # A wheel's OpenBLAS still runs eig and others, and its threads would then spin for 0.1 s
     # on the cores that Kerf needs. This makes it 2**17 cycles.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "17")
+    if "KERF_NUM_THREADS" in os.environ:
+        limit_other_libraries()
+
+
+def limit_other_libraries() -> None:
+    """Holds each OpenBLAS, MKL and PyTorch, loaded or to come, to the count that Kerf was given."""
+    from _ctypes import call_function, dlopen, dlsym
+
+    try:
+        limit = dlsym(dlopen(SONAME, os.RTLD_NOLOAD), "kerf_private_limit_other_libraries")
+    except OSError:  # The process had loaded an older Kerf, which still serves it.
+        return
+    call_function(limit, ())
 
 
 def _open() -> None:

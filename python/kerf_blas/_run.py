@@ -1,46 +1,42 @@
-"""Runs a program on Kerf. PYTHONPATH turns Kerf on in it, and in each Python that it starts."""
+"""Runs a program on Kerf, with or without a summary of its calls."""
 
 import os
 import runpy
+import signal
 import subprocess
 import sys
-from contextlib import suppress
-from getopt import GetoptError, getopt
 
 from . import _library
+from ._program import CannotStart, Program, environment_on_kerf
 
-PYTHONS_OPTIONS = "bBc:dEiIm:OPqRsSuvW:xX:", ["check-hash-based-pycs="]
 
-
-def run(arguments: "list[str]", summary: bool) -> int:
-    command = [sys.executable, *subprocess._args_from_interpreter_flags()]  # type: ignore[attr-defined]
-    command += ["-u"] * getattr(sys.stdout, "write_through", False)
+def run(program: Program) -> int:
     if _library.failure is not None:  # The import has said so.
-        return subprocess.call(command + arguments)
-    children = os.path.join(os.path.dirname(__file__), "_children")
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [children, os.getenv("PYTHONPATH")]))
-    if summary:
-        os.environ["KERF_VERBOSE"] = "summary"
-    options, program = split(arguments)
-    # Under -I and -E, Python does not read PYTHONPATH. Under -S it cannot find this package.
-    if program and (sys.flags.ignore_environment or {"-I", "-E"} & set(options)):
-        if not options:
-            return run_here(*program)
-        if "-S" not in options:
-            arguments = [*options, "-m", "kerf_blas", *program]
-    os.execv(sys.executable, command + arguments)
+        return subprocess.call(program.command)
+    os.environ.update(environment_on_kerf())
+    if program.can_run_in_this_python():
+        return run_here(*program.for_python)
+    command = program.command_on_kerf()
+    for number in signal.SIGPIPE, signal.SIGXFSZ:  # Python ignores these, and so would the program.
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        os.execv(command[0], command)
+    except OSError as error:
+        raise CannotStart(f"cannot run {command[0]}: {error.strerror}") from None
 
 
-def split(arguments: "list[str]") -> "tuple[list[str], list[str]]":
-    """Python's options, and the program with its arguments. Both are empty if there is none."""
-    for count in range(1, len(arguments) + 1):
-        with suppress(GetoptError):
-            options, script = getopt(arguments[:count], *PYTHONS_OPTIONS)
-            if script or (options and options[-1][0] in ("-c", "-m")):
-                program = script or list(options.pop())
-                words = [word for option in options for word in option if word]
-                return words, program + arguments[count:]
-    return [], []
+def run_with_summary(program: Program) -> int:
+    """This process waits and prints, so that there is a summary however the program ends."""
+    if _library.failure is not None:
+        return run(program)
+    from . import _child, _counting
+    from ._summary import Summary
+
+    with _counting.TallyFile() as tallies, _child.holding_signals():
+        variables = {**environment_on_kerf(), **tallies.variables}
+        ending = _child.run(program.command_on_kerf(), variables)
+        print(Summary(tallies.read()), file=sys.stderr)
+    return _child.pass_on(ending.status)
 
 
 def run_here(first: str, *rest: str) -> int:

@@ -1,4 +1,4 @@
-"""`status`: calls NumPy and SciPy in new Pythons, and reads Kerf's trace of them."""
+"""`status`: calls NumPy, SciPy and PyTorch in new Pythons, and reads Kerf's trace of them."""
 
 import os
 import re
@@ -15,6 +15,8 @@ PROBES = {
     "NumPy": MATRIX + "print(numpy.__version__); a.dot(a + 1); numpy.linalg.solve(a, a)",
     "SciPy": MATRIX + "import scipy.linalg as s, scipy; print(scipy.__version__); "
     "s.blas.dgemm(1, a, a); s.lu_solve(s.lu_factor(a), a)",
+    "PyTorch": f"import torch; a = torch.eye({ORDER}) + torch.arange({ORDER}); "
+    "print(torch.__version__); a @ (a + 1); torch.linalg.solve(a, a)",
 }
 ROUTINES = {"products": "gemm", "solves": "ge(sv|trf)"}
 
@@ -39,8 +41,6 @@ def probe(code: str) -> "tuple[str, list[str]]":
 
 
 def describe(name: str) -> str:
-    if find_spec(name.lower()) is None:
-        return f"{name} is not installed."
     try:
         version, served = probe(PROBES[name])
         if served:
@@ -65,7 +65,11 @@ def report() -> int:
     if _switch.is_enabled():
         print("It is enabled for every Python of this environment.")
     else:
-        print("It is not enabled. `python -m kerf_blas enable` turns it on for this environment.")
-    for name in PROBES:
-        print(describe(name), flush=True)
+        print("It is not enabled. `kerf-blas enable` turns it on for this environment.")
+    for name in "NumPy", "SciPy":
+        print(
+            describe(name) if find_spec(name.lower()) else f"{name} is not installed.", flush=True
+        )
+    if find_spec("torch"):
+        print(describe("PyTorch"))
     return 0

@@ -1,5 +1,6 @@
 """`enable` and `disable`: the files by which Python imports the package as it starts."""
 
+import os
 import site
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 from . import _library
 
 NAME = "kerf_blas_enabled"
-HEADING = "# `python -m kerf_blas disable` removes this file.\n"
+HEADING = "# `kerf-blas disable` removes this file.\n"
 # pip does not know of the files, so they outlast an upgrade. After an uninstall they do nothing.
 # Python 3.15 and later call what the .start file names, in place of the line of the .pth (PEP 829).
 FILES = {
@@ -23,10 +24,13 @@ FILES = {
 }
 
 
+def is_users_install() -> bool:
+    """As after `pip install --user`."""
+    return Path(site.getusersitepackages()) == Path(_library.ROOT).parent
+
+
 def own_folder() -> Path:
-    """The user's site folder after `pip install --user`, and otherwise the environment's."""
-    users = Path(site.getusersitepackages())
-    return users if users == Path(_library.ROOT).parent else Path(sysconfig.get_path("purelib"))
+    return Path(site.getusersitepackages() if is_users_install() else sysconfig.get_path("purelib"))
 
 
 def remove_files() -> None:
@@ -41,6 +45,16 @@ def is_enabled() -> bool:
     """Asks a new Python, which -E keeps from seeing that it is the child of a run."""
     question = "import sys; sys.exit('kerf_blas' not in sys.modules)"
     return subprocess.call([sys.executable, "-E", "-c", question], stderr=subprocess.DEVNULL) == 0
+
+
+def is_throw_away() -> bool:
+    """Whether a tool made this environment for a single command, or keeps it only as a cache."""
+    prefix = Path(sys.prefix)
+    settings = prefix / "pyvenv.cfg"
+    if settings.is_file() and b"extends-environment" in settings.read_bytes():  # uv run --with
+        return True
+    # uvx and pipx run. uv puts this tag in every environment, so only the folders above count.
+    return any(os.path.exists(folder / "CACHEDIR.TAG") for folder in prefix.parents)
 
 
 def enable() -> int:
@@ -58,6 +72,13 @@ def enable() -> int:
             f"Install it into the environment of {sys.executable} itself."
         )
     print(f"Kerf is enabled, by {file}.\nRestart any Python or notebook kernel that is running.")
+    if is_throw_away():
+        print(
+            f"Warning: {sys.prefix} is a throw-away environment, as `uv run --with` and `uvx` make."
+            "\nKerf will not stay enabled. Install kerf-blas into your project's own environment "
+            "and enable it there,\nor start your program with `kerf-blas PROGRAM`.",
+            file=sys.stderr,
+        )
     return 0
 
 

@@ -23,6 +23,12 @@ class Library {
   // The memory of the segment that holds this address. Empty if none does.
   std::span<const char> segment_at(const void* address, ElfW(Word) type = PT_LOAD) const;
   bool contains(const void* address) const { return !segment_at(address).empty(); }
+  bool has_code_at(const void* address) const {
+    const ElfW(Addr) offset = reinterpret_cast<ElfW(Addr)>(address) - base_;
+    for (const ElfW(Phdr) & segment : segments_)
+      if ((segment.p_flags & PF_X) != 0 && offset - segment.p_vaddr < segment.p_memsz) return true;
+    return false;
+  }
 
   // Null unless the library itself defines the symbol.
   template <class Symbol = void>

@@ -1,4 +1,4 @@
-"""Turns Kerf on in each Python of a `python -m kerf_blas` run, which puts this on PYTHONPATH."""
+"""Turns Kerf on in each Python of a `kerf-blas` run, which puts this on PYTHONPATH."""
 
 import os
 import sys
