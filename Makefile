@@ -43,10 +43,8 @@ wheel:
 .PHONY: demo-venv
 demo-venv:
 	@scripts/require $(TOOLS) python3-venv
-	@PIP_COMPILE=false scripts/venv $(BUILD)/demo/venv
-	@echo "Building Kerf, which takes two minutes on two cores."
-	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(BUILD)/demo/venv/bin/pip install --quiet . \
-	  --config-settings=build-dir=$(BUILD)/demo/wheel --config-settings=cmake.define.KERF_SETS=$(BEST_SET) \
+	@CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) benchmark/install-for-demo $(BUILD)/demo \
+	  --config-settings=cmake.define.KERF_SETS=$(BEST_SET) \
 	  --config-settings=cmake.define.KERF_PORTABLE_ONLY=$(PORTABLE_ONLY)
 
 demo: demo-venv

@@ -5,6 +5,7 @@ Usage: demo.py [FILE], where the file of jobs is jobs.py by default.
 
 import math
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -66,7 +67,7 @@ def compare(job: str, shipped: Worker, alone: Worker, on_kerf: Worker) -> tuple[
 
 def main() -> None:
     status = subprocess.check_output([sys.executable, *ON_KERF, "status"], text=True)
-    if status.count("uses its own BLAS now, and Kerf once") != 2:
+    if len(re.findall(r"^(NumPy|SciPy) .* uses its own BLAS now", status, re.MULTILINE)) != 2:
         sys.exit(f"NumPy and SciPy must be able to reach Kerf, and not be on it yet.\n{status}")
     print(f"{status.splitlines()[0]}, against the jobs' own BLAS.")
     print(f"Both sides have {TIMEOUT}. The last column is its own gain, with no Kerf.\n")
