@@ -95,6 +95,9 @@ foreach(topic OpenMp Threads Handlers Conventions)
   add_test(NAME host.${topic} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/host/test_host.py ${topic})
   set_tests_properties(host.${topic} PROPERTIES ENVIRONMENT KERF_LIBRARY=$<TARGET_FILE:kerf>)
 endforeach()
+add_test(NAME timers COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/timing/test_timers.py)
+set_tests_properties(timers PROPERTIES
+  ENVIRONMENT "KERF_LIBRARY=$<TARGET_FILE:kerf>;KERF_TIMING=$<TARGET_FILE:kerf_timing>")
 # The test builds it again. As a target, it is linted with the rest.
 add_library(lent_pool OBJECT EXCLUDE_FROM_ALL host/lent_pool.cpp)
 target_include_directories(lent_pool PRIVATE ${PROJECT_SOURCE_DIR}/include)
@@ -134,6 +137,9 @@ foreach(way FromGit FromWheel OnDebians OnCondas)
     ENVIRONMENT KERF_BUILD=${PROJECT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
 set_tests_properties(pip.FromWheel pip.OnDebians pip.OnCondas PROPERTIES FIXTURES_REQUIRED wheel)
+add_test(NAME pip.Command COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_command.py)
+set_tests_properties(pip.Command PROPERTIES COST 50 FIXTURES_REQUIRED wheel LABELS packaging
+  ENVIRONMENT KERF_BUILD=${PROJECT_BINARY_DIR} SKIP_REGULAR_EXPRESSION "Ran 0 tests")
 
 # Each of these builds or installs Kerf again, so make test leaves them to make test-packaging.
 set_tests_properties(install.Installed install.Debian install.Fetched

@@ -102,6 +102,17 @@ class ThreeWays:
     def test_a_run(self):
         self.assert_served(JOB, "-m kerf_blas")
 
+    def test_a_summary_tells_what_kerf_left_to_the_host(self):
+        said = self.script(JOB + "np.linalg.eigvals(a)", "-m kerf_blas --summary")
+        for row in "dgemm +yes", "dgesv +yes", "dgeev +no +2":
+            self.assertRegex(said, row)
+
+    def test_one_thread_holds_the_hosts_library_too(self):
+        code = f"""import kerf_blas, threadpoolctl{JOB}
+found = threadpoolctl.threadpool_info()
+print(max(one["num_threads"] for one in found if one["user_api"] == "blas"))"""
+        self.assertEqual(self.script(code, KERF_NUM_THREADS=1), "1\n")
+
     def test_enable_and_disable(self):
         self.enable()
         self.assert_served(JOB)
@@ -202,9 +213,6 @@ class FromGit(ThreeWays, Environment):
         self.assertEqual(self.script(code), "True\n")
         self.python("-m kerf_blas disable")
         self.assertEqual(self.sh(f"find '{self.folder}' -name 'kerf_blas_enabled*'"), before)
-
-    def test_a_summary(self):
-        self.assertRegex(self.script(JOB, "-m kerf_blas --summary"), r"(?s)summary: .* dgesv")
 
     def test_a_mistake_gets_the_usage(self):
         for arguments in "", "--summary", "enable now", "--summary status":
