@@ -21,7 +21,7 @@ namespace detail {
 
 // Between two host addresses cudaMemcpyAsync would block, so a host function does the copy.
 inline void copy_on_host(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
-  if (is_done(cudaStreamQuery(stream))) {
+  if (detail::is_done(cudaStreamQuery(stream))) {
     std::memcpy(to, from, bytes);
     return;
   }
@@ -37,14 +37,14 @@ inline void copy_on_host(void* to, const void* from, std::size_t bytes, cudaStre
   auto* const pending = new order{to, from, bytes};
   const cudaError_t code = cudaLaunchHostFunc(stream, carry_out, pending);
   if (code != cudaSuccess) delete pending;
-  check(code);
+  detail::check(code);
 }
 
 template <bool kAllOnHost, class T>
 void copy_elements(T* to, const T* from, std::size_t count, cudaStream_t stream) {
   if (count == 0) return;
-  if constexpr (kAllOnHost) return copy_on_host(to, from, count * sizeof(T), stream);
-  check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream));
+  if constexpr (kAllOnHost) return detail::copy_on_host(to, from, count * sizeof(T), stream);
+  detail::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream));
 }
 
 // New elements are not initialized. An operation that throws leaves the elements as they were.
@@ -76,19 +76,19 @@ class buffer {
 
   void set_stream(cudaStream_t stream) {
     if (stream != stream_ && data_ != nullptr)
-      check(cudaStreamWaitEvent(stream, event(stream_).get(), 0));
+      detail::check(cudaStreamWaitEvent(stream, event(stream_).get(), 0));
     stream_ = stream;
   }
 
   // Blocks the host until the last stream's work is done.
-  void synchronize() const { check(cudaStreamSynchronize(stream_)); }
+  void synchronize() const { detail::check(cudaStreamSynchronize(stream_)); }
 
   // On growth the elements move, as by a copy on `stream`.
   void reserve(std::size_t capacity, cudaStream_t stream) {
     set_stream(stream);
     if (capacity <= capacity_) return;
     buffer larger(capacity, stream, *allocator_);
-    copy_elements<kOnHost>(larger.data_, data_, size_, stream);
+    detail::copy_elements<kOnHost>(larger.data_, data_, size_, stream);
     larger.size_ = size_;
     swap(larger);
   }

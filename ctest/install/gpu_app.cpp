@@ -1,4 +1,4 @@
-// The example of docs/gpu.md.
+// Multiplies on the GPU, through the buffers of an installed kerf_cuda.hpp.
 #include <cstdio>
 #include <kerf_cuda.hpp>
 

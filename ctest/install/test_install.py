@@ -68,6 +68,8 @@ class Installed(Outside):
 
     def test_it_has_its_licence(self):
         self.assertIn("The Kerf authors", (self.prefix / "share/doc/kerf/LICENSE").read_text())
+        for page in "CHANGELOG.md", "CONTRIBUTING.md", "examples/README.md", "docs/api.md":
+            self.assertTrue((self.prefix / "share/doc/kerf" / page).is_file(), page)
 
     def assert_solves_on_kerf(self, program, other="dsytrd", **variables):
         trace = self.sh(program, KERF_VERBOSE=1, **variables)

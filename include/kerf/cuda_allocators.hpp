@@ -29,7 +29,7 @@ inline void check(cudaError_t code) {
 }
 
 inline bool is_done(cudaError_t query) {
-  if (query != cudaErrorNotReady) check(query);
+  if (query != cudaErrorNotReady) detail::check(query);
   return query == cudaSuccess;
 }
 
@@ -38,9 +38,9 @@ class event {
  public:
   explicit event(cudaStream_t stream) {
     cudaEvent_t made = nullptr;
-    check(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
+    detail::check(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
     handle_.reset(made);
-    check(cudaEventRecord(made, stream));
+    detail::check(cudaEventRecord(made, stream));
   }
   cudaEvent_t get() const noexcept { return handle_.get(); }
 

@@ -99,7 +99,7 @@ bool has_kerfs_signature(const Binding& binding) {
   return kind != NameKind::kReturnsComplex || returns_in_registers(binding.function);
 }
 
-// For bf16, fp16 and int8. Kerf's kernels use none of these.
+// For bf16, fp16 and int8. Of these Kerf uses only Arm's byte dots, at an unmeasured speed.
 bool has_a_faster_unit() {
 #ifdef __x86_64__
   constexpr unsigned kAmx = 1 << 24;

@@ -1,5 +1,11 @@
 // kerf_cuda.hpp on the fake runtime, and that the fake catches what it claims to.
+#include <cuda_runtime_api.h>
+
 #include <numeric>
+
+// A program's own helpers, which the header must not find through the type of their argument.
+void check(cudaError_t) = delete;
+bool is_done(cudaError_t) = delete;
 
 #include "kerf_cuda.hpp"
 #include "test/cuda/support/on_fake.h"
