@@ -33,7 +33,7 @@ struct OutermostCall {
   std::uintptr_t frame = 0;  // A call from deeper in the stack is within this one.
   std::int64_t started = 0;
   std::uint64_t inner_calls = 0;
-  bool is_served = false;
+  bool wraps_a_served_call = false;
 };
 
 constinit thread_local OutermostCall outermost;
@@ -54,12 +54,11 @@ extern "C" {
   const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   if (frame >= call.frame) {
     call = {.timer = timer, .frame = frame};
-    call.is_served = is_served(*timer);  // Kerf may call the provider to decide, so this is last.
     return kerf_timed_call;
   }
   ++call.inner_calls;
   // A wrapper such as LAPACKE_dgesv is served if the dgesv_ behind it is.
-  if (!call.is_served && timer->routine == call.timer->routine) call.is_served = is_served(*timer);
+  if (timer->routine == call.timer->routine && is_served(*timer)) call.wraps_a_served_call = true;
   return timer->function;
 }
 
@@ -71,12 +70,14 @@ extern "C" {
 
 [[gnu::used]] void kerf_stop_clock() {
   const std::int64_t ended = nanoseconds_now();
+  if (outermost.timer == nullptr) return;  // A call from another stack has taken its place.
+  // Kerf may call the provider to find out, and those calls must not count.
+  const bool was_served = outermost.wraps_a_served_call || is_served(*outermost.timer);
   const OutermostCall call = std::exchange(outermost, {});
-  if (call.timer == nullptr) return;  // A call from another stack of this thread took its place.
   if (call.inner_calls != 0) all_tallies->inner_calls += call.inner_calls;
   if (call.timer->tally == nullptr) call.timer->tally = all_tallies->of(call.timer->routine);
   if (Tally* tally = call.timer->tally) {
-    Tally::Share& share = call.is_served ? tally->served : tally->not_served;
+    Tally::Share& share = was_served ? tally->served : tally->not_served;
     ++share.calls;
     share.nanoseconds += ended - call.started;
   } else {

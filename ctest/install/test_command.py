@@ -179,7 +179,7 @@ class Compare(Command):
         done = self.compare("-m", "app")
         self.assertRegex(done.stderr, r"^This will run `-m app` 5 to 9 times")
         self.assertIn("Run 9 of 9", done.stderr)
-        times = r"( +[\d.]+ [mu]?s){2} +(within noise|[\d.]+x)\n"
+        times = r"( +[\d.]+ [mu]?s){2} +(within noise|too brief|[\d.]+x)\n"
         self.assertRegex(done.stdout, f"Whole program{times}")
         served, rest = done.stdout.split("Not served by Kerf:")
         self.assertRegex(served, f"dgemm +3 +3{times}")
@@ -300,6 +300,10 @@ class Report(Command):
         on = "[Row('sdot', True, 1, 1), Row('sdot', False, 3, 1)]"
         said = self.report([1, 1], [1, 1], "[Row('sdot', False, 4, 4)]", on)
         self.assertRegex(said, r"Not served by Kerf:\n +sdot \(25% served\) +4 +4 +4.00 s +2.00 s")
+
+    def test_a_routine_that_took_almost_no_time_gets_no_ratio(self):
+        said = self.report([1, 1], [1, 1], "[Row('sdot', 0, 1, 2e-5)]", "[Row('sdot', 1, 1, 1e-4)]")
+        self.assertRegex(said, r"sdot +1 +1 +20.0 us +100 us +too brief")
 
     def test_long_runs_with_few_calls_serve_for_both_purposes(self):
         code = """

@@ -107,12 +107,6 @@ class ThreeWays:
         for row in "dgemm +yes", "dgesv +yes", "dgeev +no +2":
             self.assertRegex(said, row)
 
-    def test_one_thread_holds_the_hosts_library_too(self):
-        code = f"""import kerf_blas, threadpoolctl{JOB}
-found = threadpoolctl.threadpool_info()
-print(max(one["num_threads"] for one in found if one["user_api"] == "blas"))"""
-        self.assertEqual(self.script(code, KERF_NUM_THREADS=1), "1\n")
-
     def test_enable_and_disable(self):
         self.enable()
         self.assert_served(JOB)
@@ -137,6 +131,14 @@ print(max(one["num_threads"] for one in found if one["user_api"] == "blas"))"""
         said = self.python("-m kerf_blas status")
         self.assertIn("It is enabled", said)
         self.assertEqual(said.count("reaches Kerf, for products and solves"), 2, said)
+
+
+class WithOpenBlas:
+    def test_one_thread_holds_the_hosts_library_too(self):
+        code = f"""import kerf_blas, threadpoolctl{JOB}
+found = threadpoolctl.threadpool_info()
+print(max(one["num_threads"] for one in found if one["user_api"] == "blas"))"""
+        self.assertEqual(self.script(code, KERF_NUM_THREADS=1), "1\n")
 
 
 class FromGit(ThreeWays, Environment):
@@ -338,7 +340,7 @@ class FromWheel(ThreeWays, Environment):
         self.assertRegex(said, r"(?s)\d{3} passed.*kerf: summary: \d{5,} calls")
 
 
-class OnNumPy1(ThreeWays, Environment):
+class OnNumPy1(ThreeWays, WithOpenBlas, Environment):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
@@ -360,7 +362,7 @@ lapack_lite.dorgqr(1, 1, 1, a, 0, a, a, 0, 0)"""
             self.script(code)
 
 
-class OnCondas(ThreeWays, Environment):
+class OnCondas(ThreeWays, WithOpenBlas, Environment):
     folder = "env"
 
     @classmethod

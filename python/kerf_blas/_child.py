@@ -30,7 +30,7 @@ def holding_signals() -> Iterator[None]:
     # Under nohup, or in a script's background, some are meant to have no effect.
     held = {number for number in HELD if signal.getsignal(number) != signal.SIG_IGN}
     before = signal.pthread_sigmask(signal.SIG_BLOCK, held)
-    if signal.SIGINT in held:  # One that comes between two runs ends this process quietly.
+    if signal.SIGINT in held:  # One that comes after the last run ends this process quietly.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         yield
@@ -44,6 +44,9 @@ def run(
     tick: "Callable[[float], None]" = lambda seconds: None,
     **streams: Any,
 ) -> Ending:
+    early = signal.sigtimedwait(STOPPING, 0)  # The program was not there to receive it.
+    if early is not None:
+        return Ending(-early.si_signo, 0, early.si_signo)
     started = time.perf_counter()
     try:
         child = subprocess.Popen(

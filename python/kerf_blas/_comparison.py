@@ -17,6 +17,8 @@ STUDENTS_T = {2: 4.30, 3: 2.78, 4: 2.45, 5: 2.31, 6: 2.23, 7: 2.18, 8: 2.14, 9: 
 LEAST_NOISE = 0.02
 # More than this could hide a gain that is worth having.
 COARSE_NOISE = 0.05
+# Below this, a time is mostly that of the first call, for which a library sets itself up.
+LEAST_SECONDS = 1e-3
 
 HEADINGS = "", "calls off", "calls on", "time off", "time on", "speed-up"
 
@@ -58,6 +60,8 @@ def time_cells(off: "list[float]", on: "list[float]") -> "list[str]":
     times = [duration(mean(side)) if any(side) else "-" for side in (off, on)]
     if "-" in times:
         return [*times, ""]
+    if max(mean(off), mean(on)) < LEAST_SECONDS:
+        return [*times, "too brief"]
     return [*times, "within noise" if is_within_noise(off, on) else f"{mean(off) / mean(on):.2f}x"]
 
 

@@ -75,8 +75,8 @@ def enable() -> int:
     if is_throw_away():
         print(
             f"Warning: {sys.prefix} is a throw-away environment, as `uv run --with` and `uvx` make."
-            "\nKerf will not stay enabled. Install kerf-blas into your project's own environment "
-            "and enable it there,\nor start your program with `kerf-blas PROGRAM`.",
+            "\nThe setting will be lost with it. Enable Kerf in your project's own environment,"
+            "\nor start your program with `kerf-blas PROGRAM`.",
             file=sys.stderr,
         )
     return 0
