@@ -1,5 +1,6 @@
 // Norms of general, Hermitian and triangular matrices. Each eigenvalue or SVD driver begins with one, to see
 // whether it must scale, and on a tall matrix that can take longer than all the rest.
+#include <algorithm>
 #include <cmath>
 
 #include "driver/lapack/lapack.h"
@@ -30,9 +31,11 @@ class Measured {
     if (a_.empty()) return 0;
     if (kind != Norm::kFrobenius && a_.rows * a_.columns <= kMostByElements)
       return of_few_elements(kind);
+    const bool is_one_pass = kind_ == Kind::kHermitian && a_.rows <= kLongestInOnePass &&
+                             (kind == Norm::kOne || kind == Norm::kInfinity);
     // Level 1 shares a pass over any more than a small vector.
     const Index cycles = max(kPassesOfANorm * bytes() / kBytesPerCycle, kCyclesWorthACrew);
-    return with_crew(bytes() > kSmallVectorBytes ? cycles : 0, [=, this] {
+    return with_crew(bytes() > kSmallVectorBytes && !is_one_pass ? cycles : 0, [=, this] {
       if (kind == Norm::kFrobenius) return frobenius();
       const R found = of_moduli(kind, sums);
       // The kernels limit the parts of complex numbers. If that may have mattered, they cannot serve.
@@ -46,46 +49,63 @@ class Measured {
 
  private:
   static constexpr Index kMostByElements = kIsComplex<T> ? 9 : 25;
+  static constexpr Index kLongestInOnePass = 4 * kTermsInARun;
 
   [[gnu::noinline]] R of_moduli(Norm kind, R* sums) const {
     if (kind == Norm::kLargest) return largest_element();
     return kind == Norm::kOne && kind_ != Kind::kHermitian ? largest_column() : largest_row(sums);
   }
 
-  // With no set-up. Each element counts towards a line: its row, its column, or if Hermitian both.
+  // A maximum needs no branch, but passes over a NaN. A sum of the same numbers, capped, keeps it.
+  static R unless_nan(R sum, R largest) { return std::isnan(sum) ? sum : largest; }
+
+  // With no set-up, and no branch that depends on an element.
   R of_few_elements(Norm kind) const {
-    const bool by_rows = kind == Norm::kInfinity || kind_ == Kind::kHermitian;
-    const bool by_columns = kind == Norm::kOne || kind_ == Kind::kHermitian;
-    const Index count = by_rows ? a_.rows : a_.columns;
-    R lines[kMostByElements], largest = 0;
-    for (Index line = 0; line < count; ++line)
-      largest = larger(largest, lines[line] = diagonal(line));
-    for (Index j = 0; j < a_.columns; ++j)
-      for (Index i = rows_of(j).begin; i < rows_of(j).end; ++i) {
-        const R size = modulus(a_.data[i + j * a_.ld]);
-        if (kind == Norm::kLargest) {
-          largest = larger(largest, size);
-        } else {
-          if (by_rows) lines[i] += size;
-          if (by_columns) lines[j] += size;
+    const bool is_hermitian = kind_ == Kind::kHermitian;
+    const bool by_rows = kind == Norm::kInfinity && !is_hermitian;
+    const Index step = by_rows ? a_.ld : 1, next = by_rows ? 1 : a_.ld;
+    const Index length = by_rows ? a_.columns : a_.rows, lines = by_rows ? a_.rows : a_.columns;
+    // A line has stored elements before its diagonal, or after it. Mirrored ones fill the rest.
+    const bool is_before = (stored_ == Uplo::kUpper) != by_rows;
+    R largest = 0, all = 0;
+    for (Index line = 0; line < lines; ++line) {
+      R sum = diagonal(line), most = sum;
+      const auto take = [&](const T* x, Index stride, bool before) {
+        const Range own = kind_ == Kind::kGeneral ? Range{0, length}
+                          : before                ? Range{0, line}
+                                                  : Range{line + 1, length};
+        for (Index i = own.begin; i < own.end; ++i) {
+          const R size = modulus(x[i * stride]);
+          sum += kind == Norm::kLargest ? std::min(size, R(1)) : size;
+          most = std::max(most, size);
         }
-      }
-    for (Index line = 0; kind != Norm::kLargest && line < count; ++line)
-      largest = larger(largest, lines[line]);
-    return largest;
+      };
+      take(a_.data + line * next, step, is_before);
+      if (is_hermitian && kind != Norm::kLargest) take(a_.data + line, a_.ld, !is_before);
+      largest = std::max(largest, kind == Norm::kLargest ? most : sum);
+      all += std::min(sum, R(1));
+    }
+    return unless_nan(all, largest);
   }
 
+  // These two take their elements in registers: a copy of a Vector would stall for each column.
   template <class U>
-  [[gnu::noinline]] R largest_in(Vector<const U> x) const {
+  [[gnu::noinline]] R largest_in(const U* first, Index count) const {
+    const Vector<const U> x{first, count};
     if (uses_kernels_ && x.size >= context_.panels<U>().lanes)
       return context_.vectors<U>().largest_modulus(x.size, x.data);
-    R largest = 0;
-    for (Index i = 0; i < x.size; ++i) largest = larger(largest, modulus(x[i]));
-    return largest;
+    R largest = 0, all = 0;
+    for (Index i = 0; i < x.size; ++i) {
+      const R size = modulus(x[i]);
+      largest = std::max(largest, size);
+      all += std::min(size, R(1));
+    }
+    return unless_nan(all, largest);
   }
 
   // Returns the sum of the moduli, and adds each to `sums`, unless that is null.
-  [[gnu::noinline]] R add_moduli(Vector<const T> x, R* sums) const {
+  [[gnu::noinline]] R add_moduli(const T* first, Index count, R* sums) const {
+    const Vector<const T> x{first, count};
     if (x.size <= 0) return 0;
     if (!kIsComplex<T> && sums == nullptr) return asum(context_, x);
     if (!kIsComplex<T> || uses_kernels_)
@@ -102,6 +122,9 @@ class Measured {
     return stored_ == Uplo::kUpper ? Range{0, j} : Range{j + 1, a_.rows};
   }
   KERF_INLINE Vector<const T> column(Index j) const { return a_.column(j).part(rows_of(j)); }
+  KERF_INLINE R add_column(Index j, R* sums) const {
+    return add_moduli(column(j).data, rows_of(j).size(), sums);
+  }
   // The element that column(j) leaves out.
   R diagonal(Index j) const {
     if (kind_ == Kind::kGeneral) return 0;
@@ -133,26 +156,27 @@ class Measured {
 
   [[gnu::noinline]] R largest_element() const {
     if (kind_ == Kind::kGeneral && a_.ld == a_.rows && bytes() < kSliceBytes)
-      return largest_in<T>({a_.data, a_.rows * a_.columns});
-    return largest_of_columns([&](Index j) { return larger(diagonal(j), largest_in(column(j))); });
+      return largest_in(a_.data, a_.rows * a_.columns);
+    return largest_of_columns(
+        [&](Index j) { return larger(diagonal(j), largest_in(column(j).data, column(j).size)); });
   }
 
   R largest_column() const {
-    return largest_of_columns(
-        [&](Index j) { return diagonal(j) + add_moduli(column(j), nullptr); });
+    return largest_of_columns([&](Index j) { return diagonal(j) + add_column(j, nullptr); });
   }
 
   // Adds the moduli in a block to the sums of its rows, of which sums[0] is the first's.
   [[gnu::noinline]] void add_block(Range rows, Range columns, R* sums) const {
     for (Index j = columns.begin; j < columns.end; ++j) {
       const Range own{max(rows.begin, rows_of(j).begin), min(rows.end, rows_of(j).end)};
-      if (own.size() > 0) add_moduli(a_.column(j).part(own), sums + (own.begin - rows.begin));
+      if (own.size() > 0)
+        add_moduli(a_.column(j).part(own).data, own.size(), sums + (own.begin - rows.begin));
     }
   }
 
   void sum_rows(Range all, R* sums) const {
     for (Index i = all.begin; i < all.end; ++i)
-      sums[i] = diagonal(i) + (kind_ == Kind::kHermitian ? add_moduli(column(i), nullptr) : 0);
+      sums[i] = diagonal(i) + (kind_ == Kind::kHermitian ? add_column(i, nullptr) : 0);
     if (a_.columns <= kTermsInARun) return add_block(all, {0, a_.columns}, sums + all.begin);
     for (const Range rows : Partition::by(all, ShortVector<R>::kSize, 8)) {
       ShortVector<R> own[1];
@@ -165,18 +189,18 @@ class Measured {
   // A column of a Hermitian matrix is a row too, so where no sum is long one pass finds both.
   void sum_rows_and_columns(R* sums) const {
     for (Index j = 0; j < a_.rows; ++j) sums[j] = diagonal(j);
-    for (Index j = 0; j < a_.rows; ++j) sums[j] += add_moduli(column(j), sums + rows_of(j).begin);
+    for (Index j = 0; j < a_.rows; ++j) sums[j] += add_column(j, sums + rows_of(j).begin);
   }
 
   R largest_row(R* sums) const {
-    if (kind_ == Kind::kHermitian && a_.rows <= 4 * kTermsInARun) {
+    if (kind_ == Kind::kHermitian && a_.rows <= kLongestInOnePass) {
       sum_rows_and_columns(sums);
-      return largest_in<R>({sums, a_.rows});
+      return largest_in<R>(sums, a_.rows);
     }
     const Demand demand = demand_for_traffic(kPassesOfANorm * bytes());
     const Partition parts = Partition::into({0, a_.rows}, demand.threads, kBlockUnit);
     for_each_task(demand, parts.count(), [&](Index part) { sum_rows(parts[part], sums); });
-    return largest_in<R>({sums, a_.rows});
+    return largest_in<R>(sums, a_.rows);
   }
 
   R frobenius() {

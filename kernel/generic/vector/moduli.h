@@ -44,43 +44,59 @@ Real<T> largest_modulus(Index n, const T* x) {
   return kIsComplex<T> ? square_root(size) : size;
 }
 
-// Calls take(Elements, i, moduli) to cover them: two vectors of complex numbers make one of moduli.
-template <class T, class Take>
-KERF_INLINE void for_each_modulus(Range all, const T* x, Take take) {
-  using R = Real<T>;
-  Index i = all.begin;
-  for (; i + kLanes<R> <= all.end; i += kLanes<R>) {
-    auto sizes = sizes_of<T>(Wide<T>::get(x + i));
-    if constexpr (kIsComplex<T>)
-      sizes = square_roots(shuffle<[](int lane) { return 2 * lane; }>(
-          sizes, sizes_of<T>(Wide<T>::get(x + i + kLanes<T>))));
-    take(Wide<R>(), i, sizes);
+template <class T>
+KERF_INLINE Real<T> modulus_at(const T* x) {
+  if constexpr (kIsComplex<T>) {
+    return square_root(sizes_of<T>(Single<T>::get(x))[0]);
+  } else {
+    return magnitude(*x);
   }
-  for (; i < all.end; ++i) {
-    if constexpr (kIsComplex<T>) {
-      take(Single<R>(), i, square_root(sizes_of<T>(Single<T>::get(x + i))[0]));
-    } else {
-      take(Single<R>(), i, magnitude(x[i]));
-    }
+}
+
+// A vector of them. It takes two vectors of complex numbers.
+template <class T>
+KERF_INLINE Simd<Real<T>> moduli_at(const T* x) {
+  const auto sizes = sizes_of<T>(Wide<T>::get(x));
+  if constexpr (kIsComplex<T>) {
+    return square_roots(shuffle<[](int lane) { return 2 * lane; }>(
+        sizes, sizes_of<T>(Wide<T>::get(x + kLanes<T>))));
+  } else {
+    return sizes;
   }
 }
 
 template <class T>
-Real<T> add_moduli(Index n, const T* x, Real<T>* sums) {
+KERF_INLINE Real<T> add_run_of_moduli(Index n, const T* x, Real<T>* sums) {
   using R = Real<T>;
-  return sum_of_runs({0, n}, kTermsInARun * kLanes<R>, [=](Range run) {
-    Simd<R> lanes{};
-    R rest = 0;
-    for_each_modulus(
-        run, x, KERF_STEP(Index i, auto moduli) {
-          if (sums != nullptr) E::put(sums + i, E::get(sums + i) + moduli);
-          if constexpr (E::kSize == 1) {
-            rest += moduli;
-          } else {
-            lanes += moduli;
-          }
-        });
-    return fold_to_element<R>(lanes, kAdd) + rest;
+  using V = Simd<R>;
+  if (n < kLanes<R>) {
+    R total = 0;
+    for (Index i = 0; i < n; ++i) {
+      const R modulus = modulus_at(x + i);
+      if (sums != nullptr) sums[i] += modulus;
+      total += modulus;
+    }
+    return total;
+  }
+  // The last vector overlaps the one before it, so its old sums are loaded first.
+  const Index last = n - kLanes<R>;
+  const V tail = moduli_at(x + last), old_tail = sums != nullptr ? load<V>(sums + last) : V{};
+  V lanes{};
+  Index i = 0;
+  for (; i < last; i += kLanes<R>) {
+    const V moduli = moduli_at(x + i);
+    if (sums != nullptr) store(sums + i, load<V>(sums + i) + moduli);
+    lanes += moduli;
+  }
+  if (sums != nullptr) store(sums + last, old_tail + tail);
+  return fold_to_element<R>(lanes + keep_last(tail, n - i), kAdd);
+}
+
+template <class T>
+Real<T> add_moduli(Index n, const T* x, Real<T>* sums) {
+  return sum_of_runs({0, n}, kTermsInARun * kLanes<Real<T>>, [=](Range run) {
+    return add_run_of_moduli(run.size(), x + run.begin,
+                             sums != nullptr ? sums + run.begin : nullptr);
   });
 }
 
