@@ -4,6 +4,7 @@
 #include "driver/gemm/macrokernel.h"
 #include "driver/gemm/strips.h"
 #include "driver/gemm/symmetric_operand.h"
+#include "driver/level2/blocks.h"
 #include "driver/level2/level2.h"
 #include "driver/runtime/invariant.h"
 
@@ -48,8 +49,24 @@ template <class T>
   gemv_in_blocks<T>(context, q.alpha, q.a, q.b.column(0).view(), q.beta, q.c.column(0).view());
 }
 
+// Scales each column of C in the pass that adds to it.
+template <class T>
+[[gnu::noinline]] void scale_and_update(const Context& context, const Product<T>& p) {
+  for (const Range rows : blocks_of<T>({0, p.m()}, /*copied=*/true)) {
+    Contiguous<const T> x(context, p.a.column(0).view(), rows, p.a.conjugated);
+    in_column_parts(BandMatrix<T>(p.c.rows_in(rows)).stored, 2, [&](Range columns) {
+      for (Index j = columns.begin; j < columns.end; ++j)
+        context.vectors<T>().axpby(rows.size(),
+                                   scaled(p.alpha, conjugate(p.b(0, j), p.b.conjugated)), x.data(),
+                                   p.beta, &p.c(rows.begin, j));
+    });
+  }
+}
+
 template <class T>
 [[gnu::noinline]] void ger(const Context& context, const Product<T>& p) {
+  if constexpr (kIsComplex<T>)
+    if (imaginary(p.beta) != 0 || p.beta == T(0)) return scale_and_update(context, p);
   const OuterProduct<T> term{.alpha = p.alpha,
                              .x = p.a.column(0),
                              .conjugate_x = p.a.conjugated,
@@ -84,6 +101,8 @@ void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form fo
 template <class T>
 [[gnu::noinline]] void copy_a(const Context& context, const DirectGemm<T>& p, Form form,
                               bool swapped) {
+  // A single column may be contiguous in either layout.
+  if (form == Form::kOuter && p.k == 1 && p.a.row_stride == 1) return context.gemm<T>().outer(p);
   StackBuffer<T> buffer;
   View<const T> a;
   if (form == Form::kOuter) {
@@ -96,6 +115,25 @@ template <class T>
   DirectGemm<T> copied = p.copy();
   copied.a = a;
   in_place(context, copied, form, swapped);
+}
+
+template <class T>
+[[gnu::noinline]] void swapped(const Context& context, const DirectGemm<T>& p) {
+  constexpr Index kLd = kStackBytes / kBytes<T> / kMostSwappedRows;
+  StackBuffer<T> buffer;
+  DirectGemm<T> block = p.transposed();
+  if (block.c.row_stride == 1) return context.gemm<T>().outer(block);  // C is one dense row.
+  for (Index j = 0; j < p.n; j += kLd) {
+    block.m = min(kLd, p.n - j);
+    block.a = p.b.from(0, j).transposed();
+    block.c = {buffer.data, 1, round_up(block.m, kCacheLine / kBytes<T>)};
+    if (p.beta != T(0))
+      context.copies<T>().copy(p.c.from(0, j).transposed().read_only(), block.m, p.m, buffer.data,
+                               block.c.column_stride);
+    context.gemm<T>().outer(block);
+    context.copies<T>().copy(block.c.transposed().read_only(), p.m, block.m, p.c.at(0, j),
+                             p.c.column_stride);
+  }
 }
 
 template <class T>
@@ -161,13 +199,14 @@ KERF_INLINE void follow(const Context& context, const Product<T>& p, const Route
   if (path == Path::kGemv) return paths::gemv(context, p);
   if (path == Path::kGer) return paths::ger(context, p);
   if (imaginary(p.beta) != 0) paths::scale(context, p);
-  if (path == Path::kSums) return sum_over_points(context, direct_gemm(p));
+  if (path == Path::kSums) return sum_over_points(context, direct_gemm(p), Summing::kInLanes);
   if (path == Path::kHalves) return multiply_symmetric_in_place(context, p);
   if (path == Path::kPoints) return map_points(context, direct_gemm(p));
   if (path == Path::kInPlace)
     return paths::in_place(context, direct_gemm(p, walk), summation.form, summation.swapped);
   if (path == Path::kCopyA)
     return paths::copy_a(context, direct_gemm(p), summation.form, summation.swapped);
+  if (path == Path::kSwapped) return paths::swapped(context, direct_gemm(p));
   if (path == Path::kSquare) return paths::square(context, p);
   if constexpr (kIsComplex<T>)
     if (path == Path::kStrips) return paths::strips(context, p);

@@ -79,7 +79,8 @@ KERF_INLINE void scale_by_beta(const Context& context, In<T> beta, Vector<T> y) 
 
 template <class T>
 KERF_INLINE void copy(const Context& context, In<Vector<const T>> x, Vector<T> y) {
-  if (y.size < 1) return;
+  if (y.size == 1) y[0] = x[0];
+  if (y.size <= 1) return;
   if ((x.stride != 1 || y.stride != 1) && y.size <= kSmallVectorBytes / kBytes<T>)
     return context.strided<T>().copy(y.size, x.view(), y.view());
   LongOrStrided<T>::copy(context, y.size, x.view(), y.view());
@@ -136,6 +137,7 @@ KERF_INLINE bool is_undistorted(R sum, Index count) {
 template <class T>
 KERF_INLINE Real<T> nrm2(const Context& context, Vector<const T> x) {
   if (x.size < 1) return 0;
+  if (!kIsComplex<T> && x.size == 1) return magnitude(x[0]);
   const Real<T> sum = sum_of_squares(context, x);
   if (is_undistorted(sum, x.size)) [[likely]]
     return std::sqrt(sum);

@@ -178,7 +178,23 @@ template <class T>
                   .b = {x.data, x.stride, 0},
                   .c = {y.data, y.stride, 0},
                   .conjugate_a = a.conjugated};
-  if (p.k > p.m) return sum_over_points(context, p);
+  if (p.k > p.m) {
+    // Dot products load x again for each column, and take one stream at a time.
+    const Index most_bytes =
+        kIsComplex<T> || p.m == 1 ? context.tuning.near_bytes : context.tuning.l1_bytes;
+    const bool by_dots =
+        !a.by_columns() && borrows_points<T>(context) && p.m * p.k * kBytes<T> <= most_bytes;
+    return sum_over_points(context, p, by_dots ? Summing::kByDots : Summing::kInLanes);
+  }
+  // One column is level 1's work, unless its factor is 0: that must still spread a NaN.
+  const T factor = p.k == 1 && !a.conjugated ? scaled(alpha, x[0]) : 0;
+  if (factor != T(0)) {
+    const Vector<const T> column{p.a.data, p.m, p.a.row_stride};
+    const Vector<T> sums{y.data, p.m, y.stride};
+    if (beta == T(0)) return axpby(context, factor, column, 0, sums);
+    scale_by_beta(context, beta, sums);
+    return axpy(context, factor, column, sums);
+  }
   if (imaginary(beta) != 0) {
     scale_by_beta<T>(context, beta, {y.data, p.m, y.stride});
     p.beta = 1;

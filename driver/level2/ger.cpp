@@ -44,6 +44,10 @@ template <class T>
     if (!is_moderate(term.alpha) || !is_moderate(term.x[i])) return false;
     x[i] = scaled(term.alpha, conjugate(term.x[i], term.conjugate_x));
   }
+  if (a.m == 1 && !term.conjugate_y && x[0] != T(0)) {
+    axpy<T>(context, x[0], term.y, {a.data, a.n, a.ld});
+    return true;
+  }
   map_points<T>(context, {.m = a.n,
                           .n = a.m,
                           .k = 1,
@@ -82,6 +86,11 @@ void ger_in_blocks(const Context& context, const OuterProduct<T>* terms, int cou
   if (a.m * a.n <= kMostByElements) return ger_by_elements(terms, count, a);
   if (count == 1 && has_short_columns(context.tuning, a) && updated_as_points(context, *terms, a))
     return;
+  // For one column, a copy of x would cost as much as the update.
+  if (count == 1 && a.n == 1 && a.is_rectangle() && !terms->conjugate_x) {
+    const T factor = scaled(terms->alpha, conjugate(terms->y[0], terms->conjugate_y));
+    if (factor != T(0)) return axpy<T>(context, factor, terms->x, {a.data, a.m});
+  }
   if (!a.is_rectangle() || a.m < context.tuning.ger_rows_aspect * a.n)
     return ger_in_rows(context, terms, count, a, {0, a.m});
   const Demand demand = demand_for_traffic(2 * bytes_in(a));

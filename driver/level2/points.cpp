@@ -18,6 +18,12 @@ template <class T>
 
   const bool c_by_columns = given.c.row_stride == 1;
   DirectGemm<T> p = given.copy();
+  // Beyond L1, the narrower vectors stream better.
+  if (c_by_columns && p.a.row_stride == 1 && borrows_points<T>(context) &&
+      p.m * (p.k + p.n) * kBytes<T> <= context.tuning.l1_bytes) {
+    p.walk = Walk::kDown;
+    return context.gemm<T>().outer(p);
+  }
   const View<T> b{dense_b, c_by_columns ? 1 : p.n, c_by_columns ? p.k : 1};
   for (Index j = 0; j < p.n; ++j)
     for (Index l = 0; l < p.k; ++l) b(l, j) = given.b(l, j);
@@ -39,11 +45,27 @@ template <class T>
   }
 }
 
+// Level 1's dot product has several chains of sums, so its runs may be longer.
+template <class T>
+constexpr Index kRunOfDots = 2 * kTermsInARun* kCacheLine / kBytes<T>;
+
+template <class T>
+[[gnu::noinline]] PointSums<T> dot_columns(const Context& context, const PointPair<T>& p,
+                                           Range run) {
+  Contiguous<const T, kRunOfDots<T>> x(context, {p.b.data, p.b.row_stride}, run);
+  PointSums<T> sums{};
+  for (Index i = 0; i < p.m; ++i)
+    sums.elements[i] =
+        context.vectors<T>().dot(run.size(), p.a.at(run.begin, i), x.data(), p.conjugate_a);
+  return sums;
+}
+
 template <class T>
 [[gnu::noinline]] PointSums<T> sum_in_runs(const Context& context, const PointPair<T>& p,
-                                           Range own) {
+                                           Summing summing, Range own) {
   constexpr Index kRun = kTermsInARun * kCacheLine / kBytes<T>;
-  return sum_of_runs(own, kRun, [&](Range run) {
+  return sum_of_runs(own, summing == Summing::kByDots ? kRunOfDots<T> : kRun, [&](Range run) {
+    if (summing == Summing::kByDots) return dot_columns(context, p, run);
     return context.points<T>().sum(
         {run.size(), p.m, p.n, p.a.from(run.begin, 0), p.b.from(run.begin, 0), p.conjugate_a});
   });
@@ -52,12 +74,12 @@ template <class T>
 // Threads take slices of the points.
 template <class T>
 [[gnu::noinline]] PointSums<T> sum_in_slices(const Context& context, const PointPair<T>& p,
-                                             Index bytes) {
+                                             Summing summing, Index bytes) {
   const Partition slices =
       Partition::into({0, p.points}, slices_of(bytes, kSliceBytes), kBlockOfPoints);
   return reduce_parts(
       demand_for_traffic(bytes), slices.count(),
-      [&](Index slice) { return sum_in_runs(context, p, slices[slice]); },
+      [&](Index slice) { return sum_in_runs(context, p, summing, slices[slice]); },
       [](const PointSums<T>& left, const PointSums<T>& right) { return left + right; });
 }
 
@@ -88,12 +110,12 @@ void map_points(const Context& context, const DirectGemm<T>& given) {
 }
 
 template <class T>
-void sum_over_points(const Context& context, const DirectGemm<T>& given) {
+void sum_over_points(const Context& context, const DirectGemm<T>& given, Summing summing) {
   const DirectGemm<T> p = given.m >= given.n ? given.copy() : given.transposed();
   const PointPair<T> pair{p.k, p.m, p.n, p.a.transposed(), p.b, p.conjugate_a};
   const Index bytes = (p.m + p.n) * p.k * kBytes<T>;
-  const PointSums<T> sums = bytes < 2 * kSliceBytes ? sum_in_runs(context, pair, {0, p.k})
-                                                    : sum_in_slices(context, pair, bytes);
+  const PointSums<T> sums = bytes < 2 * kSliceBytes ? sum_in_runs(context, pair, summing, {0, p.k})
+                                                    : sum_in_slices(context, pair, summing, bytes);
   for (Index j = 0; j < p.n; ++j) {
     for (Index i = 0; i < p.m; ++i) {
       const T term = scaled(p.alpha, sums.elements[j * p.m + i]);
@@ -104,7 +126,7 @@ void sum_over_points(const Context& context, const DirectGemm<T>& given) {
 
 #define KERF_INSTANTIATE(T)                                       \
   template void map_points(const Context&, const DirectGemm<T>&); \
-  template void sum_over_points(const Context&, const DirectGemm<T>&);
+  template void sum_over_points(const Context&, const DirectGemm<T>&, Summing);
 KERF_FOR_EACH_TYPE(KERF_INSTANTIATE)
 
 }  // namespace kerf

@@ -90,6 +90,11 @@ KERF_TUNED(idle_lanes_row_major_factor, 4, kSmall, 1, 8)
 KERF_TUNED(modelled_elements, 2048, kSmall, 1024, 16 << 10)
 // If real, their k is so many times n.
 KERF_TUNED(modelled_depth_per_column, 16, kSmall, 4, 64)
+// In eighths of a multiply-add, the cost of transposing an element of A, and one of C. Each
+// transposition of C also takes so many whole ones to start.
+KERF_TUNED(swapped_a_eighths, 8, kSmall, 1, 32)
+KERF_TUNED(swapped_c_eighths, 2, kSmall, 1, 32)
+KERF_TUNED(swapped_start, 64, kSmall, 16, 512)
 // An A whose columns evict one another is copied if k and n exceed these.
 KERF_TUNED(small_aliased_depth, 16, kSmall, 4, 64)
 KERF_TUNED(small_aliased_columns, 12, kSmall, 4, 48)
@@ -107,6 +112,8 @@ KERF_TUNED(long_strips_bytes, 384, kRankK, 128, 768)
 KERF_TUNED(symmetric_in_place_columns, 16, kSymmetric, 1, 48)
 // With a k of 1, a product that adds to C is ger's if its columns have so many bytes.
 KERF_TUNED(rank_one_bytes, 192, kFewByLong, 64, 1024)
+// So is a complex one with a beta of 0, if they have so many.
+KERF_TUNED(fresh_rank_one_bytes, 1024, kFewByLong, 256, 4096)
 
 // A complex product takes the direct complex tiles up to this many rows, or this many columns.
 // Beyond both, it is packed for the real microkernel.

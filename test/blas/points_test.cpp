@@ -38,6 +38,35 @@ TEST_P(PointTails, EveryPairOfShortSizesIsRightInGemm) {
   });
 }
 
+// With a row-major B, these are computed as their transposes, in one block of columns or several.
+TEST_P(PointTails, FewRowsAreRightAtEveryDepth) {
+  for_all_types([]<class T>() {
+    for (int k = 8; k <= 66 && !HasFailure(); ++k) {
+      const GemmCall g{1 + k % 9, 5 * k, k, 2 + k / 2 % 2, -2, k % 3 - 1.0, k % 5, {}, k % 7 < 3};
+      if (is_sampled(5)) {
+        EXPECT_TRUE(is_right<T>(g));
+      }
+    }
+  });
+}
+
+// The rows span one copied block of A, or several.
+TEST_P(PointTails, AComplexRankOneProductScalesCAsItAdds) {
+  using T = std::complex<double>;
+  const T alpha(2, -1);
+  for (int turn = 0; turn < 8 * 2 * 3 && !HasFailure(); ++turn) {
+    if (!is_sampled(5)) continue;
+    const int rows = std::array{33, 70, 801}[turn / 16];
+    const GemmCall g{rows, 35, 1, turn % 8, 1, 1, turn % 3, {}, turn % 5 < 3};
+    const T beta = turn / 8 % 2 == 0 ? T(0) : T(-1, 3);
+    const GemmData<T> data(g, Values::kExact);
+    const GemmOperands<T> x(g, data);
+    cblas_zgemm(g.layout(), g.transa(), g.transb(), g.m, g.n, 1, &alpha, x.a.read_only(), x.a.ld(),
+                x.b.read_only(), x.b.ld(), &beta, x.c.data(), x.c.ld());
+    EXPECT_TRUE(same_values(x.c.result(), product<T>(alpha, data.a, data.b, beta, data.c))) << g;
+  }
+}
+
 #define BLAS_OF(name) Trial<T>::routine(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)
 
 KERF_SUITE_ON_EVERY_SET(PointBits);

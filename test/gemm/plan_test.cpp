@@ -208,12 +208,14 @@ TEST(Route, EachPathHasItsProducts) {
   EXPECT_EQ(path(1.0, 3, 4, 500), Path::kSums);
   EXPECT_EQ(path(1.0, 3, 500, 7), Path::kPoints);
   EXPECT_EQ(path(complex, 500, 7, 7, Trans::kYes), Path::kPoints);
+  EXPECT_EQ(path(1.0, 1, 100, 10), Path::kSwapped);
+  EXPECT_EQ(path(1.0, 20, 8, 100, Trans::kYes), Path::kSwapped);
   EXPECT_EQ(path(1.0, 50, 50, 50), Path::kInPlace);
   EXPECT_EQ(path(1.0, 50, 50, 50, Trans::kYes), Path::kCopyA);
   EXPECT_EQ(path(1.0, 16, 16, 500, Trans::kNo, Uplo::kLower), Path::kSquare);
   EXPECT_EQ(path(1.0, 25, 25, 50, Trans::kNo, Uplo::kLower), Path::kOnStack);
   EXPECT_EQ(path(complex, 20, 20, 20), Path::kInPlace);
-  EXPECT_EQ(path(complex, 20, 20, 20, Trans::kYes), Path::kCopyA);
+  EXPECT_EQ(path(complex, 40, 20, 20, Trans::kYes), Path::kCopyA);
   EXPECT_EQ(path(complex, 16, 16, 20, Trans::kNo, Uplo::kLower), Path::kSquare);
   EXPECT_EQ(path(complex, 20, 20, 20, Trans::kNo, Uplo::kLower), Path::kStrips);
   EXPECT_EQ(path(complex, 20, 20, 20, Trans::kYes, Uplo::kLower), Path::kOnStack);

@@ -34,6 +34,7 @@ std::string kind_of(const GemmCall& g) {
   if (path == Path::kGemv)
     return std::string("gemv ") + (g.m == 1 ? "m " : "n ") + std::to_string(g.form);
   if (path == Path::kGer) return "ger " + std::to_string(g.form);
+  if (path == Path::kSwapped) return "on the stack, swapped " + std::to_string(g.form);
   if (path == Path::kPoints || path == Path::kSums) {
     const bool is_long = Index{g.m} * g.n * g.k > 100'000;  // For threads.
     return std::string(path == Path::kSums ? "sums "

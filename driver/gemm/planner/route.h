@@ -3,6 +3,7 @@
 
 #include "driver/gemm/planner/plan.h"
 #include "driver/level2/points.h"
+#include "kernel/long_sums.h"
 
 namespace kerf {
 
@@ -10,11 +11,12 @@ namespace kerf {
 enum class Path {
   kScale,    // Nothing is multiplied: C = beta * C.
   kGemv,     // C is one row or one column, which is level 2's work.
-  kGer,      // So is a k of 1, where C is added to.
+  kGer,      // So is a k of 1, where C is added to or is complex.
   kSums,     // C is tiny, and k is a long list of points.
   kPoints,   // k is tiny, and C is a long list of points.
   kInPlace,  // One call of a direct kernel, on the operands where they lie.
   kCopyA,    // The same, once A is copied to the stack in the layout that the kernel needs.
+  kSwapped,  // The transpose of C is computed on the stack, with vectors along the rows of B.
   kSquare,   // For a tiny triangle of C, all of its square is computed on the stack.
   kStrips,   // A small complex triangle goes in strips: a square, and the block beside it.
   kHalves,   // A symmetric operand that serves few columns is halved, and read in place.
@@ -27,6 +29,9 @@ struct Route {
   Summation summation{};
   Walk walk = Walk::kAcross;  // For kInPlace.
 };
+
+// The most for Path::kSwapped.
+constexpr Index kMostSwappedRows = 32;
 
 // A size under this is tiny.
 constexpr Index kTiny = 16;
@@ -46,11 +51,14 @@ KERF_INLINE bool takes_shortcut(const Product<T>& p) {
 template <class T>
 constexpr Index kLargestSquareOfC = kIsComplex<T> ? 16 : 24;
 
+// In bytes times multiply-adds: that of 64 × 64 × 64 doubles.
+constexpr Index kMostSmallWork = 2 << 20;
+
 // Whether a product is over before a plan could pay.
 template <class R>
 KERF_INLINE bool is_small(Index m, Index n, Index k) {
-  constexpr Index kSizesUnder = 256, kMostWork = 2 << 20;  // That of 64 × 64 × 64 doubles.
-  return (m | n | k) < kSizesUnder && m * n * k * kBytes<R> <= kMostWork;
+  constexpr Index kSizesUnder = 256;
+  return (m | n | k) < kSizesUnder && m * n * k * kBytes<R> <= kMostSmallWork;
 }
 
 template <class T>
@@ -130,9 +138,7 @@ KERF_INLINE bool maps_points(const Product<T>& p, const Context& context) {
   const Tuning& tuning = context.tuning;
   if (p.k() > kMostCoordinates || !is_few_by_long<T>(tuning, p.m(), p.n())) return false;
   if (p.m() == 1 || p.n() == 1) return true;
-  // Where there is nothing to part, a set's own tiles beat the narrower kernels that it has borrowed.
-  if (p.m() > kMostCoordinates)
-    return !p.a.by_columns() || context.points<T>().lanes == context.panels<T>().lanes;
+  if (p.m() > kMostCoordinates) return !p.a.by_columns() || !borrows_points<T>(context);
   const bool parts_b = p.b.by_columns() && p.k() > 1;
   return parts_b ? p.m() * kBytes<T> < tuning.twice_parted_bytes : p.m() <= tuning.parted_rows;
 }
@@ -144,11 +150,13 @@ KERF_INLINE bool sums_points(const Product<T>& p, const Tuning& tuning) {
          p.k() >= tuning.least_summed_points && (p.a.by_columns() || !p.b.by_columns());
 }
 
-// A complex tile takes longer to finish than C does to scale beforehand.
+// A complex tile takes longer to finish than C does to scale. With a beta of 0 it has less to
+// finish, and only long columns gain.
 template <class T>
 KERF_INLINE bool is_rank_one_update(const Product<T>& p, const Tuning& tuning) {
-  return p.k() == 1 && p.m() * kBytes<T> >= tuning.rank_one_bytes && p.n() > kMostCoordinates &&
-         max(p.m(), p.n()) >= 2 * kTiny && (kIsComplex<T> ? p.beta != T(0) : p.beta == T(1));
+  const Index least = p.beta == T(0) ? tuning.fresh_rank_one_bytes : tuning.rank_one_bytes;
+  return p.k() == 1 && p.m() * kBytes<T> >= least && p.n() > kMostCoordinates &&
+         max(p.m(), p.n()) >= 2 * kTiny && (kIsComplex<T> || p.beta == T(1));
 }
 
 // Whether a small product has the size and shape to gain by the model after all: as its transpose if
@@ -159,6 +167,32 @@ KERF_INLINE bool outgrows_rules(const Product<T>& p, const Tuning& tuning) {
     return p.k() <= tuning.complex_packed_depth && p.m() * p.n() >= tuning.modelled_elements;
   return !p.a.by_columns() && !p.b.by_columns() && p.m() * p.k() >= tuning.modelled_elements &&
          p.k() >= tuning.modelled_depth_per_column * p.n();
+}
+
+// Whether a small product with a row-major B costs less as its transpose. The unit is one
+// multiply-add, of which a tile needs kChains to keep the pipes busy.
+template <class T>
+[[gnu::noinline]] bool gains_by_swapping(const Product<T>& p, const Context& context) {
+  constexpr Index kChains = 8;
+  const Tuning& tuning = context.tuning;
+  const Index m = p.m(), n = p.n(), k = p.k(), lanes = lanes_of<T>(context);
+  const auto tiles = [=](Index rows, Index columns) {
+    return k * max(ceil_div(rows, lanes) * columns * kParts<T>, kChains);
+  };
+  const Index copies_of_c = p.beta == T(0) ? 1 : 2;
+  const Index plain = tiles(m, n) + (p.a.by_columns() ? 0 : m * k * tuning.swapped_a_eighths / 8),
+              swapped = tiles(n, m) +
+                        copies_of_c * (m * n * tuning.swapped_c_eighths / 8 + tuning.swapped_start);
+  return swapped < plain;
+}
+
+template <class T>
+KERF_INLINE bool is_swapped_on_stack(const Product<T>& p, const Context& context) {
+  if (p.b.by_columns() || p.m() > kMostSwappedRows || p.k() > 4 * kTermsInARun) return false;
+  // It neither prefetches B nor uses threads.
+  const Index b_bytes = p.n() * p.k() * kBytes<T>;
+  return b_bytes <= 2 * context.tuning.near_bytes && p.m() * b_bytes <= 2 * kMostSmallWork &&
+         gains_by_swapping(p, context);
 }
 
 // C must be column-major. Strides only ever choose between paths that round alike.
@@ -173,6 +207,7 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   if (maps_points(p, context)) return {Path::kPoints};
   if (sums_points(p, context.tuning)) return {Path::kSums};
   if (is_rank_one_update(p, context.tuning)) return {Path::kGer};
+  if (is_swapped_on_stack(p, context)) return {Path::kSwapped};
 
   // A small product has no time for the cost model, and goes by rules of thumb.
   if (is_small<T>(m * kParts<T>, n, k) && !outgrows_rules(p, context.tuning)) {
