@@ -213,6 +213,7 @@ if(NOT KERF_SANITIZE)
     driver/runtime/host/modules.cpp
     driver/runtime/machine/cpu_quota.cpp
     driver/runtime/machine/cpus.cpp
+    driver/runtime/thread_count.cpp
     driver/solvers/condition.cpp
     driver/solvers/rank_deficient.cpp
     driver/spectral/back_transform.cpp

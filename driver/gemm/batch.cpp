@@ -7,7 +7,7 @@ namespace kerf {
 namespace {
 
 template <class T, class Multiply>
-void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
+KERF_INLINE void share_out_inline(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
   constexpr Index kTasksPerThread = 8;
   const Partition tasks = Partition::into({0, batch.count}, demand.threads * kTasksPerThread, 1);
   for_each_task(demand, tasks.count(), [=](Index task) {
@@ -19,6 +19,13 @@ void share_out(const Batch<T>& batch, Demand demand, Multiply multiply_one) {
       multiply_one(p);
     }
   });
+}
+
+// For products that are long beside an indirect call.
+template <class T>
+[[gnu::noinline]] void share_out(const Batch<T>& batch, Demand demand,
+                                 In<Callback<const Product<T>&>> multiply_one) {
+  share_out_inline(batch, demand, multiply_one);
 }
 
 }  // namespace
@@ -47,7 +54,7 @@ void multiply_batch(const Context& context, const Batch<T>& batch) {
       paths::in_place(context, direct, route.summation.form, route.summation.swapped);
     });
   if (route.path != Path::kBlocked || !is_real_beta)
-    return share_out(batch, demand, [&](const Product<T>& p) { multiply(context, p); });
+    return share_out_inline(batch, demand, [&](const Product<T>& p) { multiply(context, p); });
   Plan plan = plan_for(shape_of(each, context), route.summation, whole ? 1 : kMostThreads);
   plan.prefetch_c |= is_far;
   // Products that share the threads share one crew too.

@@ -46,8 +46,8 @@ KERF_INLINE Reflector<T> reflector_of_length(const Context& context, T alpha, Ve
 // For lengths whose squares are out of range. At either end of the range itself, the vector is
 // first scaled by a power of two, which changes neither v nor tau.
 template <class T>
-[[gnu::noinline]] Reflector<T> make_extreme_reflector(const Context& context, T alpha,
-                                                      Vector<T> x) {
+[[gnu::cold, gnu::noinline]] Reflector<T> make_extreme_reflector(const Context& context, T alpha,
+                                                                 Vector<T> x) {
   using R = Real<T>;
   using Limits = std::numeric_limits<R>;
   constexpr R kTiny = Limits::min() / Limits::epsilon(), kHuge = Limits::max() / 4;

@@ -121,8 +121,8 @@ To converted(From x) {
 // LU in so many digits that what is left of the dependent column is far below T's rounding. In T
 // it can be far above, and to call it zero would spoil the factors.
 template <class T>
-[[gnu::noinline]] void factor_precisely(const Matrix<const T>& a, Index dependent,
-                                        const Matrix<T>& lu, const Pivots& pivots) {
+[[gnu::cold, gnu::noinline]] void factor_precisely(const Matrix<const T>& a, Index dependent,
+                                                   const Matrix<T>& lu, const Pivots& pivots) {
   using Wide = std::conditional_t<kIsComplex<T>, Complex<Quadruple>, Quadruple>;
   const auto size_of = [](Wide x) {
     const Quadruple re = real(x), im = imaginary(x);
