@@ -1,4 +1,5 @@
-// What python/kerf_blas/_counting.py calls. A negative result is a failure, whose cause is in errno.
+// What python/kerf_blas/_counting.py calls. A negative result is a failure, whose cause is in
+// errno.
 #include <dlfcn.h>
 
 #include <cerrno>

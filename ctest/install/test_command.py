@@ -241,7 +241,11 @@ class Compare(Command):
             self.assertIn(f"failed with Kerf on, with signal {number.name}", done.stderr)
 
     def test_ctrl_c_ends_it_even_if_the_program_exits_well(self):
-        process = self.start_and_await("compare", start_new_session=True)
+        def as_in_a_terminal():
+            os.setsid()
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A script's background jobs ignore it.
+
+        process = self.start_and_await("compare", preexec_fn=as_in_a_terminal)
         os.killpg(process.pid, signal.SIGINT)
         done = self.finish(process)
         self.assertEqual(done.returncode, -signal.SIGINT)

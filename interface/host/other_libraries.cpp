@@ -8,8 +8,8 @@
 namespace kerf {
 namespace {
 
-// PyTorch comes before the MKL inside it, and sets that itself. It would otherwise take MKL's lowered
-// count for its own, and keep it after the limit had gone.
+// PyTorch comes before the MKL inside it, and sets that itself. It would otherwise take MKL's
+// lowered count for its own, and keep it after the limit had gone.
 constexpr ThreadControl kOtherControls[] = {
     {"_ZN2at15get_num_threadsEv", "_ZN2at15set_num_threadsEi"},
     {"mkl_serv_get_max_threads", "mkl_serv_set_num_threads"}};

@@ -15,8 +15,8 @@ inline constexpr ThreadControl kOpenBlasControls[] = {
     {"scipy_openblas_get_num_threads", "scipy_openblas_set_num_threads"},
     {"scipy_openblas_get_num_threads64_", "scipy_openblas_set_num_threads64_"}};
 
-// Lowers to `most` the count of each OpenBLAS, MKL and PyTorch, and of those to come. It raises none
-// above its own count, which 0 gives back.
+// Lowers to `most` the count of each OpenBLAS, MKL and PyTorch, and of those to come. It raises
+// none above its own count, which 0 gives back.
 void limit_other_libraries(int most);
 
 // For a library whose constructors are about to run: limits those that have come and are ready.

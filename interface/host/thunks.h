@@ -1,7 +1,7 @@
 // Assembly that stands between a caller and a function of any signature. A thunk passes its entry
-// of a table to the address that the entry begins with. A trampoline gives that entry and the return
-// address to a resolver, and jumps to what that returns. Both leave the caller's arguments and stack
-// as they were.
+// of a table to the address that the entry begins with. A trampoline gives that entry and the
+// return address to a resolver, and jumps to what that returns. Both leave the caller's arguments
+// and stack as they were.
 #pragma once
 
 #include "interface/names.h"
