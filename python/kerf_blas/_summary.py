@@ -49,10 +49,9 @@ class Summary:
             return "Kerf summary: no calls of the BLAS or LAPACK have been counted."
         calls = sum(row.calls for row in self.rows)
         served = [row for row in self.rows if row.served]
-        return (
-            f"Kerf summary: {calls:,} call{'s' * (calls != 1)} took {duration(_total(self.rows))}. "
-            f"Kerf served {sum(row.calls for row in served):,}, in {duration(_total(served))}."
-        )
+        whole = f"{calls:,} call{'s' * (calls != 1)} took {duration(_total(self.rows))}"
+        kerfs = f"{sum(row.calls for row in served):,}, in {duration(_total(served))}"
+        return f"Kerf summary: {whole}. Kerf served {kerfs if served else 'none'}."
 
     def _cells(self) -> "list[tuple[str, ...]]":
         total = _total(self.rows)
