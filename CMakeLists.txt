@@ -202,6 +202,9 @@ set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS
 # With a frame pointer, the tables for unwinding need no entry for each push and pop.
 list(FILTER compact EXCLUDE REGEX "kernel/|driver/lapack/tiny/|interface/blas/(gemm|level1).cpp")
 set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS -fno-omit-frame-pointer)
+# The loops of these drivers only call kernels, so a second copy of each loop's test gains nothing.
+list(FILTER compact INCLUDE REGEX "driver/(gemm|level2|level3|runtime)/")
+set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>)
 # These seldom run, or only hand their work on, so their size counts for more than their speed.
 if(NOT KERF_SANITIZE)
   set_property(SOURCE
@@ -261,7 +264,7 @@ set(exports ${PROJECT_SOURCE_DIR}/interface/exports.map)
 set_target_properties(kerf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports})
 target_link_libraries(kerf PRIVATE ${CMAKE_DL_LIBS})
 # -X drops the labels inside the assembly, which would hide its functions' names in a backtrace.
-target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,-z,noexecstack,-z,now,-X)
+target_link_options(kerf PRIVATE LINKER:--version-script=${exports},--as-needed,-z,noexecstack,-z,now,-X,-O2)
 # The arithmetic in quadruple precision would otherwise need libgcc_s.
 target_link_options(kerf PRIVATE -static-libgcc)
 
