@@ -189,9 +189,12 @@ template <class T>
 template <class T>
 KERF_INLINE bool is_swapped_on_stack(const Product<T>& p, const Context& context) {
   if (p.b.by_columns() || p.m() > kMostSwappedRows || p.k() > 4 * kTermsInARun) return false;
+  // Where only a stride has closed the shortcut, the rounding must be the shortcut's.
+  if (p.a.by_columns() && (p.m() | p.n() | p.k()) < 2 * kTiny) return false;
   // It neither prefetches B nor uses threads.
+  constexpr Index kMostBytesOfB = 512 << 10;
   const Index b_bytes = p.n() * p.k() * kBytes<T>;
-  return b_bytes <= 2 * context.tuning.near_bytes && p.m() * b_bytes <= 2 * kMostSmallWork &&
+  return b_bytes <= kMostBytesOfB && p.m() * b_bytes <= 2 * kMostSmallWork &&
          gains_by_swapping(p, context);
 }
 
