@@ -137,6 +137,8 @@ class Programs(Command):
             ("compare --summary app.py", 2, "--summary is not an option here"),
             ("--sumary app.py", 2, "--sumary is not an option here"),
             ("missing.py", 2, "can't open file"),
+            ("compare missing.py", 2, "there is no file missing.py"),
+            ("notes.ipynb", 2, "put `jupyter execute` before notes.ipynb"),
             ("missing", 127, "missing is not a script in this folder, or a command"),
             ("broken", 126, "cannot run"),
             ("compare broken", 126, "cannot run"),
@@ -181,6 +183,7 @@ class Compare(Command):
         self.assertIn("Run 9 of 9", done.stderr)
         times = r"( +[\d.]+ [mu]?s){2} +(within noise|too brief|[\d.]+x)\n"
         self.assertRegex(done.stdout, f"Whole program{times}")
+        self.assertIn("Both sides set OPENBLAS_THREAD_TIMEOUT", done.stdout)
         served, rest = done.stdout.split("Not served by Kerf:")
         self.assertRegex(served, f"dgemm +3 +3{times}")
         self.assertRegex(rest, f"dgeev +2 +2{times}")
@@ -225,8 +228,8 @@ class Compare(Command):
         self.assertIn("Whole program", self.compare("-c", "pass", stdin=reading).stdout)
 
     def test_a_program_with_no_calls_is_told_from_one_with_no_python(self):
-        self.assertIn("made no call of the BLAS", self.compare("-c", "print(1)").stdout)
-        self.assertIn("No Python of this run loaded Kerf", self.compare("true").stdout)
+        self.assertIn("\n\nThe program made no call", self.compare("-c", "print(1)").stdout)
+        self.assertIn("\n\nNo Python of this run loaded Kerf", self.compare("true").stdout)
 
     def test_a_failure_is_shown_and_passed_on(self):
         code = "import sys; print('out'); print('why', file=sys.stderr); sys.exit(7)"

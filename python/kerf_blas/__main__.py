@@ -8,7 +8,7 @@ Runs NumPy, SciPy, scikit-learn and PyTorch on Kerf. `python -m kerf_blas` does 
                    command of this environment such as pytest. Python's options work too.
   --summary        When it ends, print its calls of the BLAS and LAPACK, and who served them.
   compare          Run it several times with Kerf off and on, and print the times each way.
-  --rounds N       The number of timed runs each way. The default is 3.
+  --rounds N       The number of timed runs each way: 2 or more, and 3 by default.
   enable, disable  Turn Kerf on or off for every Python of this environment, notebooks included.
   status           Tell whether NumPy, SciPy and PyTorch reach Kerf, by calling them.
 """

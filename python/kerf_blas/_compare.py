@@ -152,6 +152,9 @@ def compare(program: Program, rounds: int) -> int:
         raise RuntimeError(_library.failure)
     if program.executable is None and not program.for_python:
         raise UsageError("name a program to run")
+    script = "".join(program.for_python[:1])
+    if script and not script.startswith("-") and not os.path.exists(script):
+        raise UsageError(f"there is no file {script}")
     print(
         f"This will run `{' '.join(map(shlex.quote, program.arguments))}` "
         f"{1 + 2 * rounds} to {1 + 4 * rounds} times, with Kerf off and on.\n"

@@ -100,15 +100,20 @@ def report(off: Side, on: Side, first_counts: Counts) -> "list[str]":
     names = {row.routine for run in off.counts + on.counts for row in run.rows}
     routines = sorted(names, key=cost, reverse=True)
     table = [list(HEADINGS), ["Whole program", "", "", *time_cells(off.seconds, on.seconds)]]
-    notes = [verdict(off.seconds, on.seconds), *caveats(first_counts)]
     means = f"Times are means of {len(off.seconds)} runs."
-    if routines:
-        served = [routine for routine in routines if on.served_share(routine) >= 0.5]
-        others = [routine for routine in routines if routine not in served]
-        table.append(routine_cells("BLAS and LAPACK", routines, off, on))
-        table += section("Served by Kerf:", served, MOST_SERVED_ROWS, off, on)
-        table += section("Not served by Kerf:", others, MOST_UNSERVED_ROWS, off, on)
-        means += " A routine's is summed over threads and processes."
-    elif first_counts.pythons != 0:
-        notes.append("The program made no call of the BLAS or LAPACK that Kerf can see.")
-    return [*columns(table), "", *notes, means]
+    if not routines:  # Any difference is then that of loading Kerf, and deserves no verdict.
+        no_call = "The program made no call of the BLAS or LAPACK that Kerf can see."
+        return [*columns(table), "", *(caveats(first_counts) or [no_call]), means]
+    served = [routine for routine in routines if on.served_share(routine) >= 0.5]
+    others = [routine for routine in routines if routine not in served]
+    table.append(routine_cells("BLAS and LAPACK", routines, off, on))
+    table += section("Served by Kerf:", served, MOST_SERVED_ROWS, off, on)
+    table += section("Not served by Kerf:", others, MOST_UNSERVED_ROWS, off, on)
+    return [
+        *columns(table),
+        "",
+        verdict(off.seconds, on.seconds),
+        *caveats(first_counts),
+        f"{means} A routine's time is summed over all threads.",
+        "Both sides set OPENBLAS_THREAD_TIMEOUT, so off can beat a plain run.",
+    ]

@@ -35,6 +35,8 @@ class Program:
             raise UsageError("name a program to run")
         if first.startswith("--") and first != "--" and not first.startswith(PYTHONS_LONG_OPTIONS):
             raise UsageError(f"{first} is not an option here")
+        if first.endswith(".ipynb"):
+            raise UsageError(f"to run a notebook, put `jupyter execute` before {first}")
         self.arguments = arguments
         self.executable = None if first.startswith("-") else executable_for(first)
         if self.executable is None:
@@ -85,7 +87,9 @@ def executable_for(word: str) -> "str | None":
         return executable_for(os.path.join(os.curdir, word))
     command = own_command or shutil.which(word)
     if command is None:
-        raise NotFound(f"{word} is not a script in this folder, or a command of this environment")
+        raise NotFound(
+            f"{word} is not a script in this folder, or a command of this environment. See --help."
+        )
     return command
 
 

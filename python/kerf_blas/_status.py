@@ -46,7 +46,7 @@ def describe(name: str) -> str:
         if served:
             return f"{name} {version} reaches Kerf, for {' and '.join(served)}."
         if probe("import kerf_blas; " + PROBES[name])[1]:
-            return f"{name} {version} uses its own BLAS now, and Kerf once that is turned on."
+            return f"{name} {version} uses its own BLAS now, and Kerf once you turn Kerf on."
     except RuntimeError as error:
         return f"{name} fails: {error}"
     return (
