@@ -103,11 +103,6 @@ gpu-check:
 	$(CONFIGURE) -DKERF_BENCH=OFF
 	test/cuda/gpu-check $(BUILD) $(JOBS)
 
-# On a CPU with AVX-512 that it does not know, OpenBLAS would run its slower AVX2 kernels.
-ifeq ($(BEST_SET),avx512)
-compare bench: export OPENBLAS_CORETYPE ?= SkylakeX
-endif
-
 # Installs the strongest peers, and runs kerf-bench against them. For example: make compare SUITES=small ARGS=--threads=2
 compare: SUITES ?= small skinny large level3 level2 level1 corners edges batch inference lapack spectral solvers
 compare:
