@@ -187,7 +187,9 @@ template <class T>
     return sum_over_points(context, p, by_dots ? Summing::kByDots : Summing::kInLanes);
   }
   // One column is level 1's work, unless its factor is 0: that must still spread a NaN.
-  const T factor = p.k == 1 && !a.conjugated ? scaled(alpha, x[0]) : 0;
+  // For a transpose the reference applies alpha last, and alpha * x may be out of range.
+  const bool is_axpy = p.k == 1 && !a.conjugated && (a.by_columns() || alpha == T(1));
+  const T factor = is_axpy ? scaled(alpha, x[0]) : 0;
   if (factor != T(0)) {
     const Vector<const T> column{p.a.data, p.m, p.a.row_stride};
     const Vector<T> sums{y.data, p.m, y.stride};

@@ -134,6 +134,24 @@ TEST_P(PointValues, GerStaysInRangeWhereTheReferenceDoes) {
   }
 }
 
+TEST_P(PointValues, ATransposedRowStaysInRangeWhereTheReferenceDoes) {
+  constexpr int kLong = 300, kColumns = 8;
+  for (const double size : {0x1p-600, 0x1p600}) {
+    std::vector<double> row(kLong, 1 / size), y(kLong);
+    cblas_dgemv(CblasColMajor, CblasTrans, 1, kLong, size, row.data(), 1, &size, 1, 0, y.data(), 1);
+    EXPECT_EQ(y, std::vector(y.size(), size));
+
+    using T = std::complex<double>;
+    const T alpha = size;
+    for (const T beta : {0.0, 1.0}) {
+      std::vector<T> a(kLong, 1 / size), b(kColumns, size), c(a.size() * kColumns);
+      cblas_zgemm(CblasColMajor, CblasTrans, CblasNoTrans, kLong, kColumns, 1, &alpha, a.data(), 1,
+                  b.data(), 1, &beta, c.data(), kLong);
+      EXPECT_EQ(c, std::vector(c.size(), alpha));
+    }
+  }
+}
+
 TEST_P(PointValues, LongSumsOfFloatsDoNotStall) {
   const int points = is_light() ? 300'000 : 3'000'000;
   const std::vector<float> tenths(3 * std::size_t(points), 0.1F), ones(tenths.size(), 1);

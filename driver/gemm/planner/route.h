@@ -155,6 +155,8 @@ KERF_INLINE bool sums_points(const Product<T>& p, const Tuning& tuning) {
 template <class T>
 KERF_INLINE bool is_rank_one_update(const Product<T>& p, const Tuning& tuning) {
   const Index least = p.beta == T(0) ? tuning.fresh_rank_one_bytes : tuning.rank_one_bytes;
+  // For a transposed A the reference applies alpha last, as the tiles do and the update does not.
+  if (!p.a.by_columns() && p.alpha != T(1)) return false;
   return p.k() == 1 && p.m() * kBytes<T> >= least && p.n() > kMostCoordinates &&
          max(p.m(), p.n()) >= 2 * kTiny && (kIsComplex<T> || p.beta == T(1));
 }
