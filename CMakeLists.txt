@@ -202,9 +202,10 @@ set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS
 # With a frame pointer, the tables for unwinding need no entry for each push and pop.
 list(FILTER compact EXCLUDE REGEX "kernel/|driver/lapack/tiny/|interface/blas/(gemm|level1).cpp")
 set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS -fno-omit-frame-pointer)
-# The loops of these drivers only call kernels, so a second copy of each loop's test gains nothing.
+# The loops of these drivers only call kernels, so a second copy of each loop's test gains nothing. It
+# gains too little in the portable set.
 list(FILTER compact INCLUDE REGEX "driver/(gemm|level2|level3|runtime)/")
-set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>)
+set_property(SOURCE ${compact} kernel/portable/portable.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>)
 # These seldom run, or only hand their work on, so their size counts for more than their speed.
 if(NOT KERF_SANITIZE)
   set_property(SOURCE

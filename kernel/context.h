@@ -8,6 +8,7 @@
 #include "kernel/panel_kernels.h"
 #include "kernel/point_kernels.h"
 #include "kernel/spectral_kernels.h"
+#include "kernel/strided_kernels.h"
 #include "kernel/vector_kernels.h"
 
 namespace kerf {
@@ -18,6 +19,7 @@ using ForEachType =
     std::tuple<Table<float>, Table<double>, Table<Complex<float>>, Table<Complex<double>>>;
 
 using PointTables = ForEachType<PointKernels>;
+using StridedTables = ForEachType<StridedKernels>;
 
 struct Context {
   const char* name;
@@ -26,8 +28,9 @@ struct Context {
   ForEachType<CopyKernels> copy_tables;
   ForEachType<VectorKernels> vector_tables;
   ForEachType<PanelKernels> panel_tables;
-  // A set may borrow these two.
+  // A set may borrow these three.
   const PointTables* point_tables;
+  const StridedTables* strided_tables;
   const SpectralKernels* spectral;
   const NarrowTables* narrow;
 
@@ -53,7 +56,7 @@ struct Context {
   }
   template <class T>
   const StridedKernels<T>& strided() const {
-    return points<T>().strided;
+    return std::get<StridedKernels<T>>(*strided_tables);
   }
 };
 

@@ -95,7 +95,7 @@ struct PanelKernels {
   Index (*lu)(T* a, Index ld, Index m, Index n, Index* pivots);
   // The same for a square of a few vectors, which it also copies to contiguous memory. Returns its
   // largest real or imaginary part. Or it gives up, as at a zero pivot: then it returns 0, and A is
-  // unchanged.
+  // unchanged. A set may have none.
   Real<T> (*small_lu)(T* a, Index ld, Index order, T* copy, Index* pivots);
   // A = L * adjoint(L), in the lower triangle. The columns lie in a buffer, and each has room above
   // it to fill a whole number of vectors. Returns the order of a minor that is not positive, or 0.

@@ -22,7 +22,7 @@ expect_none "is over 6.8 MB stripped" "$(find "$stripped" -size +6800000c -print
 # The linker keeps one copy of a weak symbol, so a kernel set must define none outside its own
 # namespace. A set's object is one that defines its tables, whatever its file is called.
 symbols=$(nm -A --defined-only "$static" | sed "s|^$static:||; s|:| |")
-sets=$(sed -nE 's/^([^ ]+) .* _ZN(4kerf[0-9]+\w+)(8kContext|13kNarrowTables|12kPointTables|16kSpectralKernels)E$/\1 \2/p' <<<"$symbols")
+sets=$(sed -nE 's/^([^ ]+) .* _ZN(4kerf[0-9]+\w+)(8kContext|13kNarrowTables|12kPointTables|14kStridedTables|16kSpectralKernels)E$/\1 \2/p' <<<"$symbols")
 [ -n "$sets" ] || expect_none "no kernel set" "was found"
 while read -r object namespace; do
   expect_none "$object defines symbols that others may share" "$(awk -v object="$object" \

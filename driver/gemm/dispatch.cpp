@@ -77,6 +77,13 @@ template <class T>
   ger_in_blocks(context, &term, 1, BandMatrix<T>(p.c).stored);
 }
 
+// The rows of C are the points unless they are few. No bit depends on that.
+template <class T>
+[[gnu::noinline]] void points(const Context& context, const DirectGemm<T>& p) {
+  if (p.m > min(p.n, kMostCoordinates)) return map_points(context, p);
+  map_points(context, p.transposed());
+}
+
 // Threads divide the longer side of C. No tile's bits depend on its size.
 template <class T>
 void in_place_on_threads(const Context& context, const DirectGemm<T>& p, Form form, bool swapped) {
@@ -199,9 +206,9 @@ KERF_INLINE void follow(const Context& context, const Product<T>& p, const Route
   if (path == Path::kGemv) return paths::gemv(context, p);
   if (path == Path::kGer) return paths::ger(context, p);
   if (imaginary(p.beta) != 0) paths::scale(context, p);
-  if (path == Path::kSums) return sum_over_points(context, direct_gemm(p), Summing::kInLanes);
+  if (path == Path::kSums) return sum_over_points(context, direct_gemm(p), Summing::kParted);
   if (path == Path::kHalves) return multiply_symmetric_in_place(context, p);
-  if (path == Path::kPoints) return map_points(context, direct_gemm(p));
+  if (path == Path::kPoints) return paths::points(context, direct_gemm(p));
   if (path == Path::kInPlace)
     return paths::in_place(context, direct_gemm(p, walk), summation.form, summation.swapped);
   if (path == Path::kCopyA)

@@ -129,7 +129,8 @@ template <class T>
   alignas(kCacheLine) T space[kLargestDecidedOrder * kLargestDecidedOrder];
   const Matrix<T> given{space, a.rows, a.rows, a.rows};
   Index rows[kLargestDecidedOrder], info = 0;
-  Real<T> scale = context.panels<T>().small_lu(a.data, a.ld, a.rows, space, rows);
+  const auto small_lu = context.panels<T>().small_lu;
+  Real<T> scale = small_lu != nullptr ? small_lu(a.data, a.ld, a.rows, space, rows) : 0;
   if (scale != 0) {
     const Pivots found = pivots;
     for (Index j = 0; j < a.rows; ++j) found.set(j, rows[j]);

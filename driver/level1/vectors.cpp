@@ -185,7 +185,8 @@ void LongOrStrided<T>::swap(const Context& context, Index n, Output x, Output y)
 template <class T>
 void LongOrStrided<T>::rot(const Context& context, Index n, Output x, Output y,
                            const Rotation<R>& rotation) {
-  in_parts<T>(n, x.stride == 0 ? 0 : y.stride, [=, &context](Index i, Index count) {
+  // A copy of the rotation would stall on the stores that have just made it.
+  in_parts<T>(n, x.stride == 0 ? 0 : y.stride, [=, &context, &rotation](Index i, Index count) {
     if (x.stride != 1 || y.stride != 1)
       return context.strided<T>().rot(count, x.from(i), y.from(i), rotation);
     context.vectors<T>().rot(count * kParts<T>, parts_of(&x[i]), parts_of(&y[i]), rotation);

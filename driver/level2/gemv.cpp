@@ -178,14 +178,8 @@ template <class T>
                   .b = {x.data, x.stride, 0},
                   .c = {y.data, y.stride, 0},
                   .conjugate_a = a.conjugated};
-  if (p.k > p.m) {
-    // Dot products load x again for each column, and take one stream at a time.
-    const Index most_bytes =
-        kIsComplex<T> || p.m == 1 ? context.tuning.near_bytes : context.tuning.l1_bytes;
-    const bool by_dots =
-        !a.by_columns() && borrows_points<T>(context) && p.m * p.k * kBytes<T> <= most_bytes;
-    return sum_over_points(context, p, by_dots ? Summing::kByDots : Summing::kInLanes);
-  }
+  if (p.k > p.m)
+    return sum_over_points(context, p, a.by_columns() ? Summing::kParted : Summing::kInColumns);
   // One column is level 1's work, unless its factor is 0: that must still spread a NaN.
   // For a transpose the reference applies alpha last, and alpha * x may be out of range.
   const bool is_axpy = p.k == 1 && !a.conjugated && (a.by_columns() || alpha == T(1));
@@ -209,7 +203,7 @@ template <class T>
 template <class T>
 void gemv_in_blocks(const Context& context, T alpha, const BandMatrix<const T>& a,
                     Strided<const T> x, T beta, Strided<T> y) {
-  if (alpha != T(0) && is_few_by_long(context.tuning, a.stored))
+  if (alpha != T(0) && multiplies_points(context.tuning, a))
     return gemv_of_points(context, alpha, a, x, beta, y);
   if (alpha != T(0) && max(a.stored.m, a.stored.n) <= kCopiedBlock<T> &&
       a.stored.m * a.stored.n * kBytes<T> <= kSliceBytes)

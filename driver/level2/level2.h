@@ -40,9 +40,15 @@ KERF_INLINE bool is_few_by_long(const Tuning& tuning, const Banded<T>& a) {
 }
 
 template <class T>
+KERF_INLINE bool multiplies_points(const Tuning& tuning, const BandMatrix<T>& a) {
+  return is_few_by_long(tuning, a.stored) && (a.by_columns() || a.stored.m <= kMostCoordinates ||
+                                              a.stored.m * kBytes<T> >= tuning.least_summed_bytes);
+}
+
+template <class T>
 KERF_INLINE bool has_short_columns(const Tuning& tuning, const Banded<T>& a) {
   if (a.m == 1) return a.n > kMostCoordinates && a.is_rectangle();
-  return a.m <= kMostCoordinates && a.m * kBytes<T> < tuning.parted_update_bytes &&
+  return a.m <= kMostCoordinates && a.m * kBytes<T> < tuning.parted_bytes &&
          is_few_by_long(tuning, a);
 }
 
@@ -66,7 +72,7 @@ KERF_INLINE void gemv(const Context& context, In<T> alpha, const In<BandMatrix<c
                       In<Vector<const T>> x, In<T> beta, Vector<T> y) {
   if (a.empty()) return;
   // The kernels need the vector that runs along the stored columns to be contiguous.
-  if (!is_small(a.stored) || is_few_by_long(context.tuning, a.stored) || alpha == T(0) ||
+  if (!is_small(a.stored) || multiplies_points(context.tuning, a) || alpha == T(0) ||
       (a.by_columns() ? y.stride : x.stride) != 1)
     return gemv_in_blocks(context, alpha, a, x.view(), beta, y.view());
   if (!a.by_columns())

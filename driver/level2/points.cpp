@@ -18,24 +18,22 @@ template <class T>
 
   const bool c_by_columns = given.c.row_stride == 1;
   DirectGemm<T> p = given.copy();
-  // Beyond L1, the narrower vectors stream better.
-  if (c_by_columns && p.a.row_stride == 1 && borrows_points<T>(context) &&
-      p.m * (p.k + p.n) * kBytes<T> <= context.tuning.l1_bytes) {
-    p.walk = Walk::kDown;
-    return context.gemm<T>().outer(p);
-  }
   const View<T> b{dense_b, c_by_columns ? 1 : p.n, c_by_columns ? p.k : 1};
   for (Index j = 0; j < p.n; ++j)
     for (Index l = 0; l < p.k; ++l) b(l, j) = given.b(l, j);
   p.b = b.read_only();
   const Index step = kMappedVectors * context.points<T>().lanes;
+  const bool a_is_dense = p.a.row_stride == p.k && p.a.column_stride == 1;
   for (Index done = 0; done < given.m; done += p.m) {
+    // If C is not read, the last points can overlap those before them.
+    if (p.beta == T(0) && given.m >= step) done = min(done, given.m - step);
     const bool is_left_over = given.m - done < step;
     p.m = is_left_over ? given.m - done : (given.m - done) & -step;
     p.a = given.a.from(done, 0);
     p.c = given.c.from(done, 0);
-    // The kernel needs A's columns to be contiguous if C's are not, and gemm's tiles if they are.
-    if (p.a.row_stride != 1 && c_by_columns == is_left_over) {
+    // The kernel can part a dense A if it need not part C. gemm's tiles take any A as their B.
+    const bool takes_a = is_left_over ? !c_by_columns : c_by_columns && a_is_dense;
+    if (p.a.row_stride != 1 && !takes_a) {
       p.m = min(p.m, kParted);
       context.copies<T>().copy(p.a, p.m, p.k, parted, kParted);
       p.a = {parted, 1, kParted};
@@ -45,50 +43,52 @@ template <class T>
   }
 }
 
-// Level 1's dot product has several chains of sums, so its runs may be longer.
+// With its two or more chains, the kernel for columns can take longer runs.
 template <class T>
-constexpr Index kRunOfDots = 2 * kTermsInARun* kCacheLine / kBytes<T>;
+constexpr Index kRunOfColumns = 2 * kTermsInARun* kCacheLine / kBytes<T>;
 
 template <class T>
-[[gnu::noinline]] PointSums<T> dot_columns(const Context& context, const PointPair<T>& p,
-                                           Range run) {
-  Contiguous<const T, kRunOfDots<T>> x(context, {p.b.data, p.b.row_stride}, run);
-  PointSums<T> sums{};
-  for (Index i = 0; i < p.m; ++i)
-    sums.elements[i] =
-        context.vectors<T>().dot(run.size(), p.a.at(run.begin, i), x.data(), p.conjugate_a);
-  return sums;
+KERF_INLINE PointSums<T> sum_of_run(const Context& context, const PointPair<T>& p, Range run,
+                                    View<const T> b) {
+  return context.points<T>().sum(
+      {run.size(), p.m, p.n, p.a.from(run.begin, 0), b, p.conjugate_a, p.in_columns});
+}
+
+// The copy of B begins a vector early if it can, as the kernel may overlap backwards.
+template <class T>
+[[gnu::noinline]] PointSums<T> sum_with_copy(const Context& context, const PointPair<T>& p,
+                                             Range run) {
+  constexpr Index kWidest = kCacheLine / kBytes<T>;
+  const Index early = min(run.begin, kWidest);
+  Contiguous<const T, kWidest + kRunOfColumns<T>> x(context, {p.b.data, p.b.row_stride},
+                                                    {run.begin - early, run.end});
+  return sum_of_run(context, p, run, {x.data() + early, 1, 0});
 }
 
 template <class T>
 [[gnu::noinline]] PointSums<T> sum_in_runs(const Context& context, const PointPair<T>& p,
-                                           Summing summing, Range own) {
-  constexpr Index kRun = kTermsInARun * kCacheLine / kBytes<T>;
-  return sum_of_runs(own, summing == Summing::kByDots ? kRunOfDots<T> : kRun, [&](Range run) {
-    if (summing == Summing::kByDots) return dot_columns(context, p, run);
-    return context.points<T>().sum(
-        {run.size(), p.m, p.n, p.a.from(run.begin, 0), p.b.from(run.begin, 0), p.conjugate_a});
+                                           Range own) {
+  return sum_of_runs(own, p.in_columns ? kRunOfColumns<T> : kRunOfColumns<T> / 2, [&](Range run) {
+    if (p.n == 1 && p.b.row_stride != 1) return sum_with_copy(context, p, run);
+    return sum_of_run(context, p, run, p.b.from(run.begin, 0));
   });
 }
 
 // Threads take slices of the points.
 template <class T>
 [[gnu::noinline]] PointSums<T> sum_in_slices(const Context& context, const PointPair<T>& p,
-                                             Summing summing, Index bytes) {
+                                             Index bytes) {
   const Partition slices =
       Partition::into({0, p.points}, slices_of(bytes, kSliceBytes), kBlockOfPoints);
   return reduce_parts(
       demand_for_traffic(bytes), slices.count(),
-      [&](Index slice) { return sum_in_runs(context, p, summing, slices[slice]); },
+      [&](Index slice) { return sum_in_runs(context, p, slices[slice]); },
       [](const PointSums<T>& left, const PointSums<T>& right) { return left + right; });
 }
 
-}  // namespace
-
+// Threads take parts of the points.
 template <class T>
-void map_points(const Context& context, const DirectGemm<T>& given) {
-  const DirectGemm<T> p =
-      given.m > min(given.n, kMostCoordinates) ? given.copy() : given.transposed();
+[[gnu::noinline]] void map_in_parts(const Context& context, const DirectGemm<T>& p, Index bytes) {
   const auto map = [&](Range rows) {
     DirectGemm<T> part = p.copy();
     part.m = rows.size();
@@ -100,7 +100,6 @@ void map_points(const Context& context, const DirectGemm<T>& given) {
       map_in_kernel(context, part);
     }
   };
-  const Index bytes = p.m * (p.k + 2 * p.n) * kBytes<T>;
   if (bytes < 2 * kSliceBytes) return map({0, p.m});
   const Demand demand = demand_for_traffic(bytes);
   const Partition parts = Partition::into(
@@ -109,13 +108,23 @@ void map_points(const Context& context, const DirectGemm<T>& given) {
       demand, parts.count(), [&](Index part) { map(parts[part]); }, next_direction());
 }
 
+}  // namespace
+
+template <class T>
+void map_points(const Context& context, const DirectGemm<T>& p) {
+  const Index bytes = p.m * (p.k + 2 * p.n) * kBytes<T>;
+  if (p.n <= kMostCoordinates && bytes < 2 * kSliceBytes) return map_in_kernel(context, p);
+  map_in_parts(context, p, bytes);
+}
+
 template <class T>
 void sum_over_points(const Context& context, const DirectGemm<T>& given, Summing summing) {
   const DirectGemm<T> p = given.m >= given.n ? given.copy() : given.transposed();
-  const PointPair<T> pair{p.k, p.m, p.n, p.a.transposed(), p.b, p.conjugate_a};
+  const PointPair<T> pair{
+      p.k, p.m, p.n, p.a.transposed(), p.b, p.conjugate_a, summing == Summing::kInColumns};
   const Index bytes = (p.m + p.n) * p.k * kBytes<T>;
-  const PointSums<T> sums = bytes < 2 * kSliceBytes ? sum_in_runs(context, pair, summing, {0, p.k})
-                                                    : sum_in_slices(context, pair, summing, bytes);
+  const PointSums<T> sums = bytes < 2 * kSliceBytes ? sum_in_runs(context, pair, {0, p.k})
+                                                    : sum_in_slices(context, pair, bytes);
   for (Index j = 0; j < p.n; ++j) {
     for (Index i = 0; i < p.m; ++i) {
       const T term = scaled(p.alpha, sums.elements[j * p.m + i]);

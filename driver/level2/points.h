@@ -16,20 +16,13 @@ KERF_INLINE bool is_few_by_long(const Tuning& tuning, Index m, Index n) {
              : n <= kMostCoordinates && m * kBytes<T> >= tuning.least_points_bytes;
 }
 
-// Where there is nothing to part, a set's own kernels beat the narrower ones that it has borrowed.
-template <class T>
-KERF_INLINE bool borrows_points(const Context& context) {
-  return context.points<T>().lanes != context.panels<T>().lanes;
-}
-
-// C = alpha * A * B + beta * C, for a k of at most kMostCoordinates and a real beta. The rows of C are
-// the points unless they are few, and no bit depends on that. Each of A, B and C is a vector, or has
-// contiguous rows or columns.
+// C = alpha * A * B + beta * C, for a k of at most kMostCoordinates and a real beta. The rows of A and C
+// are the points. Each of A, B and C is a vector, or has contiguous rows or columns.
 template <class T>
 void map_points(const Context& context, const DirectGemm<T>& p);
 
-// The two round differently. Dot products need a single column of B, and contiguous rows of A.
-enum class Summing { kInLanes, kByDots };
+// The two round differently. The second needs a single column of B, and contiguous rows of A.
+enum class Summing { kParted, kInColumns };
 
 // The same for a long k and any beta. m and n are within what a PointPair takes, in either order.
 // Only an A that is no smaller than B may be conjugated.

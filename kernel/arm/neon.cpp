@@ -16,7 +16,6 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/neon.inc"
 };
 
-extern constinit const Context kContext =
-    make_context<kTuning>("neon", kSingle, kDouble, kPointTables);
+extern constinit const Context kContext = make_context<kTuning>("neon", kSingle, kDouble);
 
 }  // namespace kerf::neon

@@ -68,7 +68,7 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .most_vectors = kPanelVectors,
                                            .trxm = trxm_in_panels<T>,
                                            .lu = lu_panel<T>,
-                                           .small_lu = small_lu<T>,
+                                           .small_lu = kIsCompact ? nullptr : small_lu<T>,
                                            .cholesky = cholesky_panel<T>,
                                            .reflect = reflect_panel<T>,
                                            .reflect_rows = reflect_rows<T>,
@@ -76,13 +76,16 @@ constexpr PanelKernels<T> kPanelKernels = {.lanes = kLanes<T>,
                                            .bidiagonal = bidiagonal_pass<T>,
                                            .rotate_columns = rotate_columns<Real<T>>};
 
-// From the table.h of points/, spectral/ and narrow/, which a set compiles apart.
+// The tables that a set compiles apart.
 extern const PointTables kPointTables;
+extern const StridedTables kStridedTables;
 extern const SpectralKernels kSpectralKernels;
 extern const NarrowTables kNarrowTables;
 
 template <Tuning kTuning, class Single, class Double>
-consteval Context make_context(const char* name, Single s, Double d, const PointTables& points,
+consteval Context make_context(const char* name, Single s, Double d,
+                               const StridedTables& strided = kStridedTables,
+                               const PointTables& points = kPointTables,
                                const SpectralKernels& spectral = kSpectralKernels) {
   using C = Complex<float>;
   using Z = Complex<double>;
@@ -97,6 +100,7 @@ consteval Context make_context(const char* name, Single s, Double d, const Point
       {kVectorKernels<float>, kVectorKernels<double>, kVectorKernels<C>, kVectorKernels<Z>},
       {kPanelKernels<float>, kPanelKernels<double>, kPanelKernels<C>, kPanelKernels<Z>},
       &points,
+      &strided,
       &spectral,
       &kNarrowTables};
 }

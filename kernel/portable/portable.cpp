@@ -24,7 +24,6 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/portable.inc"
 };
 
-extern constinit const Context kContext =
-    make_context<kTuning>("portable", kSingle, kDouble, kPointTables);
+extern constinit const Context kContext = make_context<kTuning>("portable", kSingle, kDouble);
 
 }  // namespace kerf::portable

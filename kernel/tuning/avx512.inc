@@ -7,3 +7,5 @@
 .prefetched_b_sixteenths = 16,
 .prefetched_c_sixteenths = 1,
 .columns_to_prefetch_a = 160,
+.twice_parted_bytes = 32,
+.parted_rows = 4,

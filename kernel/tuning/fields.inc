@@ -80,12 +80,16 @@ KERF_TUNED(cycles_worth_a_plan, 20'000, kThin, 5'000, 20'000)
 // many times the square of m.
 KERF_TUNED(small_dot_bytes_per_column, 32, kSmall, 8, 128)
 KERF_TUNED(small_dot_depth_per_square, 16, kSmall, 4, 64)
-// The model pays after all if a column of A has at most so many bytes, and k and B are this large.
+// With an untransposed A they cost so many multiply-adds more: to transpose each vector of A, to add up
+// the lanes of each sum, and to start.
+KERF_TUNED(dots_a_cost, 4, kSmall, 1, 16)
+KERF_TUNED(dots_total_cost, 3, kSmall, 1, 16)
+KERF_TUNED(dots_start, 192, kSmall, 16, 512)
+// The model pays after all if a column of A has at most so many bytes, and k and a row-major B are this
+// large.
 KERF_TUNED(idle_lanes_bytes, 24, kSmall, 8, 64)
 KERF_TUNED(idle_lanes_depth, 64, kSmall, 32, 256)
-KERF_TUNED(idle_lanes_b_elements, 1536, kSmall, 256, 8192)
-// A row-major B must be so many times larger, as its better form needs a plan as well.
-KERF_TUNED(idle_lanes_row_major_factor, 4, kSmall, 1, 8)
+KERF_TUNED(idle_lanes_b_elements, 6144, kSmall, 1024, 32 << 10)
 // So does it for some shapes whose A, or if complex whose C, has so many elements.
 KERF_TUNED(modelled_elements, 2048, kSmall, 1024, 16 << 10)
 // If real, their k is so many times n.
@@ -219,12 +223,14 @@ KERF_TUNED(joined_depth, 64, kRank2k, 16, 512)
 // A matrix with short columns is a list of points, which are parted in registers, once it has so
 // many. One with short rows is once its columns have so many bytes.
 KERF_TUNED(least_parted_points, 128, kFewByLong, 32, 512)
-KERF_TUNED(least_points_bytes, 4 << 10, kFewByLong, 512, 1 << 30)
-// A longer column fills enough of a vector to be updated as it is: in bytes for ger, in rows for gemm,
-// and in bytes if gemm's B would have to be parted too.
-KERF_TUNED(parted_update_bytes, 32, kFewByLong, 8, 32)
-KERF_TUNED(parted_rows, 3, kFewByLong, 1, kMostCoordinates)
+KERF_TUNED(least_points_bytes, 1 << 10, kFewByLong, 512, 1 << 30)
+// If gemv sums down those columns, they need so many.
+KERF_TUNED(least_summed_bytes, 4 << 10, kFewByLong, 512, 1 << 30)
+// A column of so many bytes fills enough of a vector for ger and gemm to update it as it is. Fewer do
+// if gemm's B would have to be parted too. gemm counts only real parts, and parts at most so many rows.
+KERF_TUNED(parted_bytes, 32, kFewByLong, 8, 32)
 KERF_TUNED(twice_parted_bytes, 16, kFewByLong, 8, 64)
+KERF_TUNED(parted_rows, 3, kFewByLong, 1, kMostCoordinates)
 // trsm and trmm take the rows of B as points if they fill so many vectors.
 KERF_TUNED(least_triangle_vectors, 4, kTriangular, 2, 16)
 // From this k on, a tiny C is summed over points.

@@ -6,6 +6,7 @@
 // Points are parted 16 bytes at a time, which is all that these CPUs load at once. They divide no more
 // at once either, which is the limit for eigenvalues. Neither set fuses its multiply-adds.
 namespace kerf::portable {
+extern const StridedTables kStridedTables;
 extern const PointTables kPointTables;
 extern const SpectralKernels kSpectralKernels;
 }  // namespace kerf::portable
@@ -21,7 +22,8 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/avx.inc"
 };
 
-extern constinit const Context kContext = make_context<kTuning>(
-    "avx", kSingle, kDouble, portable::kPointTables, portable::kSpectralKernels);
+extern constinit const Context kContext =
+    make_context<kTuning>("avx", kSingle, kDouble, portable::kStridedTables, portable::kPointTables,
+                          portable::kSpectralKernels);
 
 }  // namespace kerf::avx

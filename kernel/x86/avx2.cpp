@@ -14,7 +14,6 @@ constexpr Tuning kTuning{
 #include "kernel/tuning/avx2.inc"
 };
 
-extern constinit const Context kContext =
-    make_context<kTuning>("avx2", kSingle, kDouble, kPointTables);
+extern constinit const Context kContext = make_context<kTuning>("avx2", kSingle, kDouble);
 
 }  // namespace kerf::avx2

@@ -1,4 +1,4 @@
-// The avx2 set's kernels for points, which avx512 borrows.
+// The avx2 set's kernels for points.
 #include "kernel/x86/avx2.h"
 
 #include "kernel/generic/points/table.h"

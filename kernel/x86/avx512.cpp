@@ -3,10 +3,10 @@
 
 #include "kernel/x86/microkernel.h"
 
-// Points are parted 16 bytes at a time, so wider vectors would spare no load. Both sets fuse their
+// Strided elements are loaded one by one, so wider vectors would spare no load. Both sets fuse their
 // multiply-adds, so the bits agree.
 namespace kerf::avx2 {
-extern const PointTables kPointTables;
+extern const StridedTables kStridedTables;
 }
 
 namespace kerf::avx512 {
@@ -21,6 +21,6 @@ constexpr Tuning kTuning{
 };
 
 extern constinit const Context kContext =
-    make_context<kTuning>("avx512", kSingle, kDouble, avx2::kPointTables);
+    make_context<kTuning>("avx512", kSingle, kDouble, avx2::kStridedTables);
 
 }  // namespace kerf::avx512

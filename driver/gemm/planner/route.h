@@ -33,6 +33,9 @@ struct Route {
 // The most for Path::kSwapped.
 constexpr Index kMostSwappedRows = 32;
 
+// The paths that work on the stack do not prefetch B.
+constexpr Index kMostBytesOfB = 512 << 10;
+
 // A size under this is tiny.
 constexpr Index kTiny = 16;
 
@@ -125,22 +128,50 @@ template <class T>
   return {Path::kBlocked, summation};
 }
 
-// Whether it has so few rows that most lanes would idle, over so long a k that the model pays.
+// Whether it has so few rows that most lanes would idle, over so much of a row-major B that the model
+// pays.
 template <class T>
 KERF_INLINE bool would_idle_lanes(const Product<T>& p, const Tuning& tuning) {
-  const Index factor = p.b.by_columns() ? 1 : tuning.idle_lanes_row_major_factor;
-  return p.m() * kBytes<T> <= tuning.idle_lanes_bytes && p.k() >= tuning.idle_lanes_depth &&
-         p.n() * p.k() >= tuning.idle_lanes_b_elements * factor;
+  return !p.b.by_columns() && p.m() * kBytes<T> <= tuning.idle_lanes_bytes &&
+         p.k() >= tuning.idle_lanes_depth && p.n() * p.k() >= tuning.idle_lanes_b_elements;
+}
+
+// The estimates below count multiply-adds. A tile needs so many at once to keep the pipes busy.
+constexpr Index kChains = 8;
+
+template <class T>
+KERF_INLINE Index outer_products(Index rows, Index columns, Index depth, Index lanes) {
+  return depth * max(vectors_for(rows, lanes) * columns * kParts<T>, kChains);
+}
+
+// Whether dot products cost less than outer ones, though they must first transpose A.
+template <class T>
+[[gnu::noinline]] bool gains_by_dots(const Product<T>& p, const Context& context) {
+  const Tuning& tuning = context.tuning;
+  const Index m = p.m(), n = p.n(), k = p.k(), lanes = lanes_of<T>(context);
+  const Index sums = m * n * kParts<T>;
+  const Index step = max(sums * tuning.dot_multiply_add_cost / 4, kChains) + m * tuning.dots_a_cost;
+  return vectors_for(k, lanes) * step + sums * tuning.dots_total_cost + tuning.dots_start <
+         outer_products<T>(m, n, k, lanes);
+}
+
+// A few rows leave lanes idle in an outer product, and a few columns leave it waiting on its sums.
+template <class T>
+KERF_INLINE bool takes_dots_on_stack(const Product<T>& p, const Context& context) {
+  // Where only a stride has closed the shortcut, the rounding must be the shortcut's.
+  if (!p.a.by_columns() || !p.b.by_columns() || (p.m() | p.n() | p.k()) < 2 * kTiny) return false;
+  const Index m = p.m(), k = p.k();
+  return k >= kTiny && m < kTiny && m * line_stride(k, kBytes<T>) * kBytes<T> <= kStackBytes &&
+         p.n() * k * kBytes<T> <= kMostBytesOfB && gains_by_dots(p, context);
 }
 
 template <class T>
-KERF_INLINE bool maps_points(const Product<T>& p, const Context& context) {
-  const Tuning& tuning = context.tuning;
+KERF_INLINE bool maps_points(const Product<T>& p, const Tuning& tuning) {
   if (p.k() > kMostCoordinates || !is_few_by_long<T>(tuning, p.m(), p.n())) return false;
-  if (p.m() == 1 || p.n() == 1) return true;
-  if (p.m() > kMostCoordinates) return !p.a.by_columns() || !borrows_points<T>(context);
+  if (p.m() == 1 || p.m() > kMostCoordinates) return true;
   const bool parts_b = p.b.by_columns() && p.k() > 1;
-  return parts_b ? p.m() * kBytes<T> < tuning.twice_parted_bytes : p.m() <= tuning.parted_rows;
+  return p.m() <= tuning.parted_rows &&
+         p.m() * kBytes<Real<T>> < (parts_b ? tuning.twice_parted_bytes : tuning.parted_bytes);
 }
 
 // If neither operand needs parting, the dot-product tiles do the same.
@@ -161,6 +192,15 @@ KERF_INLINE bool is_rank_one_update(const Product<T>& p, const Tuning& tuning) {
          max(p.m(), p.n()) >= 2 * kTiny && (kIsComplex<T> || p.beta == T(1));
 }
 
+// With a tiny k and a C in L2, one side may be long, and still there is nothing to plan.
+template <class T>
+KERF_INLINE bool is_small_or_shallow(const Product<T>& p, const Tuning& tuning) {
+  if (is_small<T>(p.real_m(), p.n(), p.k())) return true;
+  const Index c_bytes = p.m() * p.n() * kBytes<T>;
+  return p.k() < kTiny && c_bytes <= tuning.near_bytes &&
+         c_bytes * p.real_k() <= kMostSmallWork / 2;
+}
+
 // Whether a small product has the size and shape to gain by the model after all: as its transpose if
 // A and B are both row-major, or packed if it is complex and shallow.
 template <class T>
@@ -171,20 +211,18 @@ KERF_INLINE bool outgrows_rules(const Product<T>& p, const Tuning& tuning) {
          p.k() >= tuning.modelled_depth_per_column * p.n();
 }
 
-// Whether a small product with a row-major B costs less as its transpose. The unit is one
-// multiply-add, of which a tile needs kChains to keep the pipes busy.
+// Whether a small product with a row-major B costs less as its transpose.
 template <class T>
 [[gnu::noinline]] bool gains_by_swapping(const Product<T>& p, const Context& context) {
-  constexpr Index kChains = 8;
   const Tuning& tuning = context.tuning;
   const Index m = p.m(), n = p.n(), k = p.k(), lanes = lanes_of<T>(context);
   const auto tiles = [=](Index rows, Index columns) {
-    return k * max(ceil_div(rows, lanes) * columns * kParts<T>, kChains);
+    return outer_products<T>(rows, columns, k, lanes);
   };
   const Index copies_of_c = p.beta == T(0) ? 1 : 2;
   const Index plain = tiles(m, n) + (p.a.by_columns() ? 0 : m * k * tuning.swapped_a_eighths / 8),
-              swapped = tiles(n, m) +
-                        copies_of_c * (m * n * tuning.swapped_c_eighths / 8 + tuning.swapped_start);
+              swapped = tiles(n, m) + copies_of_c * (n + m * n * tuning.swapped_c_eighths / 8 +
+                                                     tuning.swapped_start);
   return swapped < plain;
 }
 
@@ -193,8 +231,7 @@ KERF_INLINE bool is_swapped_on_stack(const Product<T>& p, const Context& context
   if (p.b.by_columns() || p.m() > kMostSwappedRows || p.k() > 4 * kTermsInARun) return false;
   // Where only a stride has closed the shortcut, the rounding must be the shortcut's.
   if (p.a.by_columns() && (p.m() | p.n() | p.k()) < 2 * kTiny) return false;
-  // It neither prefetches B nor uses threads.
-  constexpr Index kMostBytesOfB = 512 << 10;
+  // It uses no threads.
   const Index b_bytes = p.n() * p.k() * kBytes<T>;
   return b_bytes <= kMostBytesOfB && p.m() * b_bytes <= 2 * kMostSmallWork &&
          gains_by_swapping(p, context);
@@ -209,13 +246,18 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   // A real product with a tiny k is quicker in the direct kernels.
   if ((kIsComplex<T> || k >= kTiny) && (is_column(p) || is_column(p.transposed())))
     return {Path::kGemv};
-  if (maps_points(p, context)) return {Path::kPoints};
+  if (maps_points(p, context.tuning)) return {Path::kPoints};
+  if (takes_dots_on_stack(p, context)) {
+    // The longer operand streams, as A.
+    const bool swapped = n > m && n * k * kBytes<T> > context.tuning.l1_bytes;
+    return {Path::kCopyA, {.form = Form::kDot, .swapped = swapped, .complex_tiles = kIsComplex<T>}};
+  }
   if (sums_points(p, context.tuning)) return {Path::kSums};
   if (is_rank_one_update(p, context.tuning)) return {Path::kGer};
   if (is_swapped_on_stack(p, context)) return {Path::kSwapped};
 
   // A small product has no time for the cost model, and goes by rules of thumb.
-  if (is_small<T>(m * kParts<T>, n, k) && !outgrows_rules(p, context.tuning)) {
+  if (is_small_or_shallow(p, context.tuning) && !outgrows_rules(p, context.tuning)) {
     const Tuning& tuning = context.tuning;
     const Index lanes = lanes_of<T>(context);
     const bool a_fits = (m * kBytes<T> + kCacheLine) * k <= kStackBytes;

@@ -19,6 +19,11 @@ struct Storage {
   bool has_columns() const { return !along_k && !prepacked && !must_pack; }
 };
 
+// How many SIMD vectors it takes to hold so many elements.
+KERF_INLINE Index vectors_for(Index elements, Index lanes) {
+  return (elements + lanes - 1) >> std::countr_zero(static_cast<unsigned>(lanes));
+}
+
 struct Shape {
   Index m, n, k;
   Storage a, b;
@@ -45,11 +50,7 @@ struct Shape {
             .uplo = transposed(uplo),
             .widening = widening};
   }
-  // How many SIMD vectors it takes to hold so many elements.
-  Index vectors(Index elements) const {
-    return (elements + blocking.lanes - 1) >>
-           std::countr_zero(static_cast<unsigned>(blocking.lanes));
-  }
+  Index vectors(Index elements) const { return vectors_for(elements, blocking.lanes); }
 };
 
 template <class T>

@@ -24,20 +24,25 @@ KERF_INLINE PivotBlock<T> transposed_block(const Indefinite<const T>& a, const S
   return block_of(a, step, a.mirror(a(step.last(), step.first)));
 }
 
-// Each column of L is read once on the way down, and once on the way back.
+// Each column of L is read once on the way down, and once on the way back. Each stage has its own
+// loop over B's columns, so that a tiny A with many of them skips those that do nothing.
 template <class T>
 [[gnu::noinline]] void solve_by_steps(const Context& context, const Indefinite<const T> a,
                                       const Matrix<T>& b) {
   const Index n = a.order(), columns = b.columns;
   const View<T> x = rows_like(a, b);
   const VectorKernels<T>& kernels = context.vectors<T>();
+  const auto exchange_rows = [&](const Step& step) {
+    for (Index c = 0; step.other != step.last() && c < columns; ++c)
+      exchange(x(step.last(), c), x(step.other, c));
+  };
   for (Index k = 0; k < n;) {
     const Step step = a.step_from(k);
     const Range below{step.end(), n};
     const PivotBlock<T> d = transposed_block(a, step);
-    for (Index c = 0; c < columns; ++c) {
-      exchange(x(step.last(), c), x(step.other, c));
-      for (Index j = k; j < step.end(); ++j) {
+    exchange_rows(step);
+    for (Index j = k; j < step.end() && below.size() > 0; ++j) {
+      for (Index c = 0; c < columns; ++c) {
         const T factor = x(j, c);
         if (below.size() >= kLeastForKernel<T>) {
           kernels.axpy(below.size(), -factor, a.column(below, j).data, &b(a.place(below).begin, c));
@@ -45,15 +50,15 @@ template <class T>
           for (Index i = below.begin; i < n; ++i) x(i, c) = x(i, c) - a(i, j) * factor;
         }
       }
-      d.divide(x(k, c), x(step.last(), c));
     }
+    for (Index c = 0; c < columns; ++c) d.divide(x(k, c), x(step.last(), c));
     k = step.end();
   }
   for (Index end = n; end > 0;) {
     const Step step = a.step_before(end);
     const Range below{end, n};
-    for (Index c = 0; c < columns; ++c) {
-      for (Index j = step.first; j < end; ++j) {
+    for (Index j = step.first; j < end && below.size() > 0; ++j) {
+      for (Index c = 0; c < columns; ++c) {
         T sum = 0;
         if (below.size() >= kLeastForKernel<T>) {
           sum = kernels.dot(below.size(), a.column(below, j).data, &b(a.place(below).begin, c),
@@ -63,8 +68,8 @@ template <class T>
         }
         x(j, c) = x(j, c) - sum;
       }
-      exchange(x(step.last(), c), x(step.other, c));
     }
+    exchange_rows(step);
     end = step.first;
   }
 }
@@ -205,8 +210,8 @@ template <class T>
 
 template <class T>
 void sytrs(const Context& context, const Indefinite<const T>& factors, const Matrix<T>& b) {
-  constexpr Index kLeastColumns = 4, kLeastElements = 64, kUnit = Panel<T>::kUnit;
-  if (b.columns < kLeastColumns || b.rows * b.columns < kLeastElements)
+  constexpr Index kLeastRows = 3, kLeastColumns = 4, kLeastElements = 64, kUnit = Panel<T>::kUnit;
+  if (b.rows < kLeastRows || b.columns < kLeastColumns || b.rows * b.columns < kLeastElements)
     return solve_by_steps(context, factors, b);
   // Each share of the columns copies all of L, and should stay in the cache meanwhile.
   const Demand demand = demand_for(cycles_for<T>(context, b.rows, b.rows, b.columns));

@@ -270,7 +270,7 @@ KERF_INLINE Index dot_in_streams_if_faster(const DirectGemm<T>& p) {
 
 template <class T>
 requires(!kIsComplex<T>) KERF_INLINE Index dot_in_streams_if_faster(const DirectGemm<T>& p) {
-  constexpr int kWidest = kRegisters >= 32 ? 8 : 6;
+  constexpr int kWidest = kRegisters >= 32 ? 8 : kIsCompact ? 1 : 6;
   static constexpr auto kInOnePass = table_by_size<kWidest>([]<int kColumns>() {
     constexpr int kRows = kColumns == 1 ? 8 : min(8, widest_dot_tile(kColumns));
     return &dot_in_streams<T, kRows, kColumns>;

@@ -9,8 +9,8 @@
 
 namespace kerf::KERF_SET {
 
-constexpr int kMostVectors = kRegisters >= 32 ? 4 : 3;
-constexpr int kMostColumns = 8;
+constexpr int kMostVectors = kRegisters >= 32 ? 4 : kIsCompact ? 2 : 3;
+constexpr int kMostColumns = at_once(8);
 
 // Besides the sums, a tile holds its vectors of A, one broadcast, and without FMA one product.
 template <class T = float>
@@ -266,7 +266,7 @@ KERF_INLINE void outer_in_vectors(const DirectGemm<T>& p) {
                                     {static_cast<int>(p.m), Walk::kAcross, 1});
   }
   // Tall tiles, unless shorter ones span all the columns at once, or, without FMA, hold more sums.
-  constexpr int kTall = kMostVectors, kShort = kMostVectors - 1;
+  constexpr int kTall = kMostVectors, kShort = max(kMostVectors - 1, 2);
   constexpr bool kShortHoldsMore = kShort * widest_tile<T>(kShort) > kTall * widest_tile<T>(kTall);
   if (p.n > widest_tile<T>(kTall) && (kShortHoldsMore || p.n <= widest_tile<T>(kShort)))
     return outer_in_tiles_of<T, kShort>(p);
@@ -283,7 +283,19 @@ template <class T>
 }
 
 template <class T>
+void outer(const DirectGemm<T>& p);
+
+template <class T>
+[[gnu::noinline]] void outer_of_one_row(const DirectGemm<T>& p) {
+  outer<T>(p.transposed());
+}
+
+template <class T>
 void outer(const DirectGemm<T>& p) {
+  // One row would use one lane, where its transpose fills them. A complex one would round otherwise.
+  if constexpr (!kIsComplex<T>)
+    if (p.m == 1 && p.n >= 4 && p.b.column_stride == 1 && p.c.column_stride == 1) [[unlikely]]
+      return outer_of_one_row(p);
   // Where a 64-byte instruction runs as two halves, last rows that fit half a vector get narrow
   // tiles of their own, if there are enough columns for those to keep the pipes busy.
   if constexpr (kVectorBytes == 64) {

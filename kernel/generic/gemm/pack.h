@@ -101,7 +101,7 @@ void part_rows(const T* from, Index stride, Index rows, T* to, Index ld) {
     Index i = min(next, rows - kLanes<T>);
     keep_in_one_register(i);
     typename Wide<T>::V columns[kColumns];
-    get_transposed(from + i * stride, stride, columns);
+    get_rows(from + i * stride, stride, columns);
     put_points<T>(columns, {to + i, 1, ld});
   }
 }

@@ -6,7 +6,7 @@
 
 namespace kerf::KERF_SET {
 
-constexpr int kCholeskyColumns = 4;
+constexpr int kCholeskyColumns = at_once(4);
 
 // The top of the vector that holds row j. Vectors are counted from the bottom, so it may be
 // negative.

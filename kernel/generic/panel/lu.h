@@ -99,10 +99,10 @@ Index lu_panel(T* a, Index ld, Index m, Index n, Index* pivots) {
       }
       if (first_zero == 0 && column[j] == T(0)) first_zero = j + 1;
       const Index rest = end - 1 - j;
-      largest = rest == 0                    ? eliminate<T, 0>(column, ld, j, m)
-                : rest == 1 || kIsComplex<T> ? eliminate<T, 1>(column, ld, j, m)
-                : rest == 2                  ? eliminate<T, 2>(column, ld, j, m)
-                                             : eliminate<T, 3>(column, ld, j, m);
+      largest = rest == 0 || kTerms<T> == 1   ? eliminate<T, 0>(column, ld, j, m)
+                : rest == 1 || kTerms<T> == 2 ? eliminate<T, 1>(column, ld, j, m)
+                : rest == 2                   ? eliminate<T, 2>(column, ld, j, m)
+                                              : eliminate<T, 3>(column, ld, j, m);
     }
     if (end < n) update_right_of_group(a, ld, m, n, first);
   }

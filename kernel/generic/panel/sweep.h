@@ -10,7 +10,7 @@ namespace kerf::KERF_SET {
 
 // A sweep applies this many elementary transformations at once, to this many columns.
 template <class T>
-constexpr int kTerms = 4 / kParts<T>;
+constexpr int kTerms = at_once(4 / kParts<T>);
 constexpr int kSweptColumns = kRegisters >= 32 ? 4 : 2;
 
 // Elements that are about to be multiplied. Complex ones are held a second time, multiplied by i,

@@ -36,7 +36,7 @@ class Ending {
       if constexpr (kIsComplex<T>)
         c[i] = flip_signs(c[i], straight_) + flip_signs(swap_parts(sums[i][1]), crossed_);
     }
-    if (scales_) {
+    if (scales_) [[unlikely]] {
       const auto scale = [&](auto alpha) __attribute__((always_inline)) {
         KERF_UNROLL
         for (V& v : c) v = times(alpha, v);
@@ -57,23 +57,23 @@ class Ending {
   V straight_{}, crossed_{};
 };
 
-// C has contiguous columns, and B is dense by columns.
-template <class T, int kK>
+// C has contiguous columns, and B is dense by columns. A has contiguous columns, or with kParted is
+// dense by rows.
+template <class T, int kK, bool kParted>
 void map_from_registers(const DirectGemm<T>& p) {
   using V = typename Wide<T>::V;
-  constexpr int kVectors = kK == 1 ? kMappedVectors : kMappedVectors / 2;
+  constexpr bool kHoldsAll = (kK + 2 * kParts<T>)*kMappedVectors <= kRegisters - 4;
+  constexpr int kVectors = kHoldsAll ? kMappedVectors : kMappedVectors / 2;
   const Ending<T> ending(p);
-  View<const T> a = p.a.from(0, 0);
+  View<const T> a{p.a.data, kParted ? kK : 1, p.a.column_stride};
   const Index ldc = p.c.column_stride;
   const T *const b = p.b.data, *const b_end = b + p.n * kK;
   for (T *c = p.c.data, *const end = c + p.m; c != end; c += kVectors * kLanes<T>) {
     V points[kVectors][kK];
     KERF_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      get_points(a, points[v]);
-      a.data += kLanes<T> * a.row_stride;
-      keep_in_one_register(a.data);
-    }
+    for (int v = 0; v < kVectors; ++v) get_points(a.from(v * kLanes<T>, 0), points[v]);
+    a.data += kVectors * kLanes<T> * a.row_stride;
+    keep_in_one_register(a.data);
     T* to = c;
     const T* column = b;
     do {
@@ -120,9 +120,8 @@ void map_to_registers(const DirectGemm<T>& p) {
       row += kN;
     } while (row != b_end);
     ending.finish(
-        sums,
-        results, [=](auto& old) __attribute__((always_inline)) { get_transposed(c, ldc, old); });
-    put_transposed(results, c, ldc);
+        sums, results, [=](auto& old) __attribute__((always_inline)) { get_rows(c, ldc, old); });
+    put_rows(results, c, ldc);
     c += kLanes<T> * ldc;
     keep_in_one_register(c);
   }
@@ -130,11 +129,14 @@ void map_to_registers(const DirectGemm<T>& p) {
 
 template <class T>
 void map_points(const DirectGemm<T>& p) {
-  static constexpr auto kFromRegisters =
-      table_by_size<kMostCoordinates>([]<int kK>() { return &map_from_registers<T, kK>; });
+  static constexpr auto kFromColumns =
+      table_by_size<kMostCoordinates>([]<int kK>() { return &map_from_registers<T, kK, false>; });
+  static constexpr auto kFromRows =
+      table_by_size<kMostCoordinates>([]<int kK>() { return &map_from_registers<T, kK, kK != 1>; });
   static constexpr auto kToRegisters =
       table_by_size<kMostCoordinates>([]<int kN>() { return &map_to_registers<T, kN>; });
-  (p.c.row_stride == 1 ? kFromRegisters.entries[p.k - 1] : kToRegisters.entries[p.n - 1])(p);
+  if (p.c.row_stride != 1) return kToRegisters.entries[p.n - 1](p);
+  (p.a.row_stride == 1 ? kFromColumns : kFromRows).entries[p.k - 1](p);
 }
 
 }  // namespace kerf::KERF_SET

@@ -67,6 +67,7 @@ void triangle_in_registers(const PanelTriangle<T>& t, const Factor<T>* u, const 
   const bool solve = t.operation == Operation::kSolve, unit = t.diagonal == nullptr;
   bool scales = alpha != 1;
   keep_in_one_register(scales);
+  const bool changes_first = scales || !unit;
   const bool by_columns = first.row_stride == 1;
   // Backwards, a contiguous point is loaded from its lowest address, and turned round.
   const bool reversed = !by_columns && first.column_stride < 0;
@@ -83,10 +84,10 @@ void triangle_in_registers(const PanelTriangle<T>& t, const Factor<T>* u, const 
       KERF_UNROLL
       for (int j = 0; j < kOrder / 2; ++j) exchange(own[j], own[kOrder - 1 - j]);
     };
-    if (by_columns) {
+    if (by_columns) [[likely]] {
       for_each(KERF_POINTS { get_points<T>({at.data, 1, at.column_stride}, own); });
     } else {
-      for_each(KERF_POINTS { get_transposed(at.data, at.row_stride, own); });
+      for_each(KERF_POINTS { get_rows(at.data, at.row_stride, own); });
       if (reversed) for_each(turn_round);
     }
     if (scales) [[unlikely]] {
@@ -100,11 +101,15 @@ void triangle_in_registers(const PanelTriangle<T>& t, const Factor<T>* u, const 
     } else {
       for_each(KERF_POINTS { multiply_points(u, unit, own); });
     }
-    if (by_columns) {
-      for_each(KERF_POINTS { put_points<T>(own, {at.data, 1, at.column_stride}); });
+    if (by_columns) [[likely]] {
+      for_each(KERF_POINTS {
+        KERF_UNROLL
+        for (int j = 0; j < kOrder; ++j)
+          if (j > 0 || changes_first) Wide<T>::put(at.data + j * at.column_stride, own[j]);
+      });
     } else {
       if (reversed) for_each(turn_round);
-      for_each(KERF_POINTS { put_transposed(own, at.data, at.row_stride); });
+      for_each(KERF_POINTS { put_rows(own, at.data, at.row_stride); });
     }
     x.data += kVectors * kLanes<T> * x.row_stride;
   }

@@ -34,6 +34,14 @@ KERF_INLINE bool is_unaligned(const T* first, const T* second) {
          0;
 }
 
+// With this as its source, `permute` takes the lanes of two vectors from `first` on.
+template <class V>
+KERF_INLINE Mask<V> lanes_from(Index first) {
+  static constexpr auto kRamp =
+      table_by_size<2 * kLanesOf<V>>([]<int kSize>() { return Lane<Mask<V>>{kSize - 1}; });
+  return load<Mask<V>>(kRamp.entries + first);
+}
+
 template <class T>
 class AlignedReader {
  public:
@@ -42,14 +50,12 @@ class AlignedReader {
   KERF_INLINE void start_at(const T* first) {
     using R = Real<T>;
     constexpr int kCount = kLanes<R>;
-    static constexpr auto kRamp =
-        table_by_size<2 * kCount>([]<int kSize>() { return Lane<Mask<V>>{kSize - 1}; });
     const Index offset = reinterpret_cast<std::uintptr_t>(first) % kVectorBytes / sizeof(R);
     lines_ = parts_of(first) + kCount - offset;
-    source_ = load<Mask<V>>(kRamp.entries + offset);
+    source_ = lanes_from<V>(offset);
     // As if the first line were loaded, though it begins before the run.
     const V v = load<V>(first);
-    held_ = permute(v, v, load<Mask<V>>(kRamp.entries + kCount - offset));
+    held_ = permute(v, v, lanes_from<V>(kCount - offset));
   }
 
   // The vector that is so many elements from the first. They must be taken in order, and a further

@@ -155,7 +155,7 @@ KERF_INLINE Index elements_before_alignment(const T* x) {
 // steps begin where it is aligned.
 template <class T, class Step>
 KERF_INLINE void for_each_element(Index n, const T* output, Step step) {
-  constexpr Index kWide = kLanes<T>, kUnroll = 4;
+  constexpr Index kWide = kLanes<T>, kUnroll = at_once(4);
   Index i = 0;
   if (n >= 16 * kWide)
     for (const Index before = elements_before_alignment(output); i < before; ++i)
@@ -165,7 +165,7 @@ KERF_INLINE void for_each_element(Index n, const T* output, Step step) {
     for (Index u = 0; u < kUnroll; ++u) step(Wide<T>(), i + u * kWide);
   }
   // What is left is less than the last step, so each smaller one is taken at most once.
-  if (i + 2 * kWide <= n) {
+  if (kUnroll > 2 && i + 2 * kWide <= n) {
     step(Wide<T>(), i);
     step(Wide<T>(), i + kWide);
     i += 2 * kWide;

@@ -24,6 +24,12 @@ struct SimdOf<T, 1> {
 template <class T>
 constexpr int kLanes = kVectorBytes / sizeof(T);
 
+// The portable set is the fallback for old CPUs, and the size of its code counts for more than its
+// speed. Its kernels take half as many columns at once, and it goes without the most specialized.
+constexpr bool kIsCompact = kVectorBytes == 16 && kRegisters == 16;
+
+KERF_INLINE constexpr int at_once(int usual) { return kIsCompact ? usual / 2 : usual; }
+
 // A piece is 16 bytes of a vector: the narrowest register, and the span within which shuffles are
 // cheap.
 constexpr int kPieceBytes = 16;

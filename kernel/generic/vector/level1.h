@@ -67,10 +67,45 @@ void copy_vector(Index n, Vector<const T> x, Vector<T> y) {
       n, y, KERF_STEP(Index i) { E::put(&y[i], E::get(&x[i])); });
 }
 
-// kSums sums over n elements. add(Elements, sums, get) adds one register's worth to them, where
-// get(x) loads it from the vector x. The order depends on n alone, never on an address.
-template <class T, class E, int kSums, class Add>
-KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add) {
+// The main loop of `reduce`, over n elements, with loads that begin `skew` elements late. The lanes of
+// all the chains make a ring, which is turned by as much. So each lane adds the same terms as ever.
+template <class T, class V, int kChains, int kSums, class Add>
+KERF_INLINE void add_in_turned_ring(Index n, Index skew, V (&sums)[kChains][kSums], Add add) {
+  constexpr Index kWide = kLanes<T>;
+  const Index early = skew * kParts<T>, late = kLanesOf<V> - early;
+  const auto turned = [source = lanes_from<V>(early)](V v) { return permute(v, v, source); };
+  const auto add_whole = [&](int chain, Index i) __attribute__((always_inline)) {
+    add(sums[chain], [i](auto x) { return Wide<T>::get(x + i); });
+  };
+  add(sums[0], [=](auto x) { return turned(Wide<T>::get(x)); });
+  KERF_UNROLL
+  for (V& sum : sums[0]) sum = keep_last(sum, early);
+  for (Index i = skew - kWide;; add_whole(0, i)) {
+    KERF_UNROLL
+    for (int chain = 1; chain < kChains; ++chain) add_whole(chain, i + chain * kWide);
+    if ((i += kChains * kWide) + kWide > n) break;
+  }
+  V ended[kSums];
+  KERF_UNROLL
+  for (int s = 0; s < kSums; ++s) ended[s] = sums[0][s];
+  add(ended, [=](auto x) { return turned(keep_last(Wide<T>::get(x + n - kWide), late)); });
+  KERF_UNROLL
+  for (int s = 0; s < kSums; ++s) {
+    const V first = keep_last(~Mask<V>{}, early) ? sums[0][s] : ended[s];
+    KERF_UNROLL
+    for (int chain = 0; chain < kChains; ++chain)
+      sums[chain][s] =
+          permute(chain == 0 ? first : sums[chain][s],
+                  chain + 1 < kChains ? sums[chain + 1][s] : first, lanes_from<V>(late));
+  }
+}
+
+// kSums sums over n elements. add(sums, get) adds one register's worth to them, where get(x) loads it
+// from the vector x. The order depends on n alone, never on an address. If loads are the limit, those
+// from a contiguous `to_align` are aligned.
+template <class T, class E, int kSums, class Add, class Vector = std::nullptr_t>
+KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add,
+                        [[maybe_unused]] Vector to_align = nullptr) {
   using V = typename E::V;
   constexpr Index kWide = E::kSize, kChains = kWide < kLanes<T> ? 4 : 8 / kSums;
   if (n < kWide) {
@@ -98,8 +133,12 @@ KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add
     }
   };
   if (n >= kChains * kWide) {
-    do add_to_chains(kChains);
-    while (i + kChains * kWide <= n);
+    if constexpr (kRealigns && std::is_pointer_v<Vector>) {
+      const Index skew = elements_before_alignment(to_align);
+      if (n >= 32 * kWide && skew != 0)
+        add_in_turned_ring<T>(i = n & -(kChains * kWide), skew, sums, add);
+    }
+    while (i + kChains * kWide <= n) add_to_chains(kChains);
     halve_chains(kChains / 2);
   }
   if constexpr (kChains == 8) {
@@ -124,15 +163,18 @@ T vector_dot(Index n, Vector<const T> x, Vector<const T> y, [[maybe_unused]] boo
   typename Single<T>::V totals[kParts<T>];
   // With one operation for two loads, gathering real numbers costs more than it saves.
   reduce<T, StepOf<T, Vector, std::conditional_t<kIsComplex<T>, Gathered<T>, Single<T>>>>(
-      n, totals, KERF_TERM {
+      n, totals,
+      KERF_TERM {
         if constexpr (kIsComplex<T>) {
-          const auto u = in_register(get(x)), v = in_register(get(y));
+          const auto u = in_order(get(x)), v = in_order(get(y));
           sums[0] = multiply_add(u, v, sums[0]);
           sums[1] = multiply_add(u, swap_parts(v), sums[1]);
         } else {
-          sums[0] = multiply_add(get(x), get(y), sums[0]);
+          const auto u = in_order(get(x));
+          sums[0] = in_order(multiply_add(u, get(y), sums[0]));
         }
-      });
+      },
+      x);
   if constexpr (kIsComplex<T>) {
     return finish_dot<T>(totals[0], totals[1], conjugate_x);
   } else {
@@ -154,7 +196,7 @@ template <class T, template <class> class Vector>
 Real<T> asum(Index n, Vector<const T> x) {
   typename Single<T>::V total[1];
   reduce<T, StepOf<T, Vector>>(
-      n, total, KERF_TERM { sums[0] += absolute(get(x)); });
+      n, total, KERF_TERM { sums[0] += in_order(absolute(get(x))); }, x);
   return sum_of_parts<T>(total[0]);
 }
 

@@ -1,6 +1,8 @@
 // Level 2, once for full, banded and packed storage: each routine walks the columns in groups.
 #pragma once
 
+#include <algorithm>
+
 #include "kernel/generic/gemm/outer.h"
 #include "kernel/generic/vector/column_group.h"
 #include "kernel/generic/vector/thin_band.h"
@@ -10,18 +12,20 @@
 
 namespace kerf::KERF_SET {
 
-// Calls group<kCount>(j) to cover the columns, with the largest of the counts that still fits.
+// Calls group<kCount>(j) to cover the columns, with the largest of the counts that still fits. A
+// compact set has only the largest, and 1.
 template <int... kCounts, class Group>
 KERF_INLINE void for_each_group(Range columns, Group group) {
   Index j = columns.begin;
   const auto cover = KERF_GROUP() {
-    for (; j + kCount <= columns.end; j += kCount) group.template operator()<kCount>(j);
+    if constexpr (!kIsCompact || kCount == 1 || kCount == std::max({kCounts...}))
+      for (; j + kCount <= columns.end; j += kCount) group.template operator()<kCount>(j);
   };
   (cover.template operator()<kCounts>(), ...);
 }
 
 template <class T>
-constexpr int kBandGroup = kHasMasks ? 8 / kParts<T> : 4;
+constexpr int kBandGroup = kHasMasks ? 8 / kParts<T> : at_once(4);
 
 template <class T, bool kRectangle>
 [[gnu::noinline]] void gemv_n_columns(const Banded<const T>& a, bool conjugate_a, T alpha,
@@ -33,7 +37,7 @@ template <class T, bool kRectangle>
     g.template pass_down<kRectangle>(a, j);
   };
   if constexpr (kRectangle) {
-    for_each_group<8 / kParts<T>, 4 / kParts<T>, 1>({0, a.n}, group);
+    for_each_group<at_once(8 / kParts<T>), at_once(4 / kParts<T>), 1>({0, a.n}, group);
   } else {
     for_each_group<kBandGroup<T>, 1>(a.columns_with_rows(), group);
   }
@@ -148,10 +152,12 @@ void symv_columns(const Banded<const T>& a, Range range, const SymvVectors<T>& p
       for (int c = 0; c < kCount; ++c) y[c] = y[c] + scaled(alpha, g.dots[c]);
     }
   };
-  if constexpr (kRegisters >= 32 && (kWhole || kHasMasks)) {
+  if constexpr (kRegisters >= 32 && kWhole) {
     for_each_group<8 / kParts<T>, 4 / kParts<T>, 1>(range, group);
+  } else if constexpr (kHasMasks) {
+    for_each_group<8 / kParts<T>, 1>(range, group);
   } else {
-    for_each_group<4 / kParts<T>, 1>(range, group);
+    for_each_group<max(at_once(4 / kParts<T>), 2), 1>(range, group);
   }
 }
 

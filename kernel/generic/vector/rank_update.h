@@ -65,7 +65,7 @@ void ger_columns(const Banded<T>& matrix, const RankOne<T>* given) {
         given[t].alpha, given[t].x, {given[t].y.data, given[t].y.stride}, given[t].conjugate_y};
   const Range columns = a.columns_with_rows();
   for (Index j = columns.begin; j < columns.end; ++j) {
-    if constexpr (!kRectangle && !kIsComplex<T>)
+    if constexpr (!kRectangle && !kIsComplex<T> && !kIsCompact)
       while (j + kUpdatedTogether <= columns.end && update_group(a, terms, j))
         j += kUpdatedTogether;
     if (j == columns.end) break;

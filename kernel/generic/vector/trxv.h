@@ -100,7 +100,7 @@ void trxv_columns(const Banded<const T>& a, TriangularForm form, Operation opera
     if constexpr (!kTransposed) g.template pass<kWhole>(a, j, columns, outside);
   };
   // The columns that fill no group are taken one by one, at the end where columns are shortest.
-  constexpr Index kGroup = kWhole && !kIsComplex<T> ? 8 : 4;
+  constexpr Index kGroup = at_once(kWhole && !kIsComplex<T> ? 8 : 4);
   const bool ascending = forward == solve;
   const Index first = ascending == form.lower ? 0 : a.n % kGroup;
   for (Index done = 0; done < a.n;) {
