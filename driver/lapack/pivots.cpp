@@ -10,6 +10,15 @@ namespace {
 
 constexpr int kColumnsAtOnce = 4;
 
+// As bytes, since the compiler would move the parts of a complex number one by one.
+template <class T>
+KERF_INLINE void exchange_whole(T* x, T* y) {
+  char kept[sizeof(T)];
+  __builtin_memcpy(kept, x, sizeof(T));
+  __builtin_memcpy(static_cast<void*>(x), y, sizeof(T));
+  __builtin_memcpy(static_cast<void*>(y), kept, sizeof(T));
+}
+
 // A few columns get all their exchanges at once, while they are in the cache. The pivots' rows are
 // scattered, so those of the next few are fetched meanwhile.
 template <class T, int kColumns, bool kPrefetches>
@@ -20,7 +29,7 @@ void exchange_in_columns(T* a, Index ld, const Pivots pivots, Index row, Index s
     KERF_UNROLL
     for (int j = 0; j < kColumns; ++j) {
       if constexpr (kPrefetches) __builtin_prefetch(a + (j + kColumns) * ld + other);
-      exchange(a[j * ld + row], a[j * ld + other]);
+      exchange_whole(a + j * ld + row, a + j * ld + other);
     }
   }
 }
@@ -41,9 +50,17 @@ void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& piv
   const Index first = step > 0 ? rows.begin : rows.end - 1;
   constexpr Index kLongestCachedColumnBytes = 3072;
   const bool is_large = a.ld * kBytes<T> > kLongestCachedColumnBytes;
+  // If L1 holds many columns, or each has few exchanges, the loop along a row should be innermost.
+  constexpr Index kLeastSwapped = 16, kSwappedBytes = 16 << 10;
+  const Index column_bytes = min(a.ld * kBytes<T>, count <= 2 ? 4 * kCacheLine : kSwappedBytes);
   const auto in = [&](Range columns) {
     if (!a.by_columns())
       return swap_rows(context, a.columns_in(columns), pivots, first, step, count);
+    if (columns.size() >= kLeastSwapped && 2 * kLeastSwapped * column_bytes <= kSwappedBytes) {
+      for (const Range block : Partition::by(columns, kSwappedBytes / column_bytes, 1))
+        swap_rows(context, a.columns_in(block), pivots, first, step, count);
+      return;
+    }
     Index j = columns.begin;
     for (; is_large && j + 2 * kColumnsAtOnce <= columns.end; j += kColumnsAtOnce)
       exchange_in_columns<T, kColumnsAtOnce, true>(&a(0, j), a.ld, pivots, first, step, count);

@@ -12,8 +12,8 @@ constexpr Index kBlockOfPoints = 64;
 // For at most kMostCoordinates columns. The points that are left over go to gemm's tiles.
 template <class T>
 [[gnu::noinline]] void map_in_kernel(const Context& context, const DirectGemm<T>& given) {
-  constexpr Index kParted = 512 / kBytes<T>;  // Points at a time, where A must be parted first.
-  alignas(kCacheLine) T parted[kMostCoordinates * kParted];
+  constexpr Index kRoom = (8 << 10) / kBytes<T>;  // For where A must be parted first.
+  alignas(kCacheLine) T parted[kRoom];
   T dense_b[kMostCoordinates * kMostCoordinates];
 
   const bool c_by_columns = given.c.row_stride == 1;
@@ -34,9 +34,10 @@ template <class T>
     // The kernel can part a dense A if it need not part C. gemm's tiles take any A as their B.
     const bool takes_a = is_left_over ? !c_by_columns : c_by_columns && a_is_dense;
     if (p.a.row_stride != 1 && !takes_a) {
-      p.m = min(p.m, kParted);
-      context.copies<T>().copy(p.a, p.m, p.k, parted, kParted);
-      p.a = {parted, 1, kParted};
+      const Index ld = min(round_up(p.m, kBlockOfPoints), kRoom / p.k & -kBlockOfPoints);
+      p.m = min(p.m, ld);
+      context.copies<T>().copy(p.a, p.m, p.k, parted, ld);
+      p.a = {parted, 1, ld};
     }
     if (is_left_over) return context.gemm<T>().outer(c_by_columns ? p.copy() : p.transposed());
     context.points<T>().map(p);

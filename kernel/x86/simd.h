@@ -61,6 +61,9 @@ KERF_INLINE void store_lanes(float* to, __m512 v, unsigned lanes) { _mm512_mask_
 KERF_INLINE void store_lanes(double* to, __m512d v, unsigned lanes) { _mm512_mask_storeu_pd(to, lanes, v); }
 KERF_INLINE __m512 multiply_add_lanes(__m512 a, __m512 b, __m512 c, unsigned lanes) { return _mm512_mask3_fmadd_ps(a, b, c, lanes); }
 KERF_INLINE __m512d multiply_add_lanes(__m512d a, __m512d b, __m512d c, unsigned lanes) { return _mm512_mask3_fmadd_pd(a, b, c, lanes); }
+KERF_INLINE __m256 multiply_add_lanes(__m256 a, __m256 b, __m256 c, unsigned lanes) { return _mm256_mask3_fmadd_ps(a, b, c, lanes); }
+KERF_INLINE __m256d multiply_add_lanes(__m256d a, __m256d b, __m256d c, unsigned lanes) { return _mm256_mask3_fmadd_pd(a, b, c, lanes); }
+KERF_INLINE __m128 multiply_add_lanes(__m128 a, __m128 b, __m128 c, unsigned lanes) { return _mm_mask3_fmadd_ps(a, b, c, lanes); }
 
 // Lane i is lane source[i] of x followed by y.
 KERF_INLINE __m512 permute(__m512 x, __m512 y, Mask<Simd<float>> source) { return _mm512_permutex2var_ps(x, __builtin_bit_cast(__m512i, source), y); }

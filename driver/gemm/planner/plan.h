@@ -54,9 +54,10 @@ Plan choose_blocks(const Shape& shape, const Summation& summation, const Caches&
 
 // For unpacked operands in the cache. With a short k most of the time goes to C, which is then best
 // taken down its columns.
-inline Walk walk_in_place(const Shape& s) {
-  return s.m > s.tuning->tall_aspect * s.n && s.k <= kDepthUnit ? Walk::kDown : Walk::kAcross;
+inline Walk walk_in_place(Index m, Index n, Index k, const Tuning& tuning) {
+  return m > tuning.tall_aspect * n && k <= kDepthUnit ? Walk::kDown : Walk::kAcross;
 }
+inline Walk walk_in_place(const Shape& s) { return walk_in_place(s.m, s.n, s.k, *s.tuning); }
 
 // The same summation in blocks so small that the stack holds them.
 Plan fit_on_stack(Plan plan, const Shape& shape);

@@ -272,7 +272,8 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
     } else if (!would_idle_lanes(p, tuning)) {
       const bool thrashes = aliases(p.a.ld * kBytes<T>) && k > tuning.small_aliased_depth &&
                             n > tuning.small_aliased_columns;
-      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer};
+      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer,
+              m * n * kBytes<T> > tuning.l1_bytes / 2 ? walk_in_place(m, n, k, tuning) : Walk::kAcross};
     }
   }
   return route_by_model(p, context);

@@ -104,10 +104,10 @@ KERF_INLINE void sign_complex_dots(V (&sums)[kCount], bool conjugate_a, bool con
   for (std::size_t i = 0; i < kCount; ++i) sums[i] = flip_signs(sums[i], signs[i % 2]);
 }
 
-template <int kSums, class T, class R = Real<T>>
-KERF_INLINE void finish_dots(const Simd<Real<T>> (&sums)[kSums], const DirectGemm<T>& p, T* to) {
+template <class V, int kSums, class T, class R = Real<T>>
+KERF_INLINE void finish_dots(const V (&sums)[kSums], const DirectGemm<T>& p, T* to) {
   // The largest power of two that divides the sums, within the widths of the registers.
-  constexpr int kWidth = max(kPieceLanes<R>, min(kLanes<R>, kSums & -kSums));
+  constexpr int kWidth = max(kPieceLanes<R>, min(kLanesOf<V>, kSums & -kSums));
   using Totals = Simd<R, kWidth>;
   R* const c = parts_of(to);
   const R beta = real(p.beta);
@@ -129,10 +129,10 @@ KERF_INLINE void finish_dots(const Simd<Real<T>> (&sums)[kSums], const DirectGem
   }
 }
 
-template <class T, int kRows, int kColumns>
+// Each step takes kStep elements of a row. That decides how it rounds.
+template <class T, int kRows, int kColumns, int kStep = kLanes<T>>
 KERF_INLINE void dot_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c) {
-  using R = Real<T>;
-  using V = Simd<R>;
+  using V = typename Elements<T, kStep>::V;
   V sums[kColumns][kRows * kParts<T>];
   KERF_UNROLL
   for (auto& column : sums) {
@@ -170,7 +170,7 @@ KERF_INLINE void dot_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c) 
   };
 
   Index left = p.k;
-  if constexpr (kRealigns && kColumns == 1 && kRows >= 4) {
+  if constexpr (kRealigns && kStep == kLanes<T> && kColumns == 1 && kRows >= 4) {
     if (left >= least_realigned<T>(p.m, left) && is_unaligned(a, a + p.a.row_stride)) {
       AlignedReader<T> readers[kRows];
       KERF_UNROLL
@@ -185,13 +185,13 @@ KERF_INLINE void dot_tile(const DirectGemm<T>& p, const T* a, const T* b, T* c) 
       left -= done;
     }
   }
-  for (; left >= kLanes<T>; left -= kLanes<T>) {
+  for (; left >= kStep; left -= kStep) {
     step(load_a, add_all);
-    advance(kLanes<T>);
+    advance(kStep);
   }
   if (left != 0) {
     // The last vector overlaps backwards.
-    advance(left - kLanes<T>);
+    advance(left - kStep);
     step(
         load_a, [left](V x, V y, V sum) __attribute__((always_inline)) {
           return multiply_add_last(x, y, sum, left * kParts<T>);
@@ -229,7 +229,7 @@ KERF_INLINE void dot_rows(const DirectGemm<T>& p, Index m, const T* a, T* c) {
 // The hardware prefetcher needs long runs of addresses, and one row of A is too short a run. So A
 // is cut into kRows blocks of rows, and each tile takes the next row of every block. Returns how
 // many rows it did: the last few are left. A kColumns of 0 stands for any number of columns.
-template <class T, int kRows, int kColumns = 0>
+template <class T, int kRows, int kColumns = 0, int kStep = kLanes<T>>
 [[gnu::noinline]] Index dot_in_streams(const DirectGemm<T>& p) {
   const Index apart = (p.m / kRows - 1) | 1;  // Odd, so that they fall in different sets of L1.
   DirectGemm<T> spread = p.copy();
@@ -242,7 +242,7 @@ template <class T, int kRows, int kColumns = 0>
     if constexpr (kColumns == 0) {
       dot_rows(spread, kRows, a, c);
     } else if constexpr (kColumns == 1) {
-      dot_tile<T, kRows, 1>(spread, a, p.b.data, c);
+      dot_tile<T, kRows, 1, kStep>(spread, a, p.b.data, c);
     } else {
       // As the transpose, a tile can be wider, and stores whole pieces of a C with contiguous rows.
       dot_tile<T, kColumns, kRows>(transposed, p.b.data, a, c);

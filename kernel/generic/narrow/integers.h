@@ -51,11 +51,37 @@ KERF_INLINE void merge_integer_rows(const IntegerMerge& p, Index i, Index j) {
   store(c, x);
 }
 
+// Without scalars, column j is only a sum of terms, each contiguous or constant. This takes it in whole
+// vectors and with no branch, and returns how many rows it did.
+KERF_INLINE Index add_integer_terms(const IntegerMerge& p, Index j) {
+  using V = Simd<std::uint32_t>;
+  static constexpr std::int32_t kNothing[kLanesOf<V>] = {};
+  const View<const std::int32_t> old{p.beta == 0 ? kNothing : p.c.data, p.beta == 0 ? 0 : 1,
+                                     p.beta == 0 ? 0 : p.c.column_stride};
+  V constant = broadcast<V>(static_cast<std::uint32_t>(p.column_terms(0, j)));
+  const auto column = [&](View<const std::int32_t> x) -> Strided<const std::int32_t> {
+    if (x.row_stride != 0) return {x.at(0, j), 1};
+    constant += static_cast<std::uint32_t>(x(0, j));
+    return {kNothing, 0};
+  };
+  const Strided<const std::int32_t> terms[] = {column(p.sums), column(p.row_terms),
+                                               column(p.offsets), column(old)};
+  Index i = 0;
+  for (; i + kLanesOf<V> <= p.m; i += kLanesOf<V>) {
+    V sum = constant;
+    KERF_UNROLL
+    for (const auto& term : terms) sum += load<V>(&term[i]);
+    store(p.c.at(0, j) + i, sum);
+  }
+  return i;
+}
+
 inline void merge_integers(const IntegerMerge& given) {
   constexpr int kCount = kLanes<double>;
   const IntegerMerge p = given;
+  const bool only_adds = p.alpha == 1 && (p.beta == 0 || p.beta == 1) && p.sums.row_stride <= 1;
   for (Index j = 0; j < p.n; ++j) {
-    Index i = 0;
+    Index i = only_adds ? add_integer_terms(p, j) : 0;
     for (; i + kCount <= p.m; i += kCount) merge_integer_rows<kCount>(p, i, j);
     for (; i < p.m; ++i) merge_integer_rows<1>(p, i, j);
   }

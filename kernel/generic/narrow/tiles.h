@@ -88,7 +88,7 @@ void word_tile(const DirectGemm<Sum>& p, const Sum* a, Index i, Index j, Ahead<S
       for (int v = 0; v < kVectors; ++v) {
         const Index offset = v / kEach * apart + v % kEach * kWidth;
         if (which == 0 && v % kEach * kVectorBytes % kCacheLine == 0)
-          __builtin_prefetch(ahead.first + offset, 0, 2);
+          __builtin_prefetch(ahead.first + offset);
         column[v] = in_order(part_at<F>(a + offset, which));
         biases.add(v, column[v]);
       }
@@ -234,7 +234,7 @@ void narrow_dot_tile(const NarrowDot<Sum>& p, Index i, Index j, Index ahead, Ind
   Index at = 0;
   for (; at + kVectorBytes <= bytes; at += kVectorBytes) {
     KERF_UNROLL
-    for (const char* row : a) __builtin_prefetch(row + ahead, 0, 2);
+    for (const char* row : a) __builtin_prefetch(row + ahead);
     ahead += ahead_step;
     step(at, []<class F>(F, const char* from, int which) { return part_at<F>(from, which); });
   }

@@ -39,8 +39,10 @@ KERF_INLINE void solve_points(const Factor<T>* u, bool unit, V (&v)[kOrder]) {
   KERF_UNROLL
   for (int i = 0; i < kOrder; ++i) {
     if (!unit) v[i] = u[packed_at(i, i)].times(v[i]);
+    // With i in its bounds, GCC 12 would unroll this too late for an order of 2, and spill v.
     KERF_UNROLL
-    for (int j = i + 1; j < kOrder; ++j) v[j] = u[packed_at(i, j)].times_plus(v[i], v[j]);
+    for (int j = 0; j < kOrder; ++j)
+      if (j > i) v[j] = u[packed_at(i, j)].times_plus(v[i], v[j]);
   }
 }
 

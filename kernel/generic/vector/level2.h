@@ -84,14 +84,27 @@ template <class T, bool kRectangle>
 }
 
 // For real types, gemm's dot-product tiles add up their lanes faster than a ColumnGroup does.
-template <class T>
-void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y,
+template <class T, int kStep>
+[[gnu::noinline]] void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y,
                      bool beyond_l2) {
   const DirectGemm<T> p{
       a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
-  const Index done = streams_pay(p, beyond_l2) ? dot_in_streams<T, 8, 1>(p) : 0;
+  Index done = 0;
+  if constexpr (kStep == kLanes<T> || kStep > kPieceLanes<T>)
+    if (streams_pay(p, beyond_l2)) done = dot_in_streams<T, 8, 1, kStep>(p);
   for_each_group<8, 4, 3, 2, 1>(
-      {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1>(p, p.a.at(j, 0), x, &y[j]); });
+      {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1, kStep>(p, p.a.at(j, 0), x, &y[j]); });
+}
+
+// Narrower vectors have fewer lanes to add up, and seldom cross a cache line. For a short column, that
+// counts for more than their number.
+template <class T>
+KERF_INLINE auto gemv_t_tiles_for(Index rows) {
+  if constexpr (kVectorBytes == 64)
+    if (rows >= kLanes<T> / 2 && rows < (rows % kLanes<T> == 0 ? 2 : 4) * kLanes<T>) return gemv_t_in_tiles<T, kLanes<T> / 2>;
+  if constexpr (kPieceLanes<T> == 4)
+    if (rows < kLanes<T>) return gemv_t_in_tiles<T, kPieceLanes<T>>;
+  return gemv_t_in_tiles<T, kLanes<T>>;
 }
 
 template <class T>
@@ -105,7 +118,7 @@ void gemv_t(const Banded<const T>& a, bool conjugate_a, T alpha, const T* x, T b
     return gemv_t_columns<T, false>(a, conjugate_a, alpha, x, beta, y);
   }
   if constexpr (!kIsComplex<T>)
-    if (a.m >= kLanes<T>) return gemv_t_in_tiles(a, alpha, x, beta, y, beyond_l2);
+    if (a.m >= min(kLanes<T>, 4)) return gemv_t_tiles_for<T>(a.m)(a, alpha, x, beta, y, beyond_l2);
   gemv_t_columns<T, true>(a, conjugate_a, alpha, x, beta, y);
 }
 
