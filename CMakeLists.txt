@@ -202,10 +202,12 @@ set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS
 # With a frame pointer, the tables for unwinding need no entry for each push and pop.
 list(FILTER compact EXCLUDE REGEX "kernel/|driver/lapack/tiny/|interface/blas/(gemm|level1).cpp")
 set_property(SOURCE ${compact} APPEND PROPERTY COMPILE_OPTIONS -fno-omit-frame-pointer)
-# The loops of these drivers only call kernels, so a second copy of each loop's test gains nothing. It
-# gains too little in the portable set.
-list(FILTER compact INCLUDE REGEX "driver/(gemm|level2|level3|runtime)/")
-set_property(SOURCE ${compact} kernel/portable/portable.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>)
+# The loops of these drivers mostly call kernels, so a second copy of each loop's test gains nothing,
+# nor does aligning their functions. Both gain too little in the older sets.
+list(FILTER compact INCLUDE REGEX "driver/")
+list(FILTER compact EXCLUDE REGEX "/(condensed|indefinite|level1)/")
+set_property(SOURCE ${compact} kernel/portable/portable.cpp kernel/x86/avx.cpp APPEND PROPERTY COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch;-fno-align-functions>")
 # These seldom run, or only hand their work on, so their size counts for more than their speed.
 if(NOT KERF_SANITIZE)
   set_property(SOURCE
