@@ -46,7 +46,13 @@ template <class T>
 [[gnu::noinline]] void gemv(const Context& context, const Product<T>& p) {
   // Not gemv itself, whose shortcut depends on the strides of x and y.
   const Product<T> q = is_column(p) ? p : p.transposed();
-  gemv_in_blocks<T>(context, q.alpha, q.a, q.b.column(0).view(), q.beta, q.c.column(0).view());
+  Strided<const T> x = q.b.column(0).view();
+  [[maybe_unused]] T conjugates[kIsComplex<T> ? kLongestConjugated : 1];
+  if (kIsComplex<T> && q.b.conjugated) {
+    for (Index l = 0; l < q.k(); ++l) conjugates[l] = conjugate(x[l]);
+    x = {conjugates, 1};
+  }
+  gemv_in_blocks<T>(context, q.alpha, q.a, x, q.beta, q.c.column(0).view());
 }
 
 // Scales each column of C in the pass that adds to it.
@@ -148,7 +154,7 @@ template <class T>
   constexpr Index kLd = kLargestSquareOfC<T>;
   alignas(kCacheLine) T sums[kLd * kLd];
   const Matrix<T> square{sums, p.n(), p.n(), kLd};
-  const T factor = imaginary(p.alpha) == 0 ? T(1) : p.alpha;
+  const T factor = p.rest_of_alpha();
   without_stray_flags(
       [&] {
         multiply<T>(context, {factor, p.a, p.b, 0, square});

@@ -74,10 +74,10 @@ template <Factor kFactor, class T, class R>
                                         R* space) {
   if constexpr (kFactor == Factor::kB)
     return fetch(context, p.b.transposed(), PackFormat<R>{}, packing, rows, depth, tile, space);
-  const PackFormat<R> format{.expanded = kIsComplex<T>,
-                             .expansion = {.alpha = imaginary(p.alpha) != 0 ? p.alpha : T(1),
-                                           .conjugate = p.a.conjugated,
-                                           .conjugate_b = p.b.conjugated}};
+  const PackFormat<R> format{
+      .expanded = kIsComplex<T>,
+      .expansion = {
+          .alpha = p.rest_of_alpha(), .conjugate = p.a.conjugated, .conjugate_b = p.b.conjugated}};
   return fetch(context, p.a, format, packing, rows, depth, tile, space);
 }
 

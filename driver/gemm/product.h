@@ -1,6 +1,9 @@
 // What is to be multiplied. gemm, symm, syrk and their relatives all become one Product.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+
 #include "driver/matrix.h"
 #include "kernel/triangle_mask.h"
 
@@ -34,6 +37,18 @@ struct Operand : Matrix<const T> {
     return {Matrix<const T>::transposed(), structure, kerf::transposed(uplo)};
   }
 };
+
+// The least that is no smaller than either part of x, among those with a normal inverse. It raises no flag.
+template <class T, class R = Real<T>>
+[[gnu::noinline]] R power_of_two_over(T x) {
+  using Limits = std::numeric_limits<R>;
+  using Bits = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
+  const auto bits = [](R part) { return std::bit_cast<Bits>(magnitude(part)); };
+  const Bits larger = std::clamp(std::max(bits(real(x)), bits(imaginary(x))), bits(Limits::min()),
+                                 bits(1 / Limits::min()));
+  const Bits fraction = bits(Limits::min()) - 1;
+  return std::bit_cast<R>((larger + fraction) & ~fraction);
+}
 
 // What syr2k and her2k add besides alpha * A * B: its transpose, or its adjoint.
 enum class Mirror : char { kNone, kTranspose, kAdjoint };
@@ -86,8 +101,15 @@ struct Product {
   KERF_INLINE Index real_k() const { return k() * kParts<T> * (mirror == Mirror::kNone ? 1 : 2); }
   KERF_INLINE View<Real<T>> real_c() const { return parts_of(c); }
   KERF_INLINE TriangleMask mask() const { return {uplo, kParts<T>}; }
-  // An alpha that is not real is applied as A is packed, and such a beta before the product.
-  KERF_INLINE Real<T> real_alpha() const { return imaginary(alpha) == 0 ? real(alpha) : 1; }
+  // They apply a real alpha to their sums. Of any other they apply a power of two, and the rest is
+  // applied as A is packed. That is near 1 in size, so it takes no element out of range.
+  KERF_INLINE Real<T> real_alpha() const {
+    return imaginary(alpha) == 0 ? real(alpha) : power_of_two_over(alpha);
+  }
+  KERF_INLINE T rest_of_alpha() const {
+    return imaginary(alpha) == 0 ? T(1) : 1 / power_of_two_over(alpha) * alpha;
+  }
+  // A beta that is not real is applied before the product.
   KERF_INLINE Real<T> real_beta() const { return imaginary(beta) == 0 ? real(beta) : 1; }
 };
 

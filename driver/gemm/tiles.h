@@ -59,7 +59,7 @@ struct ComplexTiles {
         .m = part.rows.size() / 2,
         .n = part.columns.size(),
         .k = part.depth.size() / 2,
-        .alpha = imaginary(p.alpha) != 0 ? p.alpha : T(part.alpha),
+        .alpha = imaginary(p.alpha) != 0 ? part.alpha * p.rest_of_alpha() : T(part.alpha),
         .beta = part.beta,
         .a = a,
         .b = b,

@@ -50,6 +50,19 @@ TEST_P(PointTails, FewRowsAreRightAtEveryDepth) {
   });
 }
 
+// With a column-major B they take dot products, for which A is transposed on the stack.
+TEST_P(PointTails, FewRowsAreRightAsDotProducts) {
+  for_all_types([]<class T>() {
+    for (int k = 32; k <= 400 && !HasFailure(); k += 7) {
+      const GemmCall g{2 + k % 6, 2 + k % 11 * (k % 13), k, 0, -2, k % 3 - 1.0, k % 5, {},
+                       k % 4 == 0};
+      if (is_sampled(5)) {
+        EXPECT_TRUE(is_right<T>(g));
+      }
+    }
+  });
+}
+
 // The rows span one copied block of A, or several.
 TEST_P(PointTails, AComplexRankOneProductScalesCAsItAdds) {
   using T = std::complex<double>;

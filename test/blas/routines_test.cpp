@@ -119,6 +119,22 @@ TEST_P(RoutineBits, Level2AtEveryAlignment) {
   }
 }
 
+// A long dot or asum aligns its loads, and must still add each term in the same lane.
+TEST_P(RoutineBits, SumsAtEveryAlignment) {
+  for (const Family& family : all_families()) {
+    if (family.name.find("dot") == std::string::npos && !family.name.starts_with("asum")) continue;
+    for (unsigned seed = 0; seed < 12 && !HasFailure(); ++seed) {
+      TrialSetup setup{seed % 2 == 0 ? 1024 : 1500, 1, seed, Values::kRough, {false}};
+      const std::string aligned = family.run(setup);
+      for (setup.placement.gap = 1; setup.placement.gap < 16; ++setup.placement.gap) {
+        if (!is_sampled(3)) continue;
+        EXPECT_TRUE(family.run(setup) == aligned)
+            << family.name << ", seed " << seed << ", gap " << setup.placement.gap;
+      }
+    }
+  }
+}
+
 // With few columns, or a long y, threads share out the rows.
 TEST_P(RoutineBits, GemvHoweverFewRowsEachThreadGets) {
   constexpr int kColumns = 120, kMostRows = 9000;

@@ -219,6 +219,8 @@ TEST(Route, EachPathHasItsProducts) {
   EXPECT_EQ(path(complex, 16, 16, 20, Trans::kNo, Uplo::kLower), Path::kSquare);
   EXPECT_EQ(path(complex, 20, 20, 20, Trans::kNo, Uplo::kLower), Path::kStrips);
   EXPECT_EQ(path(complex, 20, 20, 20, Trans::kYes, Uplo::kLower), Path::kOnStack);
+  EXPECT_EQ(path(1.0, 12, 400, 2, Trans::kYes), Path::kCopyA);
+  EXPECT_EQ(path(complex, 1, 50, 100, Trans::kConjugate), Path::kGemv);
   EXPECT_EQ(path(1.0, 500, 500, 500), Path::kBlocked);
   EXPECT_EQ(path(complex, 100, 100, 100), Path::kBlocked);
 }

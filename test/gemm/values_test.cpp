@@ -14,6 +14,25 @@ namespace {
 
 KERF_SUITE_ON_EVERY_SET(GemmValues);
 
+// Every route of a complex product, and a triangle of one. Alpha times A alone is out of range.
+TEST_P(GemmValues, AnImaginaryAlphaIsAppliedToTheSums) {
+  using T = std::complex<double>;
+  for (const double size : {0x1p-600, 0x1p600}) {
+    const T alpha(size, -3 * size), zero;
+    for (const auto& [m, n, k] : {std::array{4, 4, 4}, {20, 20, 20}, {3, 300, 2}, {90, 90, 40}}) {
+      const std::vector<T> a(std::size_t(m) * k, size), b(std::size_t(k) * n, 1 / size);
+      std::vector<T> c(std::size_t(m) * n);
+      cblas_zgemm(CblasColMajor, CblasTrans, CblasNoTrans, m, n, k, &alpha, a.data(), k, b.data(),
+                  k, &zero, c.data(), m);
+      EXPECT_EQ(c, std::vector(c.size(), alpha * double(k))) << m << " rows";
+      if (m != n) continue;
+      cblas_zsyr2k(CblasColMajor, CblasLower, CblasTrans, n, k, &alpha, a.data(), k, b.data(), k,
+                   &zero, c.data(), n);
+      EXPECT_EQ(c[1], alpha * double(2 * k)) << "order " << n;
+    }
+  }
+}
+
 // Any order of summation is within (k + 2) u / (1 - (k + 2) u) of |alpha| |A| |B| + |beta| |C|.
 TEST_P(GemmValues, RandomCallsAreWithinTheErrorBound) {
   for_real_types([]<class T>() {

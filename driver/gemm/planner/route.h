@@ -33,6 +33,9 @@ struct Route {
 // The most for Path::kSwapped.
 constexpr Index kMostSwappedRows = 32;
 
+// The most for a conjugated vector on Path::kGemv.
+constexpr Index kLongestConjugated = 256;
+
 // The paths that work on the stack do not prefetch B.
 constexpr Index kMostBytesOfB = 512 << 10;
 
@@ -69,10 +72,11 @@ KERF_INLINE Index lanes_of(const Context& context) {
   return context.gemm<Real<T>>().blocking.lanes / kParts<T>;
 }
 
-// Whether gemv can take C as a column, with B as its x. It cannot conjugate x.
+// Whether gemv can take C as a column, with B as its x. If that is conjugated, it takes a copy.
 template <class T>
 KERF_INLINE bool is_column(const Product<T>& p) {
-  return p.n() == 1 && !(kIsComplex<T> && p.b.conjugated);
+  return p.n() == 1 &&
+         (!(kIsComplex<T> && p.b.conjugated) || (kTiny <= p.k() && p.k() <= kLongestConjugated));
 }
 
 // The elements that packing an operand whole takes on the stack, if it needs packing.
@@ -272,8 +276,9 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
     } else if (!would_idle_lanes(p, tuning)) {
       const bool thrashes = aliases(p.a.ld * kBytes<T>) && k > tuning.small_aliased_depth &&
                             n > tuning.small_aliased_columns;
-      return {thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer,
-              m * n * kBytes<T> > tuning.l1_bytes / 2 ? walk_in_place(m, n, k, tuning) : Walk::kAcross};
+      return {
+          thrashes && a_fits ? Path::kCopyA : Path::kInPlace, outer,
+          m * n * kBytes<T> > tuning.l1_bytes / 2 ? walk_in_place(m, n, k, tuning) : Walk::kAcross};
     }
   }
   return route_by_model(p, context);

@@ -166,12 +166,11 @@ T vector_dot(Index n, Vector<const T> x, Vector<const T> y, [[maybe_unused]] boo
       n, totals,
       KERF_TERM {
         if constexpr (kIsComplex<T>) {
-          const auto u = in_order(get(x)), v = in_order(get(y));
+          const auto u = in_register(get(x)), v = in_register(get(y));
           sums[0] = multiply_add(u, v, sums[0]);
           sums[1] = multiply_add(u, swap_parts(v), sums[1]);
         } else {
-          const auto u = in_order(get(x));
-          sums[0] = in_order(multiply_add(u, get(y), sums[0]));
+          sums[0] = multiply_add(get(x), get(y), sums[0]);
         }
       },
       x);
@@ -196,7 +195,7 @@ template <class T, template <class> class Vector>
 Real<T> asum(Index n, Vector<const T> x) {
   typename Single<T>::V total[1];
   reduce<T, StepOf<T, Vector>>(
-      n, total, KERF_TERM { sums[0] += in_order(absolute(get(x))); }, x);
+      n, total, KERF_TERM { sums[0] += absolute(get(x)); }, x);
   return sum_of_parts<T>(total[0]);
 }
 

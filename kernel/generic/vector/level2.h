@@ -85,15 +85,16 @@ template <class T, bool kRectangle>
 
 // For real types, gemm's dot-product tiles add up their lanes faster than a ColumnGroup does.
 template <class T, int kStep>
-[[gnu::noinline]] void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta, Strided<T> y,
-                     bool beyond_l2) {
+[[gnu::noinline]] void gemv_t_in_tiles(const Banded<const T>& a, T alpha, const T* x, T beta,
+                                       Strided<T> y, bool beyond_l2) {
   const DirectGemm<T> p{
       a.n, 1, a.m, alpha, beta, {a.data, a.ld, 1}, {x, 1, 0}, {y.data, y.stride, 0}};
   Index done = 0;
   if constexpr (kStep == kLanes<T> || kStep > kPieceLanes<T>)
     if (streams_pay(p, beyond_l2)) done = dot_in_streams<T, 8, 1, kStep>(p);
   for_each_group<8, 4, 3, 2, 1>(
-      {done, a.n}, KERF_GROUP(Index j) { dot_tile<T, kCount, 1, kStep>(p, p.a.at(j, 0), x, &y[j]); });
+      {done, a.n},
+      KERF_GROUP(Index j) { dot_tile<T, kCount, 1, kStep>(p, p.a.at(j, 0), x, &y[j]); });
 }
 
 // Narrower vectors have fewer lanes to add up, and seldom cross a cache line. For a short column, that
@@ -101,7 +102,8 @@ template <class T, int kStep>
 template <class T>
 KERF_INLINE auto gemv_t_tiles_for(Index rows) {
   if constexpr (kVectorBytes == 64)
-    if (rows >= kLanes<T> / 2 && rows < (rows % kLanes<T> == 0 ? 2 : 4) * kLanes<T>) return gemv_t_in_tiles<T, kLanes<T> / 2>;
+    if (rows >= kLanes<T> / 2 && rows < (rows % kLanes<T> == 0 ? 2 : 4) * kLanes<T>)
+      return gemv_t_in_tiles<T, kLanes<T> / 2>;
   if constexpr (kPieceLanes<T> == 4)
     if (rows < kLanes<T>) return gemv_t_in_tiles<T, kPieceLanes<T>>;
   return gemv_t_in_tiles<T, kLanes<T>>;
