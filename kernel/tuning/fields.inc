@@ -49,9 +49,11 @@ KERF_TUNED(few_rows_vectors, 8, kThin, 4, 16)
 // both are to stay in L1.
 KERF_TUNED(few_rows_depth, 1024, kThin, 256, 1024)
 KERF_TUNED(few_rows_strided_depth, 96, kThin, 32, 256)
-// A taller A is read in place if it serves no more columns than this,
+// A taller A is read in place if it serves no more columns than this, or than the second if its own are
+// likely to evict one another.
 KERF_TUNED(streaming_columns, 56, kThin, 16, 160)
-// and at most this many of its own columns at once. Each is a stream for the prefetchers.
+KERF_TUNED(aliased_streaming_columns, 56, kThin, 16, 160)
+// At most this many of its own columns are read at once. Each is a stream for the prefetchers.
 KERF_TUNED(streaming_depth, 64, kThin, 32, 256)
 // It takes half as many if it serves at most so many columns: within the TLB's reach, or beyond.
 KERF_TUNED(near_shallow_columns, 2, kThin, 1, 8)

@@ -105,9 +105,12 @@ inline bool fills_panels(const Shape& s) {
   return s.vectors(s.m) > 2 * s.vectors(s.blocking.mr) + 1 || s.m % s.blocking.mr == 0;
 }
 
-// Whether A can be read in place, and serves too few columns for packing to pay.
+// Whether A can be read in place, and serves too few columns for packing to pay. This decides
+// the rounding, so it goes by the stride that a dense A would have.
 inline bool streams_a(const Shape& s) {
-  return s.a.has_columns() && !has_few_rows(s) && s.n <= s.tuning->streaming_columns;
+  const Index most = aliases(s.m * s.element_bytes) ? s.tuning->aliased_streaming_columns
+                                                    : s.tuning->streaming_columns;
+  return s.a.has_columns() && !has_few_rows(s) && s.n <= most;
 }
 
 }  // namespace kerf
