@@ -37,6 +37,10 @@ struct PointSums {
   }
 };
 
+// The most coordinates in a row-major C. More fill a vector well enough as they are.
+template <class T>
+constexpr int kMostJoined = sizeof(T) == 4 ? kMostCoordinates : 4;
+
 constexpr int kMappedVectors = 4, kTriangleVectors = 2;
 
 template <class T>

@@ -48,7 +48,7 @@ KERF_INLINE bool multiplies_points(const Tuning& tuning, const BandMatrix<T>& a)
 template <class T>
 KERF_INLINE bool has_short_columns(const Tuning& tuning, const Banded<T>& a) {
   if (a.m == 1) return a.n > kMostCoordinates && a.is_rectangle();
-  return a.m <= kMostCoordinates && a.m * kBytes<T> < tuning.parted_bytes &&
+  return a.m <= kMostJoined<T> && a.m * kBytes<T> < tuning.parted_bytes &&
          is_few_by_long(tuning, a);
 }
 

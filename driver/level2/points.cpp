@@ -51,6 +51,8 @@ constexpr Index kRunOfColumns = 2 * kTermsInARun* kCacheLine / kBytes<T>;
 template <class T>
 KERF_INLINE PointSums<T> sum_of_run(const Context& context, const PointPair<T>& p, Range run,
                                     View<const T> b) {
+  if (p.in_columns && p.m == 1)
+    return {context.vectors<T>().dot(run.size(), p.a.at(run.begin, 0), b.data, p.conjugate_a)};
   return context.points<T>().sum(
       {run.size(), p.m, p.n, p.a.from(run.begin, 0), b, p.conjugate_a, p.in_columns});
 }

@@ -3,7 +3,6 @@
 .near_packing_cost = 24,
 .far_packing_cost = 40,
 .streaming_columns = 136,
-.a_bytes_ahead = 512,
 .complex_packed_depth = 1,
 .narrow_panel_columns = 16,
 .prefetched_b_sixteenths = 16,

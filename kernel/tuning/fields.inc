@@ -60,7 +60,7 @@ KERF_TUNED(near_shallow_columns, 2, kThin, 1, 8)
 KERF_TUNED(far_shallow_columns, 24, kThin, 8, 64)
 // Beyond, it may take fewer still, down to this. So few do not evict one another from L1.
 KERF_TUNED(least_streaming_depth, 8, kThin, 4, 16)
-// How far down its columns it is prefetched.
+// How far down its columns it is prefetched, or twice as far if it is well beyond L2.
 KERF_TUNED(a_bytes_ahead, 256, kThin, 64, 1024)
 // An A whose columns evict one another is packed if it serves more than so many tiles across.
 KERF_TUNED(aliased_tiles, 2, kThin, 1, 8)
@@ -118,7 +118,9 @@ KERF_TUNED(long_strips_bytes, 384, kRankK, 128, 768)
 KERF_TUNED(symmetric_in_place_columns, 16, kSymmetric, 1, 48)
 // With a k of 1, a product that adds to C is ger's if its columns have so many bytes.
 KERF_TUNED(rank_one_bytes, 192, kFewByLong, 64, 1024)
-// So is a complex one with a beta of 0, if they have so many.
+// If the columns are few, they need so many.
+KERF_TUNED(aligned_update_bytes, 4 << 10, kFewByLong, 1 << 10, 1 << 30)
+// A complex one with a beta of 0 is ger's if they have so many.
 KERF_TUNED(fresh_rank_one_bytes, 1024, kFewByLong, 256, 4096)
 
 // A complex product takes the direct complex tiles up to this many rows, or this many columns.
@@ -232,7 +234,7 @@ KERF_TUNED(least_summed_bytes, 4 << 10, kFewByLong, 512, 1 << 30)
 // if gemm's B would have to be parted too. gemm counts only real parts, and parts at most so many rows.
 KERF_TUNED(parted_bytes, 32, kFewByLong, 8, 32)
 KERF_TUNED(twice_parted_bytes, 16, kFewByLong, 8, 64)
-KERF_TUNED(parted_rows, 3, kFewByLong, 1, kMostCoordinates)
+KERF_TUNED(parted_rows, 3, kFewByLong, 1, 4)
 // trsm and trmm take the rows of B as points if they fill so many vectors.
 KERF_TUNED(least_triangle_vectors, 4, kTriangular, 2, 16)
 // From this k on, a tiny C is summed over points.

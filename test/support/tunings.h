@@ -13,7 +13,7 @@ inline Context shrunk(Context context) {
   tuning.triangle_panel_for_few_rows = 2;
   tuning.least_parted_points = tuning.least_summed_points = 16;
   tuning.least_points_bytes = tuning.least_summed_bytes = 256;
-  tuning.parted_rows = kMostCoordinates;
+  tuning.parted_rows = 4;
   tuning.parted_bytes = tuning.twice_parted_bytes = 128;
   tuning.three_products_order = 3;
   tuning.three_products_b_bytes = 64 << 10;

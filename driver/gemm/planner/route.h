@@ -189,11 +189,16 @@ KERF_INLINE bool sums_points(const Product<T>& p, const Tuning& tuning) {
 // finish, and only long columns gain.
 template <class T>
 KERF_INLINE bool is_rank_one_update(const Product<T>& p, const Tuning& tuning) {
+  if (p.k() != 1) return false;
   const Index least = p.beta == T(0) ? tuning.fresh_rank_one_bytes : tuning.rank_one_bytes;
   // For a transposed A the reference applies alpha last, as the tiles do and the update does not.
   if (!p.a.by_columns() && p.alpha != T(1)) return false;
-  return p.k() == 1 && p.m() * kBytes<T> >= least && p.n() > kMostCoordinates &&
-         max(p.m(), p.n()) >= 2 * kTiny && (kIsComplex<T> || p.beta == T(1));
+  const Index column = p.m() * kBytes<T>;
+  if (p.n() > kMostCoordinates)
+    return column >= least && max(p.m(), p.n()) >= 2 * kTiny && (kIsComplex<T> || p.beta == T(1));
+  // A few columns gain only by its aligned stores, and A must stay in L2 for them.
+  return p.beta == T(1) && p.a.by_columns() && column >= tuning.aligned_update_bytes &&
+         column <= tuning.near_bytes;
 }
 
 // With a tiny k and a C in L2, one side may be long, and still there is nothing to plan.
@@ -250,6 +255,7 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
   // A real product with a tiny k is quicker in the direct kernels.
   if ((kIsComplex<T> || k >= kTiny) && (is_column(p) || is_column(p.transposed())))
     return {Path::kGemv};
+  if (is_rank_one_update(p, context.tuning)) return {Path::kGer};
   if (maps_points(p, context.tuning)) return {Path::kPoints};
   if (takes_dots_on_stack(p, context)) {
     // The longer operand streams, as A.
@@ -257,7 +263,6 @@ KERF_INLINE Route route_of(const Product<T>& p, const Context& context) {
     return {Path::kCopyA, {.form = Form::kDot, .swapped = swapped, .complex_tiles = kIsComplex<T>}};
   }
   if (sums_points(p, context.tuning)) return {Path::kSums};
-  if (is_rank_one_update(p, context.tuning)) return {Path::kGer};
   if (is_swapped_on_stack(p, context)) return {Path::kSwapped};
 
   // A small product has no time for the cost model, and goes by rules of thumb.

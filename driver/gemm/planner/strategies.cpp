@@ -34,7 +34,8 @@ class Strategies {
   bool is_beyond_l2(Index rows) const { return bytes_of(s_, rows) > l2_ / 2; }
   Index rows_of_a_in_l2() const { return l2_ / 16 * tuning_.block_l2_sixteenths / line_bytes_; }
   Index rows_ahead() const {
-    return min(kDirectRowVectors * s_.blocking.lanes, tuning_.a_bytes_ahead / s_.element_bytes);
+    const Index bytes = tuning_.a_bytes_ahead * (bytes_of(s_, s_.m) > 2 * l2_ ? 2 : 1);
+    return min(kDirectRowVectors * s_.blocking.lanes, bytes / s_.element_bytes);
   }
   // If C is passed over more than once, a region of it stays in so many bytes.
   Index rows_of_c_in(Index bytes) const {

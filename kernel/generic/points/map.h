@@ -134,7 +134,7 @@ void map_points(const DirectGemm<T>& p) {
   static constexpr auto kFromRows =
       table_by_size<kMostCoordinates>([]<int kK>() { return &map_from_registers<T, kK, kK != 1>; });
   static constexpr auto kToRegisters =
-      table_by_size<kMostCoordinates>([]<int kN>() { return &map_to_registers<T, kN>; });
+      table_by_size<kMostJoined<T>>([]<int kN>() { return &map_to_registers<T, kN>; });
   if (p.c.row_stride != 1) return kToRegisters.entries[p.n - 1](p);
   (p.a.row_stride == 1 ? kFromColumns : kFromRows).entries[p.k - 1](p);
 }
