@@ -13,7 +13,12 @@ template <class T>
   const OuterProduct<T>&first = terms[0], &last = terms[count - 1];
   const bool copied =
       first.x.stride != 1 || last.x.stride != 1 || first.conjugate_x || last.conjugate_x;
-  for (const Range rows : blocks_of<T>(all, copied)) {
+  // A block of a long x stays in L1 for all the columns. But from memory, long runs of A count for more.
+  const Tuning& tuning = context.tuning;
+  const bool is_cut = a.n > 1 && a.m >= tuning.ger_rows_aspect * a.n &&
+                      all.size() * kBytes<T> > tuning.l1_bytes / 2 &&
+                      bytes_in(a) <= tuning.tlb_bytes;
+  for (const Range rows : blocks_of<T>(all, copied || is_cut)) {
     Contiguous<const T> x1(context, first.x.view(), rows, first.conjugate_x),
         x2(context, last.x.view(), count == 2 ? rows : Range{0, 0}, last.conjugate_x);
     const Banded<T> block = a.block(rows, {0, a.n});
