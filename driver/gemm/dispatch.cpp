@@ -86,7 +86,7 @@ template <class T>
 // The rows of C are the points unless they are few. No bit depends on that.
 template <class T>
 [[gnu::noinline]] void points(const Context& context, const DirectGemm<T>& p) {
-  if (p.m > min(p.n, kMostCoordinates)) return map_points(context, p);
+  if (p.m > min(p.n, kMostJoined<T>)) return map_points(context, p);
   map_points(context, p.transposed());
 }
 

@@ -73,6 +73,22 @@ TEST_P(InternalBlas, SymmetricOperandsAndVectorsAreViewsToo) {
   });
 }
 
+// The whole is tall and thin, so its rows are points. A part may be short and wide.
+TEST_P(InternalBlas, APartOfAProductOfPointsMayHaveAnyShape) {
+  for_all_types([]<class T>() {
+    std::minstd_rand random;
+    for (Index rows = 1; rows <= 8; ++rows) {
+      const Dense<T> x = random_matrix<T>(rows, 3, Values::kExact, random),
+                     y = random_matrix<T>(3, 130, Values::kExact, random);
+      const Fenced<T> a(x, true, 1, {}), b(y, true, 0, {}), c(Dense<T>(rows, 130), true, 2, {});
+      using Element = std::remove_pointer_t<decltype(view_of(c).data)>;
+      multiply_as_part<Element>(current_context(), {1, view_of(a), view_of(b), 0, view_of(c)}, 3000,
+                                4);
+      EXPECT_TRUE(same_values(c.result(), x * y)) << rows << " rows";
+    }
+  });
+}
+
 // Tables are found by type, not by size.
 static_assert(!kIsComplex<std::int8_t> && !kIsComplex<std::int16_t> && kIsComplex<Complex<float>>);
 
