@@ -42,6 +42,20 @@ void scale(const Context& context, const Product<T>& p) {
   for_each_task(demand, parts.count(), [&](Index part) { scale_columns(context, p, parts[part]); });
 }
 
+// For a single column of C, with x as its B. Alpha multiplies the finished sums.
+template <class T>
+[[gnu::noinline]] void gemv_then_scale(const Context& context, const Product<T>& p,
+                                       Strided<const T> x) {
+  const Partition blocks = blocks_of<T>({0, p.m()}, /*copied=*/true);
+  for_each_task(demand_for_traffic(p.m() * p.k() * kBytes<T>), blocks.count(), [&](Index block) {
+    alignas(kCacheLine) T sums[kCopiedBlock<T>];
+    const Vector<T> y = p.c.column(0).part(blocks[block]);
+    gemv_in_blocks<T>(context, 1, p.a.rows_in(blocks[block]), x, 0, {sums, 1});
+    scale_by_beta(context, p.beta, y);
+    axpy<T>(context, p.alpha, {sums, y.size}, y);
+  });
+}
+
 template <class T>
 [[gnu::noinline]] void gemv(const Context& context, const Product<T>& p) {
   // Not gemv itself, whose shortcut depends on the strides of x and y.
@@ -52,6 +66,9 @@ template <class T>
     for (Index l = 0; l < q.k(); ++l) conjugates[l] = conjugate(x[l]);
     x = {conjugates, 1};
   }
+  // Here gemv would multiply A by alpha first. The reference never does, and it could go out of range.
+  if (!is_column(p) && q.a.by_columns() && q.alpha != T(1) && q.alpha != T(-1))
+    return gemv_then_scale(context, q, x);
   gemv_in_blocks<T>(context, q.alpha, q.a, x, q.beta, q.c.column(0).view());
 }
 

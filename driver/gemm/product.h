@@ -38,16 +38,18 @@ struct Operand : Matrix<const T> {
   }
 };
 
-// The least that is no smaller than either part of x, among those with a normal inverse. It raises no flag.
+// The power of two by which to divide x, so that its larger part is at most 1 and over a half. It stops
+// short where the smaller part would underflow, or its own inverse would. It raises no flag.
 template <class T, class R = Real<T>>
-[[gnu::noinline]] R power_of_two_over(T x) {
-  using Limits = std::numeric_limits<R>;
+[[gnu::noinline]] R scale_of(T x) {
   using Bits = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
+  constexpr R kLeast = std::numeric_limits<R>::min();
   const auto bits = [](R part) { return std::bit_cast<Bits>(magnitude(part)); };
-  const Bits larger = std::clamp(std::max(bits(real(x)), bits(imaginary(x))), bits(Limits::min()),
-                                 bits(1 / Limits::min()));
-  const Bits fraction = bits(Limits::min()) - 1;
-  return std::bit_cast<R>((larger + fraction) & ~fraction);
+  const auto [smaller, larger] = std::minmax({bits(real(x)), bits(imaginary(x))});
+  const Bits fraction = bits(kLeast) - 1;
+  Bits scale = larger + fraction;
+  if (smaller != 0) scale = std::min(scale, smaller + bits(1) - bits(kLeast));
+  return std::bit_cast<R>(std::clamp(scale & ~fraction, bits(kLeast), bits(1 / kLeast)));
 }
 
 // What syr2k and her2k add besides alpha * A * B: its transpose, or its adjoint.
@@ -102,12 +104,12 @@ struct Product {
   KERF_INLINE View<Real<T>> real_c() const { return parts_of(c); }
   KERF_INLINE TriangleMask mask() const { return {uplo, kParts<T>}; }
   // They apply a real alpha to their sums. Of any other they apply a power of two, and the rest is
-  // applied as A is packed. That is near 1 in size, so it takes no element out of range.
+  // applied as A is packed. That is near 1 in size, so it barely changes the range of A.
   KERF_INLINE Real<T> real_alpha() const {
-    return imaginary(alpha) == 0 ? real(alpha) : power_of_two_over(alpha);
+    return imaginary(alpha) == 0 ? real(alpha) : scale_of(alpha);
   }
   KERF_INLINE T rest_of_alpha() const {
-    return imaginary(alpha) == 0 ? T(1) : 1 / power_of_two_over(alpha) * alpha;
+    return imaginary(alpha) == 0 ? T(1) : 1 / scale_of(alpha) * alpha;
   }
   // A beta that is not real is applied before the product.
   KERF_INLINE Real<T> real_beta() const { return imaginary(beta) == 0 ? real(beta) : 1; }

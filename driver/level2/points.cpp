@@ -57,7 +57,8 @@ KERF_INLINE PointSums<T> sum_of_run(const Context& context, const PointPair<T>& 
       {run.size(), p.m, p.n, p.a.from(run.begin, 0), b, p.conjugate_a, p.in_columns});
 }
 
-// The copy of B begins a vector early if it can, as the kernel may overlap backwards.
+// The kernel may overlap backwards from a short last run, so the copy of B begins a vector early. The
+// first run is never so short.
 template <class T>
 [[gnu::noinline]] PointSums<T> sum_with_copy(const Context& context, const PointPair<T>& p,
                                              Range run) {

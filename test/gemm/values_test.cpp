@@ -33,6 +33,32 @@ TEST_P(GemmValues, AnImaginaryAlphaIsAppliedToTheSums) {
   }
 }
 
+TEST_P(GemmValues, ASingleRowIsNotScaledBeforeItIsSummed) {
+  for_all_types([]<class T>() {
+    for (const double size : {0x1p-70, 0x1p70}) {
+      const double factor = sizeof(std::real(T())) == 4 ? size : std::pow(size, 8);
+      for (int form = 0; form < 8; ++form) {
+        const GemmCall g{1, 40, 40, form % 4, factor, 0, 0, {}, form >= 4};
+        GemmData<T> data(g, Values::kExact);
+        std::ranges::fill(data.a.elements, T(factor));
+        std::ranges::fill(data.b.elements, T(1 / factor));
+        EXPECT_EQ(run(g, data).elements, std::vector(40, T(40 * factor))) << g;
+      }
+    }
+  });
+}
+
+TEST_P(GemmValues, ATinyPartOfAlphaIsKept) {
+  using T = std::complex<float>;
+  constexpr int kOrder = 70;
+  const T alpha(0x1p83F, 0x1p-83F), zero;
+  const std::vector<T> ones(std::size_t{kOrder} * kOrder, 1);
+  std::vector<T> c(ones.size());
+  cblas_cgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, kOrder, kOrder, kOrder, &alpha,
+              ones.data(), kOrder, ones.data(), kOrder, &zero, c.data(), kOrder);
+  EXPECT_EQ(c, std::vector(c.size(), alpha * float{kOrder}));
+}
+
 // Any order of summation is within (k + 2) u / (1 - (k + 2) u) of |alpha| |A| |B| + |beta| |C|.
 TEST_P(GemmValues, RandomCallsAreWithinTheErrorBound) {
   for_real_types([]<class T>() {

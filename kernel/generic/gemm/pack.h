@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernel/gemm_kernels.h"
+#include "kernel/generic/simd/points.h"
 #include "kernel/generic/simd/rows.h"
-#include "kernel/generic/simd/transposed.h"
 #include "kernel/limits.h"
 
 namespace kerf::KERF_SET {

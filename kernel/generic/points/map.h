@@ -2,7 +2,7 @@
 // the two must be parted is held in registers whole, and the other is taken a coordinate at a time.
 #pragma once
 
-#include "kernel/generic/simd/transposed.h"
+#include "kernel/generic/simd/points.h"
 #include "kernel/point_kernels.h"
 
 namespace kerf::KERF_SET {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/generic/gemm/dot.h"
-#include "kernel/generic/simd/transposed.h"
+#include "kernel/generic/simd/points.h"
 #include "kernel/point_kernels.h"
 
 namespace kerf::KERF_SET {

@@ -2,7 +2,7 @@
 // registers throughout. The bits are those of panel/triangular.h.
 #pragma once
 
-#include "kernel/generic/simd/transposed.h"
+#include "kernel/generic/simd/points.h"
 #include "kernel/point_kernels.h"
 
 namespace kerf::KERF_SET {

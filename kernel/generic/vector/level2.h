@@ -43,6 +43,31 @@ template <class T, bool kRectangle>
   }
 }
 
+// For columns of two vectors, whose multiply-adds would wait for those of the column before.
+template <class T>
+[[gnu::noinline]] void gemv_n_in_chains(const DirectGemm<T>& p) {
+  using V = Simd<T>;
+  constexpr int kChains = 4;
+  const WholeVectors<T, 2> rows(p.m);
+  V sums[kChains][2] = {};
+  const auto add = [&](V(&chain)[2], Index j) __attribute__((always_inline)) {
+    const V factor = broadcast<V>(p.b(j, 0));
+    KERF_UNROLL
+    for (int i = 0; i < 2; ++i)
+      chain[i] = multiply_add(rows.get(p.a.at(0, j), i), factor, chain[i]);
+  };
+  Index j = 0;
+  for (; j + kChains <= p.k; j += kChains) {
+    KERF_UNROLL
+    for (int chain = 0; chain < kChains; ++chain) add(sums[chain], j + chain);
+  }
+  for (; j < p.k; ++j) add(sums[0], j);
+  V total[1][2];
+  KERF_UNROLL
+  for (int i = 0; i < 2; ++i) total[0][i] = (sums[0][i] + sums[1][i]) + (sums[2][i] + sums[3][i]);
+  finish_tile(total, rows, p, p.c.data);
+}
+
 template <class T>
 void gemv_n(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T> x, T* y) {
   if (x.stride == 1 && is_thin(a, most_diagonals<T>(false)))
@@ -52,19 +77,21 @@ void gemv_n(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T
       if (!a.is_full()) return wide_gemv_n(a, conjugate_a, alpha, x, y);
     return gemv_n_columns<T, false>(a, conjugate_a, alpha, x, y);
   }
-  // If y fits one of gemm's tiles, it stays in registers. Each column's multiply-adds then wait for
-  // those of the column before, which costs little once a column is longer than a cache line.
+  // If y fits one of gemm's tiles, it stays in registers. That pays once a column is longer than a
+  // cache line.
   if constexpr (!kIsComplex<T>)
     if (kCacheLine < a.m * kBytes<T> && a.m <= kMostVectors * kLanes<T>)
-      return outer<T>({.m = a.m,
-                       .n = 1,
-                       .k = a.n,
-                       .alpha = alpha,
-                       .beta = 1,
-                       .a = {a.data, 1, a.ld},
-                       .b = {x.data, x.stride, 0},
-                       .c = {y, 1, 0},
-                       .a_ahead = exceeds_l1<T>(a.m, a.n) ? 8 * a.ld : 0});
+      return (kVectorBytes == kCacheLine && a.m <= 2 * kLanes<T>
+                  ? gemv_n_in_chains<T>
+                  : outer<T>)({.m = a.m,
+                               .n = 1,
+                               .k = a.n,
+                               .alpha = alpha,
+                               .beta = 1,
+                               .a = {a.data, 1, a.ld},
+                               .b = {x.data, x.stride, 0},
+                               .c = {y, 1, 0},
+                               .a_ahead = exceeds_l1<T>(a.m, a.n) ? 8 * a.ld : 0});
   gemv_n_columns<T, true>(a, conjugate_a, alpha, x, y);
 }
 
