@@ -280,7 +280,7 @@ requires(!kIsComplex<T>) KERF_INLINE Index dot_in_streams_if_faster(const Direct
     return kInOnePass.entries[p.n - 1](p);
   if (!streams_pay(p)) return 0;
   // One wide tile is better than two, which would leave the prefetcher idle during the second.
-  const bool one_pass = p.n == 1 || (p.n > kDotColumns<T> && p.n <= kWidest);
+  const bool one_pass = p.n <= kWidest && (p.n == 1 || p.n > kDotColumns<T>);
   return one_pass ? kInOnePass.entries[p.n - 1](p) : dot_in_streams<T, kDotRows>(p);
 }
 

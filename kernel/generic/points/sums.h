@@ -76,8 +76,11 @@ constexpr int kMostSummedRows = kIsComplex<T> ? 4 : kMostCoordinates;
 
 template <class T>
 KERF_INLINE auto kernel_for_sums(Index m, Index n, bool in_columns) {
-  static constexpr auto kOfColumns = table_by_size<kMostSummedRows<T>>(
-      []<int kM>() { return &sum_in_registers < T, kM, 1, kM != 1 && !kIsCompact > ; });
+  static constexpr auto kOfColumns = table_by_size<kMostSummedRows<T>>([]<int kM>() {
+    // A single column is level 1's work.
+    constexpr bool kHasOwn = kM != 1 && !kIsCompact;
+    return &sum_in_registers<T, kM, 1, kHasOwn>;
+  });
   static constexpr auto kOfAny = table_by_size<kMostSummedRows<T>>(
       []<int kM>() { return &sum_in_registers<T, kM, 1, false>; });
   if constexpr (!kIsComplex<T>) {

@@ -83,7 +83,8 @@ KERF_INLINE void add_in_turned_ring(Index n, Index skew, V (&sums)[kChains][kSum
   for (Index i = skew - kWide;; add_whole(0, i)) {
     KERF_UNROLL
     for (int chain = 1; chain < kChains; ++chain) add_whole(chain, i + chain * kWide);
-    if ((i += kChains * kWide) + kWide > n) break;
+    i += kChains * kWide;
+    if (i + kWide > n) break;
   }
   V ended[kSums];
   KERF_UNROLL
@@ -135,8 +136,10 @@ KERF_INLINE void reduce(Index n, typename Single<T>::V (&totals)[kSums], Add add
   if (n >= kChains * kWide) {
     if constexpr (kRealigns && std::is_pointer_v<Vector>) {
       const Index skew = elements_before_alignment(to_align);
-      if (n >= 32 * kWide && skew != 0)
-        add_in_turned_ring<T>(i = n & -(kChains * kWide), skew, sums, add);
+      if (n >= 32 * kWide && skew != 0) {
+        i = round_down(n, kChains * kWide);
+        add_in_turned_ring<T>(i, skew, sums, add);
+      }
     }
     while (i + kChains * kWide <= n) add_to_chains(kChains);
     halve_chains(kChains / 2);

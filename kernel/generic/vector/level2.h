@@ -80,18 +80,19 @@ void gemv_n(const Banded<const T>& a, bool conjugate_a, T alpha, Strided<const T
   // If y fits one of gemm's tiles, it stays in registers. That pays once a column is longer than a
   // cache line.
   if constexpr (!kIsComplex<T>)
-    if (kCacheLine < a.m * kBytes<T> && a.m <= kMostVectors * kLanes<T>)
-      return (kVectorBytes == kCacheLine && a.m <= 2 * kLanes<T>
-                  ? gemv_n_in_chains<T>
-                  : outer<T>)({.m = a.m,
-                               .n = 1,
-                               .k = a.n,
-                               .alpha = alpha,
-                               .beta = 1,
-                               .a = {a.data, 1, a.ld},
-                               .b = {x.data, x.stride, 0},
-                               .c = {y, 1, 0},
-                               .a_ahead = exceeds_l1<T>(a.m, a.n) ? 8 * a.ld : 0});
+    if (kCacheLine < a.m * kBytes<T> && a.m <= kMostVectors * kLanes<T>) {
+      const bool is_two_vectors = kVectorBytes == kCacheLine && a.m <= 2 * kLanes<T>;
+      const auto tile = is_two_vectors ? gemv_n_in_chains<T> : outer<T>;
+      return tile({.m = a.m,
+                   .n = 1,
+                   .k = a.n,
+                   .alpha = alpha,
+                   .beta = 1,
+                   .a = {a.data, 1, a.ld},
+                   .b = {x.data, x.stride, 0},
+                   .c = {y, 1, 0},
+                   .a_ahead = exceeds_l1<T>(a.m, a.n) ? 8 * a.ld : 0});
+    }
   gemv_n_columns<T, true>(a, conjugate_a, alpha, x, y);
 }
 
