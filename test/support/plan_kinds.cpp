@@ -58,9 +58,9 @@ std::string kind_of(const GemmCall& g) {
 
 template <class T>
 std::map<std::string, GemmCall> call_of_each_kind() {
-  // With one spare element, 255 and 1023 give strides that alias.
-  constexpr int kSizes[] = {1,  2,   3,   5,   7,   12,   16,   21,   37,   55,
-                            67, 125, 255, 256, 531, 1023, 2111, 8999, 40009};
+  // With one spare element, 63 gives a stride of whole vectors, and 255 and 1023 give ones that alias.
+  constexpr int kSizes[] = {1,  2,  3,   5,   7,   12,  16,   21,   37,   55,
+                            63, 67, 125, 255, 256, 531, 1023, 2111, 8999, 40009};
   const auto effort = [](const GemmCall& g) {
     return Index{g.m} * g.n * g.k + 32 * (Index{g.m} * g.n + Index{g.m + g.n} * g.k);
   };
