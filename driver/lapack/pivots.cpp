@@ -52,7 +52,9 @@ void exchange_rows(const Context& context, const Matrix<T>& a, const Pivots& piv
   const bool is_large = a.ld * kBytes<T> > kLongestCachedColumnBytes;
   // If L1 holds many columns, or each has few exchanges, the loop along a row should be innermost.
   constexpr Index kLeastSwapped = 16, kSwappedBytes = 16 << 10;
-  const Index column_bytes = min(a.ld * kBytes<T>, count <= 2 ? 4 * kCacheLine : kSwappedBytes);
+  // As in the reference, laswp takes any leading dimension, even 0.
+  const Index column_bytes =
+      min(max(a.ld, 1) * kBytes<T>, count <= 2 ? 4 * kCacheLine : kSwappedBytes);
   const auto in = [&](Range columns) {
     if (!a.by_columns())
       return swap_rows(context, a.columns_in(columns), pivots, first, step, count);

@@ -89,6 +89,15 @@ TEST_P(InternalBlas, APartOfAProductOfPointsMayHaveAnyShape) {
   });
 }
 
+// With a leading dimension of 0 all the columns are one, which an odd number of exchanges changes.
+TEST_P(InternalBlas, RowsAreExchangedWithNoLeadingDimension) {
+  double column[] = {1, 2};
+  int pivot = 2;
+  exchange_rows<double>(current_context(), {column, 2, 21, 0}, Pivots(&pivot), {0, 1});
+  EXPECT_EQ(column[0], 2);
+  EXPECT_EQ(column[1], 1);
+}
+
 // Tables are found by type, not by size.
 static_assert(!kIsComplex<std::int8_t> && !kIsComplex<std::int16_t> && kIsComplex<Complex<float>>);
 
